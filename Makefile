@@ -1,0 +1,74 @@
+# make          build build/clgauge; installs nothing
+# make run      install what is missing, build, and run the quick suite (ARGS='...' adds options)
+# make test     install what is missing, build, and run clgauge's own tests
+# make lint     clang-format and clang-tidy over all code
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+LIBRARIES := jansson mpfr libxxhash sleef OpenCL
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes \
+            -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(WERROR),-Werror)
+# The oracles rely on every operation being rounded as written: no contraction.
+LANGUAGE = -std=c11 -fno-strict-aliasing -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -I. -fopenmp -ffp-contract=off \
+           -fno-math-errno $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
+LINK = -fopenmp $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -ldl -lm
+
+SOURCES := $(sort $(shell find harness suite reports -name '*.c'))
+TEST_SOURCES := $(sort $(wildcard tests/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+CODE := $(sort $(shell find harness suite reports tests ci -name '*.[ch]'))
+CORES := $(shell getconf _NPROCESSORS_ONLN)
+SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(CORES))
+
+.PHONY: all run test unit-tests lint format clean libraries
+all: $(BUILD)/clgauge
+
+# Further targets. They may add to TEST_TARGETS, which `make test` runs after the Check tests.
+-include $(sort $(wildcard ci/*.mk))
+
+libraries:
+	@ci/setup --check
+
+$(BUILD)/clgauge: $(OBJECTS)
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/clgauge-tests: $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(OBJECTS))
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) $(shell pkg-config --libs check)
+
+$(TEST_OBJECTS): WARNINGS += -Wno-pedantic -Wno-conversion -Wno-format-nonliteral
+$(BUILD)/%.o: %.c | libraries
+	@echo "  CC  $<"
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP -c -o $@ $<
+
+# Exit status 1 means that a device failed a test: the run itself completed.
+run:
+	@ci/setup run
+	@$(SUBMAKE) all
+	@$(BUILD)/clgauge run $(ARGS) || [ $$? -eq 1 ]
+
+test:
+	@ci/setup test
+	@$(SUBMAKE) all $(BUILD)/clgauge-tests
+	@$(MAKE) --no-print-directory -j1 unit-tests $(TEST_TARGETS)
+
+unit-tests: all $(BUILD)/clgauge-tests
+	$(BUILD)/clgauge-tests
+
+# FILES='a.c b.h' narrows these two.
+FILES ?= $(CODE)
+lint:
+	@clang-format --dry-run -Werror $(FILES)
+	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(CORES) -I{} sh -c \
+	    'found=$$(clang-tidy --quiet {} -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }'
+
+format:
+	@clang-format -i $(FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

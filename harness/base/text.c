@@ -1,0 +1,205 @@
+#include "harness/base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+static char *reserve(struct text *text, size_t more) {
+    if (!text->data || text->length + more >= text->capacity) {
+        text->capacity = 2 * (text->length + more) + 16;
+        text->data = reallocate(text->data, text->capacity, 1);
+    }
+    return text->data + text->length;
+}
+
+PRINTF_LIKE(2, 0) static void add_list(struct text *text, const char *pattern, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, pattern, arguments);
+    if (length >= 0) {
+        vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, pattern, again);
+        text->length += (size_t)length;
+    }
+    va_end(again);
+}
+
+void text_add(struct text *text, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    add_list(text, pattern, arguments);
+    va_end(arguments);
+}
+
+void text_add_bytes(struct text *text, const char *bytes, size_t length) {
+    char *end = reserve(text, length);
+    memcpy(end, bytes, length);
+    end[length] = '\0';
+    text->length += length;
+}
+
+char *text_take(struct text *text) {
+    char *string = text->data ? text->data : duplicate("");
+    *text = (struct text){0};
+    return string;
+}
+
+char *format(const char *pattern, ...) {
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, pattern);
+    add_list(&text, pattern, arguments);
+    va_end(arguments);
+    return text_take(&text);
+}
+
+/* Bytes in the character at `at`; 0 if it is malformed, overlong, a surrogate or beyond Unicode. */
+static size_t character_length(const unsigned char *at, unsigned *code) {
+    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = *at;
+    if (*at < 0x80)
+        return 1;
+    if (*at < 0xc0 || *at >= 0xf8)
+        return 0;
+    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    *code &= 0xffU >> (length + 1);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (at[i] & 0x3f);
+    }
+    return *code >= least[length] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) ? length : 0;
+}
+
+static char *escape(const char *string, bool controls) {
+    struct text text = {0};
+    while (*string) {
+        unsigned code;
+        size_t length = character_length((const unsigned char *)string, &code);
+        if (length == 0 || (controls && (code < 0x20 || (code >= 0x7f && code < 0xa0)))) {
+            text_add(&text, "\\x%02x", (unsigned char)*string++);
+        } else {
+            text_add_bytes(&text, string, length);
+            string += length;
+        }
+    }
+    return text_take(&text);
+}
+
+char *valid_utf8(const char *string) {
+    return escape(string, false);
+}
+
+char *printable(const char *string) {
+    return escape(string, true);
+}
+
+char *shell_word(const char *string) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,";
+    if (*string && !string[strspn(string, plain)])
+        return duplicate(string);
+    struct text text = {0};
+    text_add(&text, "'");
+    for (; *string; string++)
+        text_add(&text, *string == '\'' ? "'\\'%c" : "%c", *string);
+    text_add(&text, "'");
+    return text_take(&text);
+}
+
+bool starts_with(const char *string, const char *prefix) {
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *string, const char *suffix) {
+    size_t length = strlen(string), tail = strlen(suffix);
+    return length >= tail && strcmp(string + length - tail, suffix) == 0;
+}
+
+void strings_adopt(struct strings *list, char *string) {
+    APPEND(list->items, list->count, string);
+}
+
+void strings_add(struct strings *list, const char *string) {
+    strings_adopt(list, duplicate(string));
+}
+
+bool strings_contain(const struct strings *list, const char *string) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], string) == 0)
+            return true;
+    return false;
+}
+
+struct strings strings_split(const char *string, const char *separators) {
+    struct strings list = {0};
+    for (string += strspn(string, separators); *string; string += strspn(string, separators)) {
+        size_t length = strcspn(string, separators);
+        strings_adopt(&list, format("%.*s", (int)length, string));
+        string += length;
+    }
+    return list;
+}
+
+char *strings_join(const struct strings *list, const char *separator) {
+    struct text text = {0};
+    for (size_t i = 0; i < list->count; i++)
+        text_add(&text, "%s%s", i ? separator : "", list->items[i]);
+    return text_take(&text);
+}
+
+static int compare_strings(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort(struct strings *list) {
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_strings);
+}
+
+static size_t edit_distance(const char *a, const char *b) {
+    size_t length = strlen(b), *row = allocate(length + 1, sizeof *row);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t best = smaller(diagonal + (*a != b[j - 1]), smaller(row[j], row[j - 1]) + 1);
+            diagonal = row[j];
+            row[j] = best;
+        }
+    }
+    size_t distance = row[length];
+    free(row);
+    return distance;
+}
+
+const char *strings_nearest(const struct strings *list, const char *word) {
+    const char *nearest = NULL;
+    size_t least = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        size_t distance = edit_distance(word, list->items[i]);
+        if (!nearest || distance < least) {
+            nearest = list->items[i];
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+void strings_free(struct strings *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+    *list = (struct strings){0};
+}
+
+bool fail(struct error *error, const char *pattern, ...) {
+    struct error fresh;
+    va_list arguments;
+    va_start(arguments, pattern);
+    vsnprintf(fresh.text, sizeof fresh.text, pattern, arguments);
+    va_end(arguments);
+    *error = fresh;
+    return false;
+}

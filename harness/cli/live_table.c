@@ -1,0 +1,118 @@
+#include "harness/cli/live_table.h"
+
+#include "harness/base/memory.h"
+
+struct pending_test {
+    size_t awaited;  /* cells */
+    size_t *records; /* places in the results */
+    size_t count;
+};
+
+struct pending_device {
+    json_t *places; /* test name -> place in `tests` */
+    struct pending_test *tests;
+    size_t count, printed;
+    struct strings flag_sets;
+};
+
+struct live_table {
+    const struct results *results;
+    struct table_style style;
+    struct progress *progress;
+    struct pending_device *devices; /* in the order of the results' */
+    size_t device_count, current, seen;
+    struct device_table *open; /* the current device's, once its heading is out */
+};
+
+static struct pending_test *find_test(struct live_table *table, int id, const char *name, const char *flags) {
+    size_t d = 0;
+    while (d + 1 < table->device_count && get_integer(json_array_get(table->results->devices, d), "id") != id)
+        d++;
+    struct pending_device *device = &table->devices[d];
+    if (!strings_contain(&device->flag_sets, flags))
+        strings_add(&device->flag_sets, flags);
+    const json_t *known = json_object_get(device->places, name);
+    if (known)
+        return &device->tests[json_integer_value(known)];
+    json_object_set_new_nocheck(device->places, name, json_integer((json_int_t)device->count));
+    APPEND(device->tests, device->count, (struct pending_test){0});
+    return &device->tests[device->count - 1];
+}
+
+static void take_records(struct live_table *table, bool awaited) {
+    for (; table->seen < table->results->count; table->seen++) {
+        const struct record *record = &table->results->records[table->seen];
+        struct pending_test *test = find_test(table, record->device, record->test, record->flags);
+        APPEND(test->records, test->count, table->seen);
+        test->awaited -= awaited && test->awaited > 0;
+    }
+}
+
+struct live_table *live_table_new(const struct results *results, const struct plan *plan,
+                                  struct table_style style, struct progress *progress) {
+    struct live_table *table = allocate(1, sizeof *table);
+    *table = (struct live_table){.results = results,
+                                 .style = style,
+                                 .progress = progress,
+                                 .device_count = json_array_size(results->devices)};
+    table->devices = allocate(table->device_count, sizeof *table->devices);
+    for (size_t d = 0; d < table->device_count; d++)
+        table->devices[d].places = json_object();
+    take_records(table, false);
+    for (size_t j = 0; j < plan->job_count; j++) {
+        const struct job *job = plan->jobs[j];
+        for (size_t i = 0; i < job->cell_count; i++)
+            find_test(table, job->device, job->cells[i].test, job->cells[i].flags)->awaited++;
+    }
+    return table;
+}
+
+static void print_test(struct live_table *table, const struct pending_device *device,
+                       const struct pending_test *test) {
+    if (test->count == 0)
+        return;
+    progress_clear(table->progress);
+    if (!table->open)
+        table->open = device_table_begin(table->style, table->results,
+                                         json_array_get(table->results->devices, table->current),
+                                         &device->flag_sets, device->count);
+    const struct record **records = allocate(test->count, sizeof(const struct record *));
+    for (size_t i = 0; i < test->count; i++)
+        records[i] = &table->results->records[test->records[i]];
+    device_table_add_test(table->open, records, test->count);
+    free(records);
+}
+
+static void print_ready(struct live_table *table, bool everything) {
+    for (; table->current < table->device_count; table->current++) {
+        struct pending_device *device = &table->devices[table->current];
+        for (; device->printed < device->count && (everything || device->tests[device->printed].awaited == 0);
+             device->printed++)
+            print_test(table, device, &device->tests[device->printed]);
+        if (device->printed < device->count)
+            break;
+        if (table->open)
+            device_table_end(table->open);
+        table->open = NULL;
+    }
+    fflush(table->style.stream);
+}
+
+void live_table_update(struct live_table *table) {
+    take_records(table, true);
+    print_ready(table, false);
+}
+
+void live_table_finish(struct live_table *table) {
+    take_records(table, true);
+    print_ready(table, true);
+    for (size_t d = 0; d < table->device_count; d++) {
+        for (size_t i = 0; i < table->devices[d].count; i++)
+            free(table->devices[d].tests[i].records);
+        free(table->devices[d].tests);
+        json_decref(table->devices[d].places);
+        strings_free(&table->devices[d].flag_sets);
+    }
+    free(table->devices);
+    free(table);
+}

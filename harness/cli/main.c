@@ -1,0 +1,11 @@
+#include <string.h>
+
+#include "harness/cli/command.h"
+#include "harness/worker/protocol.h"
+#include "harness/worker/task.h"
+
+int main(int count, char **arguments) {
+    if (count == 2 && strcmp(arguments[1], WORKER_ARGUMENT) == 0)
+        return worker_serve();
+    return (int)command_dispatch(arguments + (count > 0));
+}

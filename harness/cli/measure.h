@@ -1,0 +1,29 @@
+/* What the commands that fill a table share: find devices, plan, run, print, save, and the exit status. */
+#pragma once
+
+#include "harness/cli/command.h"
+#include "harness/worker/session.h"
+#include "reports/results.h"
+
+struct measurement {
+    const char *command; /* "run": for the results file */
+    struct request request;
+    const char *output; /* -o */
+    bool verbose;
+
+    /* Adds the jobs whose records are the results. It may first run plans of its own on the session. */
+    bool (*plan)(void *context, struct session *session, struct plan *plan, struct error *error);
+    /* The rest may be NULL. `amend` may change a record before it is kept. */
+    void (*amend)(void *context, const struct job *job, json_t *record);
+    /* Prints more, between the table and the failures. The results are sorted by then. */
+    void (*conclude)(void *context, const struct results *results);
+    void *context;
+};
+
+/* For a struct measurement. */
+extern const struct option measurement_options[];
+
+/* Empty results, with the `run`, `devices` and `driver_errors` of this session. */
+struct results results_for_session(const struct session *session, const char *command);
+
+enum status measure(struct measurement *measurement);

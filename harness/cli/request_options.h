@@ -1,0 +1,8 @@
+/* The options that fill a struct request, in groups that commands combine. */
+#pragma once
+
+#include "harness/cli/command.h"
+
+extern const struct option device_options[]; /* --device, --timeout and the like */
+extern const struct option test_options[];   /* --exclude */
+extern const struct option cell_options[];   /* --flags, --depth, --seed and the like */

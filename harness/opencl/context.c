@@ -1,0 +1,64 @@
+/* A context on one device, and the failure that sticks to it. */
+#include <fenv.h>
+
+#include "harness/base/memory.h"
+#include "harness/opencl/internal.h"
+
+void ocl_enter(struct ocl *ocl, enum ocl_phase phase) {
+    ocl->calls++;
+    ocl->watcher(phase);
+}
+
+bool ocl_leave(struct ocl *ocl, cl_int status, const char *call) {
+    fesetenv(FE_DFL_ENV);
+    if (--ocl->calls == 0)
+        ocl->watcher(PHASE_HOST);
+    int none = CL_SUCCESS;
+    if (status != CL_SUCCESS && atomic_compare_exchange_strong(&ocl->status, &none, status))
+        fail(&ocl->failure, "%s: %s (%d)", call, ocl_status_name(status), status);
+    return status == CL_SUCCESS;
+}
+
+struct ocl *ocl_open(size_t index, ocl_watcher watcher) {
+    struct ocl *ocl = allocate(1, sizeof *ocl);
+    ocl->watcher = watcher;
+    cl_platform_id platform = NULL;
+    ocl_enter(ocl, PHASE_SETUP);
+    cl_int status = ocl_find_device(index, &platform, &ocl->device);
+    if (!ocl_leave(ocl, status, "clGetDeviceIDs"))
+        return ocl;
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    ocl_enter(ocl, PHASE_SETUP);
+    ocl->context = clCreateContext(properties, 1, &ocl->device, NULL, NULL, &status);
+    if (!ocl_leave(ocl, status, "clCreateContext"))
+        return ocl;
+    ocl_enter(ocl, PHASE_SETUP);
+    ocl->queue = clCreateCommandQueue(ocl->context, ocl->device, CL_QUEUE_PROFILING_ENABLE, &status);
+    ocl_leave(ocl, status, "clCreateCommandQueue");
+    return ocl;
+}
+
+void ocl_close(struct ocl *ocl) {
+    if (!ocl)
+        return;
+    ocl_enter(ocl, PHASE_SETUP);
+    if (ocl->queue)
+        clReleaseCommandQueue(ocl->queue);
+    if (ocl->context)
+        clReleaseContext(ocl->context);
+    ocl_leave(ocl, CL_SUCCESS, "clReleaseContext");
+    free(ocl);
+}
+
+const char *ocl_failure(const struct ocl *ocl) {
+    return ocl->status == CL_SUCCESS ? NULL : ocl->failure.text;
+}
+
+bool ocl_out_of_resources(const struct ocl *ocl) {
+    return ocl->status == CL_OUT_OF_RESOURCES || ocl->status == CL_OUT_OF_HOST_MEMORY ||
+           ocl->status == CL_MEM_OBJECT_ALLOCATION_FAILURE || ocl->status == CL_DEVICE_NOT_AVAILABLE;
+}
+
+void ocl_forget_failure(struct ocl *ocl) {
+    ocl->status = CL_SUCCESS;
+}

@@ -1,0 +1,76 @@
+/* The OpenCL calls that clgauge makes, behind plain C types. For workers only.
+ *
+ * Failures stick: the first failed call is kept in the context, every later call does nothing and
+ * returns NULL, 0 or false, and NULL handles are accepted everywhere. So a job reads straight through
+ * and asks once. Every call returns with the default floating-point environment, whatever the driver did. */
+#pragma once
+
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+
+struct ocl; /* a context and an in-order queue on one device */
+struct ocl_program;
+struct ocl_kernel;
+struct ocl_buffer;
+
+/* What the driver is busy with, so that another process can hold it to a deadline. Some drivers compile a
+ * kernel at its launch: that lasts as PHASE_LAUNCH until the driver says that the kernel is running. */
+enum ocl_phase { PHASE_HOST, PHASE_SETUP, PHASE_BUILD, PHASE_TRANSFER, PHASE_LAUNCH, PHASE_RUNNING };
+/* May be called from any thread. */
+typedef void (*ocl_watcher)(enum ocl_phase phase);
+
+/* Every device that the loader shows, as entries of a results file; NULL if there is none. */
+json_t *ocl_describe_devices(struct error *error);
+/* The device at this place in that list. Never NULL: see ocl_failure. */
+struct ocl *ocl_open(size_t index, ocl_watcher watcher);
+void ocl_close(struct ocl *ocl);
+/* The first failed call in words; NULL if there was none. */
+const char *ocl_failure(const struct ocl *ocl);
+/* Whether that call failed for want of memory or other resources. */
+bool ocl_out_of_resources(const struct ocl *ocl);
+void ocl_forget_failure(struct ocl *ocl);
+
+/* NULL if the compiler rejects the source or the options; that is no failure of the context. `*log` is
+ * always set, for the caller to free. Several threads may build at once. */
+struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *options, char **log);
+void ocl_program_free(struct ocl_program *program);
+struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name);
+/* The largest work-group that this kernel can have. */
+size_t ocl_kernel_group_limit(struct ocl_kernel *kernel);
+void ocl_kernel_free(struct ocl_kernel *kernel);
+
+struct ocl_buffer *ocl_buffer_new(struct ocl *ocl, size_t size);
+/* A buffer in host memory that the device can reach: pinned for a GPU, shared for a CPU. */
+struct ocl_buffer *ocl_buffer_new_on_host(struct ocl *ocl, size_t size);
+/* A sub-buffer. `offset` is a multiple of the device's buffer_alignment. Free it before its parent. */
+struct ocl_buffer *ocl_buffer_view(struct ocl_buffer *parent, size_t offset, size_t size);
+void ocl_buffer_free(struct ocl_buffer *buffer);
+void ocl_write(struct ocl_buffer *buffer, size_t offset, size_t size, const void *bytes);
+void ocl_read(struct ocl_buffer *buffer, size_t offset, size_t size, void *bytes);
+/* Repeats a pattern of 1, 2, 4 or 8 bytes. Queued: done before any later call on the buffer. */
+void ocl_fill(struct ocl_buffer *buffer, size_t offset, size_t size, const void *pattern,
+              size_t pattern_size);
+/* The whole buffer, to read and write until ocl_unmap. No kernel may use it meanwhile. */
+void *ocl_map(struct ocl_buffer *buffer);
+void ocl_unmap(struct ocl_buffer *buffer);
+
+/* A buffer (NULL is a null pointer), a value, or so many bytes of local memory. */
+struct ocl_argument {
+    struct ocl_buffer *buffer;
+    const void *value;
+    size_t size;
+};
+
+#define ARG_BUFFER(b) ((struct ocl_argument){.buffer = (b)})
+#define ARG_VALUE(variable) ((struct ocl_argument){.value = &(variable), .size = sizeof(variable)})
+#define ARG_LOCAL(bytes) ((struct ocl_argument){.size = (bytes)})
+
+/* 0 dimensions mean 1. A local size of 0 leaves the choice to the driver. */
+struct ocl_range {
+    unsigned dimensions;
+    size_t global[3], local[3], offset[3];
+};
+
+/* Runs the kernel to its end. Returns its own time in nanoseconds. */
+uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const struct ocl_argument *arguments,
+                    size_t argument_count);

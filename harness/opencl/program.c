@@ -1,0 +1,83 @@
+/* Building programs and taking kernels from them. */
+#include "harness/base/memory.h"
+#include "harness/opencl/internal.h"
+
+static char *build_log(struct ocl *ocl, cl_program program, cl_int build_status) {
+    size_t size = 0;
+    clGetProgramBuildInfo(program, ocl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *raw = allocate(size + 1, 1);
+    if (size > 0)
+        clGetProgramBuildInfo(program, ocl->device, CL_PROGRAM_BUILD_LOG, size, raw, NULL);
+    if (build_status == CL_SUCCESS || (build_status == CL_BUILD_PROGRAM_FAILURE && *raw))
+        return raw;
+    char *log = format("%s%s%s", ocl_status_name(build_status), *raw ? ": " : "", raw);
+    free(raw);
+    return log;
+}
+
+struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *options, char **log) {
+    cl_int status = CL_INVALID_CONTEXT;
+    cl_program handle = NULL;
+    if (!ocl_failure(ocl)) {
+        ocl_enter(ocl, PHASE_BUILD);
+        handle = clCreateProgramWithSource(ocl->context, 1, &source, NULL, &status);
+        ocl_leave(ocl, status, "clCreateProgramWithSource");
+    }
+    if (status != CL_SUCCESS) {
+        *log = duplicate("");
+        return NULL;
+    }
+    ocl_enter(ocl, PHASE_BUILD);
+    status = clBuildProgram(handle, 1, &ocl->device, options, NULL, NULL);
+    *log = build_log(ocl, handle, status);
+    if (status != CL_SUCCESS)
+        clReleaseProgram(handle);
+    bool rejected = status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS;
+    if (!ocl_leave(ocl, rejected ? CL_SUCCESS : status, "clBuildProgram") || rejected)
+        return NULL;
+    struct ocl_program *program = allocate(1, sizeof *program);
+    *program = (struct ocl_program){ocl, handle};
+    return program;
+}
+
+void ocl_program_free(struct ocl_program *program) {
+    if (!program)
+        return;
+    ocl_enter(program->ocl, PHASE_TRANSFER);
+    ocl_leave(program->ocl, clReleaseProgram(program->handle), "clReleaseProgram");
+    free(program);
+}
+
+struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name) {
+    if (!program || ocl_failure(program->ocl))
+        return NULL;
+    cl_int status;
+    ocl_enter(program->ocl, PHASE_BUILD);
+    cl_kernel handle = clCreateKernel(program->handle, name, &status);
+    char *call = format("clCreateKernel of %s", name);
+    bool ok = ocl_leave(program->ocl, status, call);
+    free(call);
+    if (!ok)
+        return NULL;
+    struct ocl_kernel *kernel = allocate(1, sizeof *kernel);
+    *kernel = (struct ocl_kernel){program->ocl, handle};
+    return kernel;
+}
+
+size_t ocl_kernel_group_limit(struct ocl_kernel *kernel) {
+    if (!kernel || ocl_failure(kernel->ocl))
+        return 0;
+    size_t limit = 0;
+    ocl_enter(kernel->ocl, PHASE_BUILD);
+    cl_int status = clGetKernelWorkGroupInfo(kernel->handle, kernel->ocl->device, CL_KERNEL_WORK_GROUP_SIZE,
+                                             sizeof limit, &limit, NULL);
+    return ocl_leave(kernel->ocl, status, "clGetKernelWorkGroupInfo") ? limit : 0;
+}
+
+void ocl_kernel_free(struct ocl_kernel *kernel) {
+    if (!kernel)
+        return;
+    ocl_enter(kernel->ocl, PHASE_TRANSFER);
+    ocl_leave(kernel->ocl, clReleaseKernel(kernel->handle), "clReleaseKernel");
+    free(kernel);
+}

@@ -1,0 +1,44 @@
+/* What the user asked to measure: tests, devices, flag sets, widths, and the settings of the run. */
+#pragma once
+
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+
+enum depth { QUICK, STANDARD, EXHAUSTIVE };
+extern const char *const depth_names[3];
+
+/* The part of a request that every worker is told. */
+struct settings {
+    uint64_t seed;
+    enum depth depth;
+    uint64_t inputs; /* per sampled cell; 0 leaves it to the depth */
+    double timeout;  /* seconds for one build or launch; 0 for the defaults */
+    bool no_guards;  /* plain buffers, without guard zones */
+};
+
+struct request {
+    struct settings settings;
+    struct strings patterns, excludes, devices;
+    struct strings flag_sets; /* empty: the depth's matrix */
+    unsigned widths;          /* bit w for width w; 0 leaves it to the depth */
+    int jobs;                 /* devices at once; 0 for no limit */
+    int threads;              /* host threads; 0 for all */
+    bool no_cache;
+};
+
+#define WIDTH(w) (1U << (w))
+#define ALL_WIDTHS (WIDTH(1) | WIDTH(2) | WIDTH(3) | WIDTH(4) | WIDTH(8) | WIDTH(16))
+
+struct request request_default(void);
+void request_free(struct request *request);
+
+/* A pattern is a shell glob, or a leading part of a name that ends at a slash. */
+bool pattern_matches(const char *pattern, const char *test);
+bool request_selects(const struct request *request, const char *test);
+/* The user's flag sets; if there are none, those of the depth's matrix that hold only `bearing` flags. */
+struct strings request_flag_sets(const struct request *request, unsigned bearing);
+/* The user's widths; if there are none, the depth's. */
+unsigned request_widths(const struct request *request);
+
+json_t *settings_to_json(const struct settings *settings);
+struct settings settings_from_json(const json_t *json);

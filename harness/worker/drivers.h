@@ -1,0 +1,20 @@
+/* The installed OpenCL drivers, listed as the ICD loaders would list them, without loading any. */
+#pragma once
+
+#include "harness/base/text.h"
+
+struct driver {
+    char *source;  /* the .icd file or the variable that names it */
+    char *library; /* NULL if the source cannot be read */
+    char *problem; /* then: why */
+};
+
+struct drivers {
+    struct driver *items;
+    size_t count;
+};
+
+struct drivers drivers_list(void);
+void drivers_free(struct drivers *drivers);
+/* Makes `directory` a vendors directory that holds this driver alone. Both loaders take one. */
+bool driver_isolate(const struct driver *driver, const char *directory, struct error *error);

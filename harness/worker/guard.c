@@ -1,0 +1,69 @@
+#include "harness/worker/guard.h"
+
+#include "harness/base/memory.h"
+
+enum { LEAST_ZONE = 16 << 10, MOST_ZONE = 1 << 20 }; /* bytes; between them a zone is as big as its buffer */
+
+uint64_t poison_bits(enum type type, enum poison poison) {
+    static const uint64_t floats[][2] = {[F16] = {0x7ea5, 0x7b5a},
+                                         [F32] = {0x7fe5a5a5, 0x7b5a5a5a},
+                                         [F64] = {0x7ffca5a5a5a5a5a5, 0x7f5a5a5a5a5a5a5a}};
+    if (type_info[type].is_float)
+        return floats[type][poison];
+    return (poison == POISON_NAN ? 0xa5a5a5a5a5a5a5a5 : 0x6b6b6b6b6b6b6b6b) >>
+           (64 - 8 * type_info[type].size);
+}
+
+struct guarded guarded_new(struct task *task, enum type type, size_t count) {
+    struct guarded guarded = {.type = type, .size = count * (size_t)type_info[type].size};
+    if (task->settings.no_guards) {
+        guarded.buffer = ocl_buffer_new(task->ocl, guarded.size);
+        return guarded;
+    }
+    size_t alignment = larger(task->device.buffer_alignment, 128);
+    guarded.zone =
+        (larger(LEAST_ZONE, smaller(guarded.size, MOST_ZONE)) + alignment - 1) / alignment * alignment;
+    guarded.parent = ocl_buffer_new(task->ocl, guarded.size + 2 * guarded.zone);
+    guarded.buffer = ocl_buffer_view(guarded.parent, guarded.zone, guarded.size);
+    return guarded;
+}
+
+void guarded_free(struct guarded *guarded) {
+    ocl_buffer_free(guarded->buffer);
+    ocl_buffer_free(guarded->parent);
+    *guarded = (struct guarded){0};
+}
+
+static void fill(const struct guarded *guarded, struct ocl_buffer *buffer, size_t offset, size_t size,
+                 enum poison poison) {
+    uint64_t pattern = 0;
+    store_bits(guarded->type, &pattern, 0, poison_bits(guarded->type, poison));
+    ocl_fill(buffer, offset, size, &pattern, (size_t)type_info[guarded->type].size);
+}
+
+void guarded_poison_zones(struct guarded *guarded, enum poison poison) {
+    guarded->poison = poison;
+    fill(guarded, guarded->parent, 0, guarded->zone, poison);
+    fill(guarded, guarded->parent, guarded->zone + guarded->size, guarded->zone, poison);
+}
+
+void guarded_poison_contents(struct guarded *guarded, enum poison poison) {
+    fill(guarded, guarded->parent ? guarded->parent : guarded->buffer, guarded->zone, guarded->size, poison);
+}
+
+bool guarded_overrun(struct guarded *guarded, int64_t *element) {
+    const enum type type = guarded->type;
+    const size_t size = (size_t)type_info[type].size, count = guarded->zone / size;
+    const uint64_t poison = poison_bits(type, guarded->poison);
+    char *before = allocate(2, guarded->zone), *after = before + guarded->zone;
+    ocl_read(guarded->parent, 0, guarded->zone, before);
+    ocl_read(guarded->parent, guarded->zone + guarded->size, guarded->zone, after);
+    bool changed = false;
+    for (size_t i = 0; i < count && !changed; i++) {
+        bool past_end = load_bits(type, after, i) != poison;
+        changed = past_end || load_bits(type, before, count - 1 - i) != poison;
+        *element = past_end ? (int64_t)(guarded->size / size + i) : -1 - (int64_t)i;
+    }
+    free(before);
+    return changed;
+}

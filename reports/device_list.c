@@ -1,0 +1,43 @@
+#include "reports/device_list.h"
+
+#include "harness/base/memory.h"
+#include "harness/plan/device.h"
+#include "reports/table.h"
+
+static void print_claims(struct table_style style, enum type type, const struct float_claims *claims) {
+    if (!claims->present)
+        return;
+    print_owned(style, INK_PLAIN, 3, 8,
+                format("%s  %s, %s, %s%s", type_info[type].name,
+                       claims->denormals ? "subnormals" : "may flush subnormals",
+                       claims->round_to_nearest ? "rounds to nearest" : "rounds toward zero",
+                       claims->fma ? "fused multiply-add" : "no fused multiply-add",
+                       claims->rounded_divide_sqrt ? ", correctly rounded divide and sqrt on request" : ""));
+}
+
+static void print_device(struct table_style style, const struct device *device) {
+    print_owned(style, INK_BOLD, 0, 3, format("%-2d %s", device->id, device->name));
+    print_owned(style, INK_PLAIN, 3, 3, format("%s, driver %s", device->platform, device->driver));
+    print_owned(style, INK_PLAIN, 3, 3,
+                format("%s, OpenCL %.1f, %s profile, %zu compute units, %.1f GiB%s",
+                       device->simulated ? "simulator" : device->type, device->version / 100.0,
+                       device->embedded ? "embedded" : "full", device->compute_units,
+                       (double)device->global_memory / (1 << 30), device->ecc ? " with ECC" : ""));
+    if (*device->uuid || *device->pci)
+        print_owned(style, INK_PLAIN, 3, 3,
+                    format("%s%s%s%s%s", *device->uuid ? "UUID " : "", device->uuid,
+                           *device->uuid && *device->pci ? ", " : "", *device->pci ? "PCI " : "",
+                           device->pci));
+    for (enum type type = F16; type <= F64; type++)
+        print_claims(style, type, &device->floats[type]);
+}
+
+void device_list_print(const struct results *results, FILE *stream) {
+    struct table_style style = table_style_for(stream, false);
+    table_print_driver_errors(style, results);
+    for (size_t i = 0; i < json_array_size(results->devices); i++) {
+        struct device device = device_from_json(json_array_get(results->devices, i));
+        fputs(i ? "\n" : "", stream);
+        print_device(style, &device);
+    }
+}

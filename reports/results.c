@@ -1,0 +1,64 @@
+#include "reports/results.h"
+
+#include "harness/base/files.h"
+#include "harness/base/memory.h"
+#include "harness/base/version.h"
+
+bool results_add(struct results *results, const json_t *record, struct error *error) {
+    struct record parsed;
+    if (!record_from_json(&parsed, record, error))
+        return false;
+    APPEND(results->records, results->count, parsed);
+    return true;
+}
+
+static int compare(const void *a, const void *b) {
+    return record_compare(a, b);
+}
+
+void results_sort(struct results *results) {
+    if (results->count)
+        qsort(results->records, results->count, sizeof *results->records, compare);
+}
+
+json_t *results_device(const struct results *results, int id) {
+    for (size_t i = 0; i < json_array_size(results->devices); i++)
+        if (get_integer(json_array_get(results->devices, i), "id") == id)
+            return json_array_get(results->devices, i);
+    return NULL;
+}
+
+static void print_field(FILE *stream, const char *key, const json_t *value) {
+    char *line = json_line(value);
+    fprintf(stream, "\"%s\": %s,\n", key, line);
+    free(line);
+}
+
+void results_print(const struct results *results, FILE *stream) {
+    fprintf(stream, "{\n\"format\": %d,\n", RESULTS_FORMAT);
+    print_field(stream, "run", results->run);
+    print_field(stream, "devices", results->devices);
+    print_field(stream, "driver_errors", results->driver_errors);
+    fputs("\"results\": [\n", stream);
+    for (size_t i = 0; i < results->count; i++)
+        fprintf(stream, "%s%s\n", results->records[i].line, i + 1 < results->count ? "," : "");
+    fputs("]\n}\n", stream);
+}
+
+bool results_save(const struct results *results, const char *path, struct error *error) {
+    struct replacement file;
+    if (!replacement_open(&file, path, error))
+        return false;
+    results_print(results, file.stream);
+    return replacement_commit(&file, error);
+}
+
+void results_free(struct results *results) {
+    for (size_t i = 0; i < results->count; i++)
+        record_free(&results->records[i]);
+    free(results->records);
+    json_decref(results->run);
+    json_decref(results->devices);
+    json_decref(results->driver_errors);
+    *results = (struct results){0};
+}

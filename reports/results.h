@@ -1,0 +1,23 @@
+/* The results of a run, and their file: one JSON document with one record a line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "reports/record.h"
+
+/* Owns everything in it. */
+struct results {
+    json_t *run, *devices, *driver_errors;
+    struct record *records;
+    size_t count;
+};
+
+bool results_add(struct results *results, const json_t *record, struct error *error);
+/* Into the order of record_compare. */
+void results_sort(struct results *results);
+/* The entry of `devices` with this id; NULL if there is none. */
+json_t *results_device(const struct results *results, int id);
+void results_print(const struct results *results, FILE *stream);
+/* On failure an earlier file of that name is intact. */
+bool results_save(const struct results *results, const char *path, struct error *error);
+void results_free(struct results *results);

@@ -1,0 +1,27 @@
+/* Text for a terminal of 100 columns. Whatever drivers and users wrote is made harmless on the way out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { PAGE_WIDTH = 100 };
+
+struct table_style {
+    FILE *stream;
+    bool colour, verbose;
+};
+
+enum ink { INK_PLAIN, INK_BOLD, INK_FAINT, INK_RED, INK_YELLOW, INK_GREEN };
+
+/* Colour only on a terminal, and not under NO_COLOR. */
+struct table_style table_style_for(FILE *stream, bool verbose);
+/* Columns that `text` takes. */
+int text_columns(const char *text);
+/* Pads like printf's %*s: a negative width aligns left. Longer text is not cut. */
+void print_padded(struct table_style style, enum ink ink, int width, const char *text);
+/* Breaks lines at blanks; those after the first start at column `hanging`. Ends the line. */
+void print_wrapped(struct table_style style, enum ink ink, int indent, int hanging, const char *text);
+/* The same, and frees `text`. */
+void print_owned(struct table_style style, enum ink ink, int indent, int hanging, char *text);
+/* A number in at most four or five characters: 0, 0.95, 12.3, 8192, 3e7. The caller frees it. */
+char *short_number(double value);
