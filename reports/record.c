@@ -16,6 +16,11 @@ const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_CRASH] = "crash",
 };
 
+const char *const mark_names[MARK_COUNT] = {
+    [MARK_NONE] = "",       [MARK_NEW] = "new",     [MARK_WORSE] = "worse",
+    [MARK_KNOWN] = "known", [MARK_FLAKY] = "flaky", [MARK_FIXED] = "fixed",
+};
+
 json_t *outcome_to_json(enum verdict verdict, const char *reason, json_t *fields) {
     json_t *outcome = json_object();
     set_string(outcome, "verdict", verdict_names[verdict]);
@@ -26,14 +31,37 @@ json_t *outcome_to_json(enum verdict verdict, const char *reason, json_t *fields
     return outcome;
 }
 
-bool record_from_json(struct record *record, const json_t *json, struct error *error) {
-    enum verdict verdict = 0;
-    while (verdict < VERDICT_COUNT && strcmp(verdict_names[verdict], get_string(json, "verdict")) != 0)
-        verdict++;
-    if (!*get_string(json, "test") || !json_is_integer(json_object_get(json, "device")))
+/* `count` if the name is not there. */
+static size_t place_of(const char *name, const char *const *names, size_t count) {
+    size_t place = 0;
+    while (place < count && strcmp(names[place], name) != 0)
+        place++;
+    return place;
+}
+
+static bool check_record(const json_t *json, struct error *error) {
+    const json_t *device = json_object_get(json, "device");
+    if (!*get_string(json, "test") || !json_is_integer(device) ||
+        json_integer_value(device) != (int)json_integer_value(device))
         return fail(error, "a record lacks its test or its device");
-    if (verdict == VERDICT_COUNT)
-        return fail(error, "the record of %s has no known verdict", get_string(json, "test"));
+    if (place_of(get_string(json, "verdict"), verdict_names, VERDICT_COUNT) < VERDICT_COUNT)
+        return true;
+    char *test = printable(get_string(json, "test"));
+    fail(error, "the record of %s has no known verdict", test);
+    free(test);
+    return false;
+}
+
+bool record_from_json(struct record *record, const json_t *json, struct error *error) {
+    return record_from_line(record, json, json_line(json), error);
+}
+
+bool record_from_line(struct record *record, const json_t *json, char *line, struct error *error) {
+    if (!check_record(json, error)) {
+        free(line);
+        return false;
+    }
+    size_t mark = place_of(get_string(json, "baseline"), mark_names, MARK_COUNT);
     *record = (struct record){
         .test = duplicate(get_string(json, "test")),
         .variant = duplicate(get_string(json, "variant")),
@@ -41,7 +69,7 @@ bool record_from_json(struct record *record, const json_t *json, struct error *e
         .flags_key = flags_key(get_string(json, "flags")),
         .device = (int)get_integer(json, "device"),
         .width = (int)get_integer(json, "width"),
-        .verdict = verdict,
+        .verdict = (enum verdict)place_of(get_string(json, "verdict"), verdict_names, VERDICT_COUNT),
         .reason = duplicate(get_string(json, "reason")),
         .inputs = (uint64_t)get_integer(json, "inputs"),
         .failures = (uint64_t)get_integer(json, "failures"),
@@ -52,7 +80,9 @@ bool record_from_json(struct record *record, const json_t *json, struct error *e
         .digest = duplicate(get_string(json, "digest")),
         .stimulus = duplicate(get_string(json, "stimulus")),
         .order_dependent = get_bool(json, "order_dependent"),
-        .line = json_line(json),
+        .flaky = get_bool(json, "flaky"),
+        .mark = mark < MARK_COUNT ? (enum mark)mark : MARK_NONE,
+        .line = line,
     };
     return true;
 }
@@ -61,12 +91,43 @@ json_t *record_json(const struct record *record) {
     return json_loads(record->line, 0, NULL);
 }
 
+void record_set_mark(struct record *record, enum mark mark) {
+    if (mark == record->mark)
+        return;
+    json_t *old = record_json(record), *marked = json_object(), *value;
+    const char *key;
+    json_object_del(old, "baseline");
+    json_object_foreach (old, key, value) {
+        json_object_set(marked, key, value);
+        if (mark != MARK_NONE && strcmp(key, "verdict") == 0)
+            set_string(marked, "baseline", mark_names[mark]);
+    }
+    free(record->line);
+    record->line = json_line(marked);
+    record->mark = mark;
+    json_decref(old);
+    json_decref(marked);
+}
+
 int record_compare(const struct record *a, const struct record *b) {
     int order = (a->device > b->device) - (a->device < b->device);
-    order = order ? order : strcmp(a->test, b->test);
+    return order ? order : record_compare_cells(a, b);
+}
+
+int record_compare_cells(const struct record *a, const struct record *b) {
+    int order = strcmp(a->test, b->test);
     order = order ? order : strverscmp(a->variant, b->variant);
     order = order ? order : strcmp(a->flags_key, b->flags_key);
     return order ? order : (a->width > b->width) - (a->width < b->width);
+}
+
+char *record_title(const struct record *record) {
+    struct text title = {0};
+    text_add(&title, "%s%s%s, flags %s", record->test, *record->variant ? " " : "", record->variant,
+             *record->flags ? record->flags : "none");
+    if (record->width > 1)
+        text_add(&title, ", width %d", record->width);
+    return text_take(&title);
 }
 
 void record_free(struct record *record) {

@@ -23,6 +23,23 @@ static inline bool is_failure(enum verdict verdict) {
     return verdict >= VERDICT_FAIL;
 }
 
+/* How a cell stands against a baseline: its `baseline` field. */
+enum mark {
+    MARK_NONE,
+    MARK_NEW,   /* fails, and did not in the baseline */
+    MARK_WORSE, /* fails worse than it did, is measured at over twice the error, or is now skipped */
+    MARK_KNOWN, /* fails no worse than it did */
+    MARK_FLAKY, /* the baseline says that it comes and goes */
+    MARK_FIXED, /* failed, and no longer does */
+    MARK_COUNT,
+};
+
+extern const char *const mark_names[MARK_COUNT];
+
+static inline bool is_regression(enum mark mark) {
+    return mark == MARK_NEW || mark == MARK_WORSE;
+}
+
 /* Strings are "" and numbers NAN or 0 where the record has no such field. */
 struct record {
     char *test, *variant, *flags;
@@ -35,6 +52,8 @@ struct record {
     double limit_used; /* the worst error as a share of its limit */
     char *digest, *stimulus;
     bool order_dependent;
+    bool flaky; /* in a baseline: its verdict varies from run to run */
+    enum mark mark;
     char *line; /* the whole record as JSON */
 };
 
@@ -42,8 +61,16 @@ struct record {
 json_t *outcome_to_json(enum verdict verdict, const char *reason, json_t *fields);
 /* False if a key field or the verdict is missing or malformed. */
 bool record_from_json(struct record *record, const json_t *json, struct error *error);
+/* The same, with a `line` that the caller has at hand. Takes it over, even on failure. */
+bool record_from_line(struct record *record, const json_t *json, char *line, struct error *error);
+/* Sets `mark`, and the field in `line`. */
+void record_set_mark(struct record *record, enum mark mark);
 /* Every field, for the caller to release. */
 json_t *record_json(const struct record *record);
 /* By device, test, variant, flags and width: 0 for equal keys. */
 int record_compare(const struct record *a, const struct record *b);
+/* The same without the device. */
+int record_compare_cells(const struct record *a, const struct record *b);
+/* The cell in words: test, variant, flags and width. The caller frees it. */
+char *record_title(const struct record *record);
 void record_free(struct record *record);

@@ -12,6 +12,15 @@ struct results {
     size_t count;
 };
 
+enum loading {
+    LOAD_WHOLE = 0,
+    LOAD_LEAN = 1 << 0,    /* leaves `histogram` and `binades` out of each record's line */
+    LOAD_SALVAGE = 1 << 1, /* a file that breaks off among its records yields those before the break */
+};
+
+/* Reads a results file in any JSON layout, record by record, and sorts it. Every record's device is in
+ * `devices`. On failure `results` is empty, and the error names the file. */
+bool results_load(struct results *results, const char *path, unsigned loading, struct error *error);
 bool results_add(struct results *results, const json_t *record, struct error *error);
 /* Into the order of record_compare. */
 void results_sort(struct results *results);

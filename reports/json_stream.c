@@ -1,0 +1,84 @@
+#include "reports/json_stream.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+enum { LEAST_WINDOW = 1 << 18 };
+
+/* Drops what has been passed and reads on. False at the end of the file. */
+static bool refill(struct json_stream *stream) {
+    size_t kept = stream->length - stream->at;
+    if (kept)
+        memmove(stream->data, stream->data + stream->at, kept);
+    if (2 * kept >= stream->capacity) {
+        stream->capacity = larger(2 * stream->capacity, LEAST_WINDOW);
+        stream->data = reallocate(stream->data, stream->capacity + 1, 1);
+    }
+    size_t added = fread(stream->data + kept, 1, stream->capacity - kept, stream->file);
+    if (ferror(stream->file) && !stream->failure)
+        stream->failure = errno;
+    stream->passed += stream->at;
+    stream->at = 0;
+    stream->length = kept + added;
+    stream->data[stream->length] = '\0';
+    return added > 0;
+}
+
+int json_stream_peek(struct json_stream *stream) {
+    do {
+        if (stream->data)
+            stream->at += strspn(stream->data + stream->at, " \t\r\n");
+    } while (stream->at == stream->length && refill(stream));
+    return stream->at < stream->length ? (unsigned char)stream->data[stream->at] : EOF;
+}
+
+bool json_stream_take(struct json_stream *stream, char expected) {
+    bool found = json_stream_peek(stream) == expected;
+    stream->at += found;
+    return found;
+}
+
+/* From an opening quote to its closing one, or to a NUL. */
+static const char *closing_quote(const char *at) {
+    for (at++; *at && *at != '"'; at++)
+        at += *at == '\\' && at[1];
+    return at;
+}
+
+/* The last character of the value at `at`, or a NUL that comes first. */
+static const char *value_end(const char *at) {
+    if (*at == '"')
+        return closing_quote(at);
+    if (*at != '{' && *at != '[') {
+        size_t length = larger(strcspn(at, ",]} \t\r\n"), *at != '\0');
+        return at[length] && length ? at + length - 1 : at + length;
+    }
+    const char *marks = *at == '{' ? "{}\"" : "[]\"";
+    for (size_t depth = 0;; at++) {
+        at += strcspn(at, marks);
+        if (*at == '"')
+            at = closing_quote(at);
+        else if (*at == marks[0])
+            depth++;
+        else if (*at == marks[1] && --depth == 0)
+            return at;
+        if (!*at)
+            return at;
+    }
+}
+
+const char *json_stream_value(struct json_stream *stream, size_t *length) {
+    if (json_stream_peek(stream) == EOF)
+        return NULL;
+    do {
+        const char *start = stream->data + stream->at, *end = value_end(start);
+        if (end < stream->data + stream->length) {
+            *length = (size_t)(end - start) + 1;
+            stream->at += *length;
+            return start;
+        }
+    } while (refill(stream));
+    return NULL;
+}
