@@ -36,26 +36,28 @@ static const struct {
     {"18446744073709551616", U64, NUMBER_OUT_OF_RANGE, 0},
     {"-9223372036854775808", I64, NUMBER_OK, 0x8000000000000000},
     {"9.007199254740993e15", I64, NUMBER_OK, 9007199254740993},
-    {"9223372036854775806.9", I64, NUMBER_NOT_WHOLE},
-    {"1e-99999", I32, NUMBER_NOT_WHOLE},
+    {"9223372036854775806.9", I64, NUMBER_NOT_WHOLE, 0},
+    {"1e-99999", I32, NUMBER_NOT_WHOLE, 0},
     {"010", I32, NUMBER_OK, 10},
     {"0xff", I8, NUMBER_OK, 0xff},
     {"0x100", I8, NUMBER_OUT_OF_RANGE, 0},
     {"-1", U8, NUMBER_OUT_OF_RANGE, 0xff},
-    {"nan", I32, NUMBER_NOT_WHOLE},
-    {"", F32, NUMBER_MALFORMED},
-    {"1e", F32, NUMBER_MALFORMED},
-    {"0x", I32, NUMBER_MALFORMED},
-    {"1.5u", F32, NUMBER_MALFORMED},
-    {"--1", F32, NUMBER_MALFORMED},
+    {"nan", I32, NUMBER_NOT_WHOLE, 0},
+    {"", F32, NUMBER_MALFORMED, 0},
+    {"1e", F32, NUMBER_MALFORMED, 0},
+    {"0x", I32, NUMBER_MALFORMED, 0},
+    {"1.5u", F32, NUMBER_MALFORMED, 0},
+    {"--1", F32, NUMBER_MALFORMED, 0},
 };
 
 TEST_EACH(numbers_as_people_write_them, COUNT_OF(numbers)) {
     uint64_t bits;
-    ck_assert_int_eq(number_parse(numbers[_i].text, strlen(numbers[_i].text), numbers[_i].type, &bits, NULL), numbers[_i].status);
+    ck_assert_int_eq(number_parse(numbers[_i].text, strlen(numbers[_i].text), numbers[_i].type, &bits, NULL),
+                     numbers[_i].status);
     if (numbers[_i].status != NUMBER_NOT_WHOLE)
         ck_assert_uint_eq(bits, numbers[_i].bits);
 }
+END_TEST
 
 /* Between any two neighbours: a hair below the middle, the middle, and a hair above. */
 TEST_EACH(decimals_are_rounded_once, 3) {
@@ -77,6 +79,7 @@ TEST_EACH(decimals_are_rounded_once, 3) {
     mpfr_clear(middle);
     mpfr_free_cache();
 }
+END_TEST
 
 static void assert_values(struct array array, const double *values, size_t count) {
     ck_assert_uint_eq(array.count, count);
@@ -87,7 +90,8 @@ static void assert_values(struct array array, const double *values, size_t count
 
 static const char *const tables[] = {
     "1.5,-2\n1234.25,4\n",
-    "\xef\xbb\xbf" "1.5,-2\r\n1234.25,4",
+    "\xef\xbb\xbf"
+    "1.5,-2\r\n1234.25,4",
     "1.5 -2\r  1234.25\t 4\r\r",
     "Run 3 of 2024\n\nx,y\n1.5, -2,\n,,\n1234.25, 4,\n",
     "sep=;\n\"x\";\"y\"\n1,5;-2\n1.234,25;4\n",
@@ -107,9 +111,11 @@ static const char *const tables[] = {
 TEST_EACH(text_as_people_save_it, COUNT_OF(tables)) {
     struct array array;
     struct error error;
-    ck_assert_msg(csv_parse("a.csv", tables[_i], strlen(tables[_i]), F32, 4, &array, &error), "%s", error.text);
+    ck_assert_msg(csv_parse("a.csv", tables[_i], strlen(tables[_i]), F32, 4, &array, &error), "%s",
+                  error.text);
     assert_values(array, (double[]){1.5, -2, 1234.25, 4}, 4);
 }
+END_TEST
 
 TEST(the_count_settles_a_lone_comma) {
     struct array array;
@@ -121,6 +127,7 @@ TEST(the_count_settles_a_lone_comma) {
     ck_assert(csv_parse("a.csv", "i,x\n1,5\n2,25\n", 13, F32, 2, &array, &error));
     assert_values(array, (double[]){1, 5, 2, 25}, 4);
 }
+END_TEST
 
 static const struct {
     const char *text;
@@ -146,12 +153,15 @@ static const struct {
 TEST_EACH(flawed_text_is_named, COUNT_OF(bad_tables)) {
     struct array array;
     struct error error;
-    ck_assert(!csv_parse("a.csv", bad_tables[_i].text, strlen(bad_tables[_i].text), bad_tables[_i].type, 0, &array, &error));
+    ck_assert(!csv_parse("a.csv", bad_tables[_i].text, strlen(bad_tables[_i].text), bad_tables[_i].type, 0,
+                         &array, &error));
     assert_contains(error.text, bad_tables[_i].message);
     ck_assert_ptr_null(array.values);
 }
+END_TEST
 
-#define PICK(random, ...) ((const char *[]){__VA_ARGS__})[random_below(random, COUNT_OF(((const char *[]){__VA_ARGS__})))]
+#define PICK(random, ...)                                                                                    \
+    ((const char *[]){__VA_ARGS__})[random_below(random, COUNT_OF(((const char *[]){__VA_ARGS__})))]
 
 static struct text as_utf16(struct text ascii, bool big_endian) {
     struct text wide = {0};
@@ -165,7 +175,8 @@ static struct text as_utf16(struct text ascii, bool big_endian) {
 TEST(every_dialect_reads_back) {
     for (int round = 0; round < 2000; round++) {
         struct random random = random_at(2, round);
-        const char *separator = PICK(&random, ",", ", ", ";", "\t", " ", " | "), *quote = PICK(&random, "", "\"");
+        const char *separator = PICK(&random, ",", ", ", ";", "\t", " ", " | "),
+                   *quote = PICK(&random, "", "\"");
         const char *end = PICK(&random, "\n", "\r\n", "\r", "\n\n");
         bool comma = (*quote || *separator != ',') && random_below(&random, 2);
         size_t columns = 1 + random_below(&random, 5), count = columns * (1 + random_below(&random, 6));
@@ -184,11 +195,13 @@ TEST(every_dialect_reads_back) {
             text = as_utf16(text, round % 8);
         struct array array;
         struct error error;
-        ck_assert_msg(csv_parse("a", text.data, text.length, F64, count, &array, &error), "%d: %s", round, error.text);
+        ck_assert_msg(csv_parse("a", text.data, text.length, F64, count, &array, &error), "%d: %s", round,
+                      error.text);
         assert_values(array, values, count);
         free(text.data);
     }
 }
+END_TEST
 
 static struct text npy_start(int version, const char *header) {
     struct text file = {0};
@@ -204,7 +217,8 @@ TEST(every_npy_layout_reads_back) {
         struct random random = random_at(3, round);
         enum type stored = random_below(&random, TYPE_COUNT), wanted = random_below(&random, TYPE_COUNT);
         bool big = random_below(&random, 2), fortran = random_below(&random, 2);
-        int a = random_between(&random, 1, 4), b = random_between(&random, 1, 5), c = random_between(&random, 1, 6);
+        int a = random_between(&random, 1, 4), b = random_between(&random, 1, 5),
+            c = random_between(&random, 1, 6);
         int size = type_info[stored].size, count = a * b * c;
         char header[100];
         snprintf(header, sizeof header, "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': (%d, %d, %d), }\n",
@@ -225,6 +239,7 @@ TEST(every_npy_layout_reads_back) {
         free(file.data);
     }
 }
+END_TEST
 
 static const struct {
     const char *dtype, *shape, *data;
@@ -243,7 +258,8 @@ static const struct {
 
 TEST_EACH(flawed_npy_is_named, COUNT_OF(bad_arrays)) {
     char header[200];
-    snprintf(header, sizeof header, "{'descr': %s, 'fortran_order': False, 'shape': %s}", bad_arrays[_i].dtype, bad_arrays[_i].shape);
+    snprintf(header, sizeof header, "{'descr': %s, 'fortran_order': False, 'shape': %s}",
+             bad_arrays[_i].dtype, bad_arrays[_i].shape);
     struct text file = npy_start(1, header);
     text_add(&file, "%s", bad_arrays[_i].data);
     struct array array;
@@ -252,6 +268,7 @@ TEST_EACH(flawed_npy_is_named, COUNT_OF(bad_arrays)) {
     assert_contains(error.text, bad_arrays[_i].message);
     free(file.data);
 }
+END_TEST
 
 TEST(npy_is_written_as_numpy_does) {
     struct error error;
@@ -260,12 +277,14 @@ TEST(npy_is_written_as_numpy_does) {
     size_t size;
     char *bytes = read_file("a.npy", &size, &error);
     ck_assert_uint_eq(size, 128 + 12);
-    ck_assert_mem_eq(bytes, "\x93NUMPY\1\0v\0{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), } ", 70);
+    ck_assert_mem_eq(bytes, "\x93NUMPY\1\0v\0{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), } ",
+                     70);
     ck_assert_mem_eq(bytes + 126, " \n\1\0\2\0", 6);
     free(bytes);
     ck_assert(data_read("a.npy", F64, 0, &array, &error));
     assert_values(array, (double[]){1, 2, 3, 4, 5, -6}, 6);
 }
+END_TEST
 
 TEST(files_are_told_apart) {
     struct error error;
@@ -284,3 +303,4 @@ TEST(files_are_told_apart) {
     assert_contains(error.text, "zip archive");
     ck_assert(!data_read(".", F32, 0, &array, &error));
 }
+END_TEST

@@ -84,8 +84,9 @@ static void survey_line(struct span line, struct separators *seen) {
         seen->bar |= *at == '|';
         seen->point |= *at == '.';
         commas += *at == ',';
-        seen->comma_apart |= *at == ',' && (at == line.at || at + 1 == line.end ||
-                                            !isdigit((unsigned char)at[-1]) || !isdigit((unsigned char)at[1]));
+        seen->comma_apart |=
+            *at == ',' && (at == line.at || at + 1 == line.end || !isdigit((unsigned char)at[-1]) ||
+                           !isdigit((unsigned char)at[1]));
         in_value = is_value;
         after_blank = after_tab = false;
     }
@@ -102,13 +103,18 @@ static bool choose_separator(struct table *table, enum type type, size_t expecte
         survey_line(line, &seen);
         first_comma = first_comma || !seen.comma ? first_comma : lines.number;
     }
-    table->separator = seen.semicolon ? ';' : seen.bar ? '|' : seen.tab && !seen.blank ? '\t'
-                       : seen.comma_apart || (seen.comma && !seen.blank) ? ',' : ' ';
-    bool may_be_decimal = table->separator == ',' && type_info[type].is_float && !seen.comma_apart && !seen.point &&
-                          !seen.several_commas && take_census(table->heading, ',').fields != 2;
+    table->separator = seen.semicolon                                    ? ';'
+                       : seen.bar                                        ? '|'
+                       : seen.tab && !seen.blank                         ? '\t'
+                       : seen.comma_apart || (seen.comma && !seen.blank) ? ','
+                                                                         : ' ';
+    bool may_be_decimal = table->separator == ',' && type_info[type].is_float && !seen.comma_apart &&
+                          !seen.point && !seen.several_commas && take_census(table->heading, ',').fields != 2;
     if (may_be_decimal && expected == 0)
-        return fail(table->error, "%s:%zu: the comma may be a decimal mark or stand between two values; write "
-                    "decimal points, or separate values with semicolons", table->name, first_comma);
+        return fail(table->error,
+                    "%s:%zu: the comma may be a decimal mark or stand between two values; write "
+                    "decimal points, or separate values with semicolons",
+                    table->name, first_comma);
     if (may_be_decimal && expected == seen.rows)
         table->separator = ' ';
     return true;
@@ -130,18 +136,21 @@ static bool choose_decimal_mark(struct table *table) {
         }
     bool point = first[MARK_POINT].line, comma = first[MARK_COMMA].line;
     if (point && comma)
-        return fail(table->error, "%s:%zu: '%.*s' has a decimal comma, but '%.*s' on line %zu has a decimal point; "
-                    "use one of the two", table->name, first[MARK_COMMA].line, shown_length(first[MARK_COMMA].field),
-                    first[MARK_COMMA].field.at, shown_length(first[MARK_POINT].field), first[MARK_POINT].field.at,
-                    first[MARK_POINT].line);
+        return fail(table->error,
+                    "%s:%zu: '%.*s' has a decimal comma, but '%.*s' on line %zu has a decimal point; "
+                    "use one of the two",
+                    table->name, first[MARK_COMMA].line, shown_length(first[MARK_COMMA].field),
+                    first[MARK_COMMA].field.at, shown_length(first[MARK_POINT].field),
+                    first[MARK_POINT].field.at, first[MARK_POINT].line);
     /* Semicolons are what a spreadsheet writes where the comma is the decimal mark. */
     if (!point && !comma && first[MARK_LIKELY_COMMA].line) {
         comma = table->separator == ';' && !first[MARK_LIKELY_POINT].line;
         field = first[MARK_LIKELY_COMMA].field;
         if (!comma)
-            return fail(table->error, "%s:%zu: the comma in '%.*s' may mark decimals or thousands; write a decimal "
-                        "point, and no mark between thousands", table->name, first[MARK_LIKELY_COMMA].line,
-                        shown_length(field), field.at);
+            return fail(table->error,
+                        "%s:%zu: the comma in '%.*s' may mark decimals or thousands; write a decimal "
+                        "point, and no mark between thousands",
+                        table->name, first[MARK_LIKELY_COMMA].line, shown_length(field), field.at);
     }
     table->decimal_mark = comma ? ',' : '.';
     return true;
@@ -164,7 +173,8 @@ static void find_margin(struct table *table) {
     struct table below = *table;
     struct span line = {0};
     next_line(&below.body, &line);
-    struct census first = take_census(line, table->separator), heading = take_census(table->heading, table->separator);
+    struct census first = take_census(line, table->separator),
+                  heading = take_census(table->heading, table->separator);
     table->columns = first.fields;
     table->margin = first.leading_empty;
     struct lines rest = below.body;
@@ -180,7 +190,8 @@ static void find_margin(struct table *table) {
 static bool is_missing_value(struct span field) {
     static const char *const marks[] = {"NA", "N/A", "null", "None", "-", "?", "<NA>"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (span_length(field) == strlen(marks[i]) && strncasecmp(field.at, marks[i], span_length(field)) == 0)
+        if (span_length(field) == strlen(marks[i]) &&
+            strncasecmp(field.at, marks[i], span_length(field)) == 0)
             return true;
     return field.at < field.end && *field.at == '#' && span_length(field) > 3;
 }
@@ -193,26 +204,31 @@ static bool is_flawed_row(const struct table *table, struct span line) {
         return false;
     if (census.numbers > 0)
         return census.numbers >= census.words;
-    return is_missing_value(field) ||
-           (census.fields == 1 && field.at < field.end && isdigit((unsigned char)field.at[field.at + 1 < field.end && *field.at == '-']) &&
-            !span_has(field, ' ') && !memchr(field.at + 1, '-', span_length(field) - 1));
+    if (census.fields != 1 || field.at == field.end)
+        return false;
+    field.at += *field.at == '-' && span_length(field) > 1;
+    bool like_number = isdigit((unsigned char)*field.at) && !span_has(field, ' ') && !span_has(field, '-');
+    return like_number || is_missing_value(field);
 }
 
 static void include_flawed_rows(struct table *table, struct lines lines) {
     struct span line;
-    for (struct lines before = lines; lines.rest.at < table->body.rest.at && next_line(&lines, &line); before = lines)
+    for (struct lines before = lines; lines.rest.at < table->body.rest.at && next_line(&lines, &line);
+         before = lines)
         if (lines.rest.at == table->body.rest.at && is_flawed_row(table, line)) {
             table->body = before;
             return;
         }
 }
 
-static bool add_value(const struct table *table, struct span field, struct array *array, struct text *scratch) {
+static bool add_value(const struct table *table, struct span field, struct array *array,
+                      struct text *scratch) {
     size_t size = (size_t)type_info[array->type].size;
     uint64_t bits;
     field = plain_spelling(field, table->decimal_mark, scratch);
     if (number_parse(field.at, span_length(field), array->type, &bits, table->error) != NUMBER_OK)
-        return fail(table->error, "%s%s", table->error->text, is_missing_value(field) ? "; write a missing value as nan" : "");
+        return fail(table->error, "%s%s", table->error->text,
+                    is_missing_value(field) ? "; write a missing value as nan" : "");
     if (array->count == DATA_MAX_BYTES / size)
         return fail(table->error, "the array is past the limit of %zu GiB", DATA_MAX_BYTES >> 30);
     array->values = grow(array->values, array->count, size);
@@ -232,16 +248,18 @@ static bool read_row(const struct table *table, struct span line, size_t number,
             gap = gap ? gap : column;
             if (empty)
                 continue;
-            return fail(table->error, "%s:%zu: field %zu is empty%s; write a missing value as nan", table->name,
-                        number, gap, column <= table->margin ? " in the first row" : "");
+            return fail(table->error, "%s:%zu: field %zu is empty%s; write a missing value as nan",
+                        table->name, number, gap, column <= table->margin ? " in the first row" : "");
         }
         if (!add_value(table, field, array, scratch))
-            return fail(table->error, "%s:%zu: field %zu: %s", table->name, number, column, table->error->text);
+            return fail(table->error, "%s:%zu: field %zu: %s", table->name, number, column,
+                        table->error->text);
     }
     /* A separator at the end of a line is harmless, unless it stands where the first row has a value. */
     bool ends_list = table->separator == ',' && gap == column && column != table->columns;
     if (gap && gap <= table->columns && !ends_list)
-        return fail(table->error, "%s:%zu: field %zu is empty; write a missing value as nan", table->name, number, gap);
+        return fail(table->error, "%s:%zu: field %zu is empty; write a missing value as nan", table->name,
+                    number, gap);
     return true;
 }
 
@@ -275,7 +293,8 @@ static bool report_no_numbers(const struct table *table, struct lines lines) {
 static bool parse(struct table *table, struct span text, size_t expected, struct array *array) {
     struct lines lines = {.rest = text};
     if (span_has(text, '\0'))
-        return fail(table->error, "%s: this is not text; a file of raw values must be named .bin", table->name);
+        return fail(table->error, "%s: this is not text; a file of raw values must be named .bin",
+                    table->name);
     table->heading = (struct span){text.at, text.at};
     if (!find_body(table, lines))
         return report_no_numbers(table, lines);

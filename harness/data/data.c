@@ -22,8 +22,8 @@ static bool raw_parse(const char *name, const void *bytes, size_t size, enum typ
                       struct error *error) {
     const struct type_info *info = &type_info[type];
     if (size % (size_t)info->size != 0)
-        return fail(error, "%s: its %zu bytes are no whole number of %s values, which have %d bytes each", name,
-                    size, info->cl_name, info->size);
+        return fail(error, "%s: its %zu bytes are no whole number of %s values, which have %d bytes each",
+                    name, size, info->cl_name, info->size);
     *array = (struct array){type, size / (size_t)info->size, allocate(size, 1)};
     memcpy(array->values, bytes, size);
     return true;
@@ -38,7 +38,8 @@ static bool parse(const char *path, const char *bytes, size_t size, enum type ty
     if (has_extension(path, ".bin") || has_extension(path, ".raw"))
         return raw_parse(path, bytes, size, type, array, error);
     if (begins_with(bytes, size, "PK\3\4"))
-        return fail(error, "%s: this is a zip archive, such as .npz or .xlsx; save one array as .npy or .csv", path);
+        return fail(error, "%s: this is a zip archive, such as .npz or .xlsx; save one array as .npy or .csv",
+                    path);
     if (begins_with(bytes, size, "\x1f\x8b"))
         return fail(error, "%s: the file is compressed; unpack it with gunzip", path);
     if (begins_with(bytes, size, "version https://git-lfs"))

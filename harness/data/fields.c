@@ -31,7 +31,8 @@ struct span text_of_bytes(const char *bytes, size_t size, struct text *storage) 
     bool big_endian = begins(text, "\xfe\xff");
     if (size >= 2 && size % 2 == 0 && (big_endian || begins(text, "\xff\xfe"))) {
         for (size_t i = 0; i < size; i += 2)
-            add_utf8(storage, (unsigned)(uint8_t)bytes[i + !big_endian] << 8 | (uint8_t)bytes[i + big_endian]);
+            add_utf8(storage,
+                     (unsigned)(uint8_t)bytes[i + !big_endian] << 8 | (uint8_t)bytes[i + big_endian]);
         text = (struct span){storage->data, storage->data + storage->length};
     }
     while (begins(text, "\xef\xbb\xbf"))
@@ -59,9 +60,11 @@ static size_t odd_space(struct span span) {
 }
 
 static bool starts_comment(struct span rest, bool first_on_line) {
-    static const char *const cell_errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"};
+    static const char *const cell_errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#NUM!",
+                                              "#REF!", "#NAME?",  "#NULL!"};
     if (*rest.at != '#')
-        return (*rest.at == '/' && begins(rest, "//")) || (first_on_line && *rest.at == '%');
+        return (*rest.at == '/' && begins(rest, "//")) ||
+               (first_on_line && (*rest.at == '%' || *rest.at == '`'));
     for (size_t i = 0; i < COUNT_OF(cell_errors); i++)
         if (begins(rest, cell_errors[i]))
             return false;
@@ -116,7 +119,8 @@ bool next_field(struct span *line, char separator, struct span *field) {
     if (!line->at || (separator == ' ' && line->at == line->end))
         return false;
     const char *at = line->at;
-    for (bool quoted = false; at < line->end && (quoted || (separator == ' ' ? !is_blank(*at) : *at != separator)); at++)
+    for (bool quoted = false;
+         at < line->end && (quoted || (separator == ' ' ? !is_blank(*at) : *at != separator)); at++)
         quoted ^= *at == '"';
     *field = unquote((struct span){line->at, at});
     line->at = at < line->end ? at + 1 : NULL;
@@ -166,8 +170,9 @@ enum mark decimal_mark_of(struct span field) {
     const char *first = last;
     while (first > field.at && is_digit(first[-1]))
         first--;
-    bool may_group = points + commas == 1 && field.end - last == 4 && is_digit(last[1]) && is_digit(last[2]) &&
-                     is_digit(last[3]) && first < last && last - first <= 3 && *first != '0' &&
+    bool may_group = points + commas == 1 && field.end - last == 4 && is_digit(last[1]) &&
+                     is_digit(last[2]) && is_digit(last[3]) && first < last && last - first <= 3 &&
+                     *first != '0' &&
                      (first == field.at || first[-1] == '-' || first[-1] == '+' || first[-1] == '\x92');
     return may_group ? (comma ? MARK_LIKELY_COMMA : MARK_LIKELY_POINT) : comma ? MARK_COMMA : MARK_POINT;
 }
@@ -178,7 +183,8 @@ struct span plain_spelling(struct span field, char decimal_mark, struct text *st
     storage->length = 0;
     const char *at = field.at;
     for (; at < field.end && *at != decimal_mark; at++) {
-        size_t mark = *at == group_mark || *at == ' ' || *at == '\'' ? 1 : odd_space((struct span){at, field.end});
+        size_t mark =
+            *at == group_mark || *at == ' ' || *at == '\'' ? 1 : odd_space((struct span){at, field.end});
         if (mark && (digits == 0 || digits > 3 || (groups++ > 0 && digits < 3)))
             return field;
         digits = mark ? 0 : digits + is_digit(*at);

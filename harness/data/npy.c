@@ -76,7 +76,8 @@ static bool read_dtype(const char *dtype, struct layout *layout, struct error *e
     layout->swapped = *dtype == (HOST_IS_BIG_ENDIAN ? '<' : '>');
     layout->parts = *kind == 'c' && size % 8 == 0 ? 2 : 1;
     layout->size = size /= layout->parts;
-    bool is_float = *kind == 'f' || layout->parts == 2, usual = size == 1 || size == 2 || size == 4 || size == 8;
+    bool is_float = *kind == 'f' || layout->parts == 2,
+         usual = size == 1 || size == 2 || size == 4 || size == 8;
     layout->boolean = *kind == 'b' && size == 1;
     layout->extended = is_float && size == 16;
     if (end && !*end && is_float && size > 1 && (usual || layout->extended))
@@ -106,8 +107,10 @@ static bool read_header(struct cursor cursor, struct layout *layout, struct erro
         take(&cursor, ",");
     }
     if (!ok || !*dtype || !has_order || !has_shape)
-        return fail(error, "the header is damaged: it should give descr, fortran_order and a shape of up to %d dimensions",
-                    DATA_MAX_DIMENSIONS);
+        return fail(
+            error,
+            "the header is damaged: it should give descr, fortran_order and a shape of up to %d dimensions",
+            DATA_MAX_DIMENSIONS);
     return read_dtype(dtype, layout, error);
 }
 
@@ -204,7 +207,8 @@ static bool parse(const uint8_t *bytes, size_t size, struct array *array, struct
         return fail(error, "the array is past the limit of %zu GiB", DATA_MAX_BYTES >> 30);
     if (size - start != count * layout.size)
         return fail(error, "the header promises %zu bytes of data, but %zu follow: %s", count * layout.size,
-                    size - start, size - start < count * layout.size ? "the file is cut short" : "save one array a file");
+                    size - start,
+                    size - start < count * layout.size ? "the file is cut short" : "save one array a file");
     array->count = count;
     array->values = allocate(count, wanted_size);
     return convert_all(&layout, bytes + start, array, error);
@@ -224,13 +228,18 @@ bool npy_write(const char *path, const struct array *array, size_t columns, stru
     enum { ALIGNMENT = 64, PREFIX_SIZE = MAGIC_SIZE + 4 };
     const struct type_info *info = &type_info[array->type];
     if (columns > 1 && array->count % columns != 0)
-        return fail(error, "cannot write %s: %zu values do not fill rows of %zu", path, array->count, columns);
+        return fail(error, "cannot write %s: %zu values do not fill rows of %zu", path, array->count,
+                    columns);
     struct replacement file;
     if (!replacement_open(&file, path, error))
         return false;
-    char *shape = columns > 1 ? format("%zu, %zu", array->count / columns, columns) : format("%zu,", array->count);
+    char *shape =
+        columns > 1 ? format("%zu, %zu", array->count / columns, columns) : format("%zu,", array->count);
     char *header = format("{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }",
-                          info->size == 1 ? '|' : HOST_IS_BIG_ENDIAN ? '>' : '<', info->name[0], info->size, shape);
+                          info->size == 1      ? '|'
+                          : HOST_IS_BIG_ENDIAN ? '>'
+                                               : '<',
+                          info->name[0], info->size, shape);
     int length = ((PREFIX_SIZE + (int)strlen(header)) / ALIGNMENT + 1) * ALIGNMENT - PREFIX_SIZE;
     fprintf(file.stream, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 255, length >> 8, length - 1, header);
     if (array->count > 0)

@@ -168,7 +168,8 @@ enum number_status number_parse(const char *text, size_t length, enum type type,
     enum number_status status =
         take_apart(text, text + length, &number) ? evaluate(&number, type, bits) : NUMBER_MALFORMED;
     if (status != NUMBER_OK && error) {
-        char *start = format("%.*s%s", (int)smaller(length, MOST_SHOWN), text, length > MOST_SHOWN ? "..." : "");
+        char *start =
+            format("%.*s%s", (int)smaller(length, MOST_SHOWN), text, length > MOST_SHOWN ? "..." : "");
         char *shown = printable(start);
         describe(status, shown, type, error);
         free(shown);
