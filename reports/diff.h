@@ -18,7 +18,7 @@ enum change_kind {
     CHANGE_FIXED,
     CHANGE_OTHER_FAILURE, /* still fails, differently but no worse */
     CHANGE_FLAKY,
-    CHANGE_VERDICT, /* among pass, measured and skip, or from a failure to one that is not judged */
+    CHANGE_VERDICT, /* between pass and measured, or no longer skipped */
     CHANGE_GREW,    /* the error, within the limit */
     CHANGE_SHRANK,
     CHANGE_BITS, /* other bits, the same worst error */
@@ -54,6 +54,11 @@ struct change {
     char *detail;                   /* of a device or a claim; see change_words */
 };
 
+/* The record that names a change's cell; NULL for a device or a claim. */
+static inline const struct record *change_cell(const struct change *change) {
+    return change->new ? change->new : change->old;
+}
+
 struct diff_options {
     bool strict;          /* a changed bit is worse too */
     bool times;           /* list kernels that are slower beyond noise */
@@ -76,4 +81,6 @@ bool diff_compute(struct diff *diff, const struct results *old, const struct res
 /* What changed, by how much and at which input, without the cell's name (see record_title). The caller
  * frees it. */
 char *change_words(const struct change *change);
+/* Cells that both sides have. */
+size_t diff_compared(const struct diff *diff);
 void diff_free(struct diff *diff);

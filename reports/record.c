@@ -81,6 +81,7 @@ bool record_from_line(struct record *record, const json_t *json, char *line, str
         .stimulus = duplicate(get_string(json, "stimulus")),
         .order_dependent = get_bool(json, "order_dependent"),
         .flaky = get_bool(json, "flaky"),
+        .verdict_only = get_bool(json, "verdict_only"),
         .mark = mark < MARK_COUNT ? (enum mark)mark : MARK_NONE,
         .line = line,
     };

@@ -52,7 +52,8 @@ struct record {
     double limit_used; /* the worst error as a share of its limit */
     char *digest, *stimulus;
     bool order_dependent;
-    bool flaky; /* in a baseline: its verdict varies from run to run */
+    bool flaky;        /* in a baseline: its verdict varies from run to run */
+    bool verdict_only; /* in a baseline: kept from a run with other inputs or on another model */
     enum mark mark;
     char *line; /* the whole record as JSON */
 };

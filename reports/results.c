@@ -28,18 +28,49 @@ json_t *results_device(const struct results *results, int id) {
     return NULL;
 }
 
+struct records results_of_device(const struct results *results, int id) {
+    struct records records = {0};
+    for (size_t i = 0; i < results->count; i++)
+        if (results->records[i].device == id && records.count++ == 0)
+            records.items = &results->records[i];
+    return records;
+}
+
+size_t records_seek(struct records records, const struct record *key) {
+    size_t low = 0, high = records.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (record_compare_cells(&records.items[middle], key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct record *records_find(struct records records, const struct record *key) {
+    size_t place = records_seek(records, key);
+    return place < records.count && record_compare_cells(&records.items[place], key) == 0
+               ? &records.items[place]
+               : NULL;
+}
+
 static void print_field(FILE *stream, const char *key, const json_t *value) {
     char *line = json_line(value);
     fprintf(stream, "\"%s\": %s,\n", key, line);
     free(line);
 }
 
-void results_print(const struct results *results, FILE *stream) {
+void results_print_head(const struct results *results, FILE *stream) {
     fprintf(stream, "{\n\"format\": %d,\n", RESULTS_FORMAT);
     print_field(stream, "run", results->run);
     print_field(stream, "devices", results->devices);
     print_field(stream, "driver_errors", results->driver_errors);
     fputs("\"results\": [\n", stream);
+}
+
+void results_print(const struct results *results, FILE *stream) {
+    results_print_head(results, stream);
     for (size_t i = 0; i < results->count; i++)
         fprintf(stream, "%s%s\n", results->records[i].line, i + 1 < results->count ? "," : "");
     fputs("]\n}\n", stream);

@@ -26,6 +26,19 @@ bool results_add(struct results *results, const json_t *record, struct error *er
 void results_sort(struct results *results);
 /* The entry of `devices` with this id; NULL if there is none. */
 json_t *results_device(const struct results *results, int id);
+/* A stretch of the records of sorted results. */
+struct records {
+    struct record *items;
+    size_t count;
+};
+
+struct records results_of_device(const struct results *results, int id);
+/* The first that record_compare_cells does not put before `key`; `records.count` if there is none. */
+size_t records_seek(struct records records, const struct record *key);
+/* The one with the test, variant, flags and width of `key`; NULL if there is none. */
+struct record *records_find(struct records records, const struct record *key);
+/* The file up to its first record. */
+void results_print_head(const struct results *results, FILE *stream);
 void results_print(const struct results *results, FILE *stream);
 /* On failure an earlier file of that name is intact. */
 bool results_save(const struct results *results, const char *path, struct error *error);

@@ -1,0 +1,82 @@
+/* clgauge diff */
+#include <stddef.h>
+
+#include "harness/base/memory.h"
+#include "harness/cli/command.h"
+#include "reports/diff_print.h"
+
+struct diff_request {
+    struct diff_options options;
+    bool verbose, json;
+};
+
+#define AT(field) offsetof(struct diff_request, field)
+
+static const struct option options[] = {
+    {"--strict", NULL, NULL, "any changed bit is worse too", read_switch, AT(options.strict)},
+    {"--times", NULL, NULL, "also list kernels that are slower beyond noise; time never counts as worse",
+     read_switch, AT(options.times)},
+    {"--pair", NULL, "OLD=NEW", "pair two devices by hand, each named as for --device; repeatable",
+     read_repeated, AT(options.pairs)},
+    {"--verbose", "-v", NULL, "list every changed cell", read_switch, AT(verbose)},
+    {"--json", NULL, NULL, "every change as JSON", read_switch, AT(json)},
+    {0},
+};
+
+static enum status print(const struct diff *diff, const struct diff_request *request) {
+    struct table_style style = table_style_for(stdout, request->verbose);
+    if (request->json) {
+        diff_print_json(stdout, diff);
+    } else {
+        diff_print(style, diff);
+        diff_print_conclusion(style, diff);
+    }
+    if (diff->worse)
+        return STATUS_FAILED;
+    if (!diff->incomplete && diff_compared(diff) > 0)
+        return STATUS_CLEAN;
+    struct error error;
+    fail(&error, "%s",
+         diff->incomplete ? "an incomplete run cannot be compared in full" : "no cell was compared");
+    fflush(stdout);
+    return unable(&error);
+}
+
+static enum status compare_files(const struct strings *paths, const struct diff_request *request) {
+    struct error error;
+    struct results old = {0}, new = {0};
+    struct diff diff = {0};
+    bool ok = (paths->count == 2 || fail(&error, "diff takes two results files: OLD.json NEW.json")) &&
+              results_load(&old, paths->items[0], LOAD_LEAN, &error) &&
+              results_load(&new, paths->items[1], LOAD_LEAN, &error) &&
+              diff_compute(&diff, &old, &new, &request->options, &error);
+    enum status status = ok ? print(&diff, request) : unable(&error);
+    diff_free(&diff);
+    results_free(&old);
+    results_free(&new);
+    return status;
+}
+
+static enum status run(const struct command *command, char **arguments) {
+    struct diff_request request = {0};
+    const struct option_group group = {options, &request};
+    struct strings paths = {0};
+    enum status status;
+    if (parse_arguments(command, arguments, &group, 1, &paths, &status))
+        status = compare_files(&paths, &request);
+    strings_free(&paths);
+    strings_free(&request.options.pairs);
+    return status;
+}
+
+static const struct command diff_command = {
+    .name = "diff",
+    .rank = 70,
+    .operands = "OLD.json NEW.json",
+    .summary = "list what changed between two results files; exit 1 if anything got worse",
+    .examples = "  clgauge diff before.json after.json\n"
+                "  clgauge diff before.json after.json --strict --times\n"
+                "  clgauge diff node1.json node2.json --pair nvidia=radeon\n",
+    .run = run,
+};
+REGISTER_COMMAND(diff_command)
