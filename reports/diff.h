@@ -51,7 +51,7 @@ struct change {
     bool verdicts_only;             /* this cell's numbers were not compared */
     size_t pair;                    /* its place in `pairs` */
     const struct record *old, *new; /* NULL on a side that lacks the cell; both for a device or a claim */
-    char *detail;                   /* of a device or a claim; see change_words */
+    char *detail;                   /* of a device or a claim; see change_text */
 };
 
 /* The record that names a change's cell; NULL for a device or a claim. */
@@ -80,7 +80,7 @@ bool diff_compute(struct diff *diff, const struct results *old, const struct res
                   const struct diff_options *options, struct error *error);
 /* What changed, by how much and at which input, without the cell's name (see record_title). The caller
  * frees it. */
-char *change_words(const struct change *change);
+char *change_text(const struct change *change);
 /* Cells that both sides have. */
 size_t diff_compared(const struct diff *diff);
 void diff_free(struct diff *diff);

@@ -60,7 +60,7 @@ static struct group *group_by_test(const struct change *changes, size_t count, b
 
 static void print_group(struct table_style style, struct group group) {
     struct text title = {0};
-    char *cell = record_title(change_cell(group.largest)), *words = change_words(group.largest);
+    char *cell = record_title(change_cell(group.largest)), *words = change_text(group.largest);
     text_add(&title, "%s", cell);
     if (group.count > 1)
         text_add(&title, " (and %zu more cell%s)", group.count - 1, plural(group.count - 1));
@@ -182,7 +182,7 @@ static json_t *change_to_json(const struct diff *diff, const struct change *chan
         set_string(json, "flags", cell->flags);
         set_integer(json, "width", cell->width);
     }
-    set_owned_string(json, "words", change_words(change));
+    set_owned_string(json, "words", change_text(change));
     return json;
 }
 

@@ -82,3 +82,21 @@ const char *json_stream_value(struct json_stream *stream, size_t *length) {
     } while (refill(stream));
     return NULL;
 }
+
+const char *json_text_field(const char *object, const char *key, size_t *length) {
+    size_t key_length = strlen(key);
+    for (const char *name = strchr(object, '"'); name;) {
+        const char *name_end = closing_quote(name);
+        if (!*name_end)
+            return NULL;
+        const char *value = name_end + 1 + strspn(name_end + 1, ": \t\r"), *end = value_end(value);
+        if (!*end)
+            return NULL;
+        if (name + 1 + key_length == name_end && memcmp(name + 1, key, key_length) == 0) {
+            *length = (size_t)(end - value) + 1;
+            return value;
+        }
+        name = strchr(end + 1, '"');
+    }
+    return NULL;
+}

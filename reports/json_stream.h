@@ -19,3 +19,7 @@ int json_stream_peek(struct json_stream *stream);
 bool json_stream_take(struct json_stream *stream, char expected);
 /* Steps over the next value and lends its text until the next call. NULL if the file ends within it. */
 const char *json_stream_value(struct json_stream *stream, size_t *length);
+
+/* The text of one field's value in the text of an object without line breaks; NULL if there is none. The key
+ * must need no escapes. */
+const char *json_text_field(const char *object, const char *key, size_t *length);

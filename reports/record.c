@@ -4,6 +4,7 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "reports/json_stream.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_SKIP] = "skip",
@@ -90,6 +91,12 @@ bool record_from_line(struct record *record, const json_t *json, char *line, str
 
 json_t *record_json(const struct record *record) {
     return json_loads(record->line, 0, NULL);
+}
+
+json_t *record_field(const struct record *record, const char *key) {
+    size_t length;
+    const char *value = json_text_field(record->line, key, &length);
+    return value ? json_loadb(value, length, JSON_DECODE_ANY, NULL) : NULL;
 }
 
 void record_set_mark(struct record *record, enum mark mark) {

@@ -68,6 +68,8 @@ bool record_from_line(struct record *record, const json_t *json, char *line, str
 void record_set_mark(struct record *record, enum mark mark);
 /* Every field, for the caller to release. */
 json_t *record_json(const struct record *record);
+/* One field, parsed alone, for the caller to release; NULL if it is absent. Far cheaper than record_json. */
+json_t *record_field(const struct record *record, const char *key);
 /* By device, test, variant, flags and width: 0 for equal keys. */
 int record_compare(const struct record *a, const struct record *b);
 /* The same without the device. */

@@ -58,8 +58,8 @@ static void add_movement(struct text *words, const struct change *change) {
 }
 
 static void add_worst(struct text *words, const struct record *record, const char *lead) {
-    json_t *json = record_json(record);
-    const json_t *worst = json_object_get(json, "worst"), *arguments = json_object_get(worst, "args");
+    json_t *worst = record_field(record, "worst");
+    const json_t *arguments = json_object_get(worst, "args");
     const char *where = get_string(worst, "where");
     if (json_array_size(arguments) || *where) {
         begin_clause(words);
@@ -73,7 +73,7 @@ static void add_worst(struct text *words, const struct record *record, const cha
         if (*get_string(worst, "got") && *get_string(worst, "want"))
             text_add(words, ": got %s, want %s", get_string(worst, "got"), get_string(worst, "want"));
     }
-    json_decref(json);
+    json_decref(worst);
 }
 
 static void add_reason(struct text *words, const struct record *record, const char *lead) {
@@ -111,7 +111,7 @@ static void add_numbers(struct text *words, const struct change *change) {
         text_add(words, "; the worst error stays %.3g ulp", new->max_ulp);
 }
 
-char *change_words(const struct change *change) {
+char *change_text(const struct change *change) {
     if (change->detail)
         return duplicate(change->detail);
     const struct record *old = change->old, *new = change->new;
