@@ -1,0 +1,127 @@
+/* From a probe's results to what was observed, and whether the claim was kept. */
+#include <math.h>
+
+#include "harness/base/flags.h"
+#include "harness/base/memory.h"
+#include "harness/worker/guard.h"
+#include "suite/probe/probe.h"
+
+/* What one result shows. The first two are the ways. */
+enum showing { SHOWS_STRICT, SHOWS_OTHER, SHOWS_BOTH, SHOWS_NEITHER, SHOWS_POISON, SHOWINGS };
+
+struct tally {
+    size_t count[SHOWINGS], first[SHOWINGS];
+    bool wide;
+};
+
+struct claim claim_order(const struct device *device, enum type type, unsigned flags) {
+    (void)device;
+    (void)type;
+    (void)flags;
+    return (struct claim){STRICT_WAY, "only -cl-unsafe-math-optimizations allows a compiler to reassociate"};
+}
+
+static bool matches(const struct probe *probe, real got, real answer) {
+    if (isnan(got) || isnan(answer))
+        return isnan(got) && isnan(answer);
+    return got == answer && (!probe->sign_of_zero || !signbit(got) == !signbit(answer));
+}
+
+static enum showing showing_of(const struct experiment *experiment, size_t index) {
+    const struct probe *probe = experiment->probe;
+    const real *answers = experiment->trials[index].answers;
+    uint64_t bits = load_bits(experiment->type, experiment->results, index);
+    if (bits == poison_bits(experiment->type, POISON_HUGE))
+        return SHOWS_POISON;
+    real got = value_of(experiment->type, bits);
+    bool strict = matches(probe, got, answers[STRICT_WAY]);
+    bool other = probe->two_answers ? matches(probe, got, answers[OTHER_WAY]) : !strict;
+    return strict ? (other ? SHOWS_BOTH : SHOWS_STRICT) : other ? SHOWS_OTHER : SHOWS_NEITHER;
+}
+
+static struct tally tally_of(const struct experiment *experiment) {
+    struct tally tally = {0};
+    for (size_t i = 0; i < experiment->form_count * experiment->trials_per_form; i++) {
+        enum showing showing = showing_of(experiment, i);
+        bool in_last_form = i / experiment->trials_per_form + 1 == experiment->form_count;
+        if (experiment->probe->has_control && in_last_form && showing != SHOWS_POISON)
+            tally.wide |= showing == SHOWS_OTHER;
+        else if (tally.count[showing]++ == 0)
+            tally.first[showing] = i;
+    }
+    return tally;
+}
+
+static json_t *value_json(enum type type, real value) {
+    char *text = value_text(type, value);
+    json_t *json = json_string(text);
+    free(text);
+    return json;
+}
+
+static json_t *worst_of(const struct experiment *experiment, size_t index, enum way wanted) {
+    const enum type type = experiment->type;
+    const struct form *form = &experiment->probe->forms[index / experiment->trials_per_form];
+    const struct trial *trial = &experiment->trials[index];
+    json_t *arguments = json_array();
+    for (int i = 0; i < form->operands; i++)
+        json_array_append_new(arguments, value_json(type, trial->x[i]));
+    return json_pack("{so so so ss}", "args", arguments, "got",
+                     value_json(type, value_of(type, load_bits(type, experiment->results, index))), "want",
+                     value_json(type, trial->answers[wanted]), "where", form->text);
+}
+
+/* Unsafe math may compute anything, and so may the embedded profile's mad. */
+static bool anything_goes(const struct device *device, unsigned flags) {
+    return (flags & FLAG_UNSAFE_MATH) || (device->embedded && (flags & FLAG_MAD_ENABLE));
+}
+
+/* The kind of result that fails the probe; SHOWINGS if there is none. */
+static enum showing offence_in(const struct tally *tally, enum way claimed, bool lenient) {
+    if (tally->count[SHOWS_POISON])
+        return SHOWS_POISON;
+    if (tally->count[SHOWS_NEITHER] && (!lenient || claimed != EITHER_WAY))
+        return SHOWS_NEITHER;
+    enum showing contrary = claimed == STRICT_WAY ? SHOWS_OTHER : SHOWS_STRICT;
+    return claimed != EITHER_WAY && tally->count[contrary] ? contrary : SHOWINGS;
+}
+
+static char *reason_for(const struct probe *probe, enum showing offence, struct claim claim, size_t count,
+                        size_t inputs) {
+    if (offence == SHOWS_POISON)
+        return format("%zu of %zu results were never written", count, inputs);
+    if (offence == SHOWS_NEITHER)
+        return format("%zu of %zu results are neither %s nor %s", count, inputs, probe->words[STRICT_WAY],
+                      probe->words[OTHER_WAY]);
+    return format("%zu of %zu results are %s, but %s", count, inputs, probe->words[offence], claim.basis);
+}
+
+enum verdict experiment_judge(const struct experiment *experiment, const struct device *device,
+                              unsigned flags, json_t *fields, char **reason) {
+    const struct probe *probe = experiment->probe;
+    const struct tally tally = tally_of(experiment);
+    const size_t inputs = experiment->form_count * experiment->trials_per_form;
+    const bool unsafe = flags & FLAG_UNSAFE_MATH, wide = tally.wide && tally.count[SHOWS_OTHER] && !unsafe;
+    const struct claim claim =
+        unsafe || wide ? (struct claim){.way = EITHER_WAY} : probe->claim(device, experiment->type, flags);
+    const enum showing offence = offence_in(&tally, claim.way, anything_goes(device, flags));
+    const char *observed = offence == SHOWS_POISON      ? "unwritten"
+                           : tally.count[SHOWS_NEITHER] ? "neither"
+                           : wide                       ? "wide"
+                           : offence != SHOWINGS        ? probe->words[offence]
+                                                        : probe->words[tally.count[SHOWS_OTHER] > 0];
+    set_string(fields, "claimed", claim.way == EITHER_WAY ? "either" : probe->words[claim.way]);
+    set_string(fields, "observed", observed);
+    set_string(fields, "brief", observed);
+    set_integer(fields, "inputs", (int64_t)inputs);
+    set_integer(fields, "failures", offence == SHOWINGS ? 0 : (int64_t)tally.count[offence]);
+    set_hash(fields, "digest", digest_values(experiment->type, experiment->results, inputs, 0));
+    *reason = NULL;
+    if (offence == SHOWINGS)
+        return claim.way == EITHER_WAY ? VERDICT_MEASURED : VERDICT_PASS;
+    json_object_set_new(
+        fields, "worst",
+        worst_of(experiment, tally.first[offence], claim.way == OTHER_WAY ? OTHER_WAY : STRICT_WAY));
+    *reason = reason_for(probe, offence, claim, tally.count[offence], inputs);
+    return VERDICT_FAIL;
+}
