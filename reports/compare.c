@@ -17,10 +17,6 @@ static int gravity(enum verdict verdict) {
     return verdict >= VERDICT_TIMEOUT ? 3 : verdict > VERDICT_FAIL ? 2 : verdict == VERDICT_FAIL;
 }
 
-static bool is_flaky(const struct record *record) {
-    return record->flaky || record->mark == MARK_FLAKY;
-}
-
 bool stimulus_differs(const struct record *old, const struct record *new) {
     return *old->stimulus && *new->stimulus &&strcmp(old->stimulus, new->stimulus) != 0;
 }
@@ -47,7 +43,7 @@ static enum change_kind compare_verdicts(const struct record *old, const struct 
         return CHANGE_KIND_COUNT;
     if (new->verdict == VERDICT_SKIP)
         return CHANGE_NOW_SKIPPED;
-    if (is_flaky(old) || is_flaky(new))
+    if (record_is_flaky(old) || record_is_flaky(new))
         return CHANGE_FLAKY;
     if (failed && fails)
         return gravity(new->verdict) > gravity(old->verdict) ? CHANGE_WORSE_FAILURE : CHANGE_OTHER_FAILURE;
@@ -74,7 +70,7 @@ static enum change_kind compare_numbers(const struct record *old, const struct r
 bool compare_cell(struct change *change, bool strict) {
     const struct record *old = change->old, *new = change->new;
     change->verdicts_only |= old->order_dependent || new->order_dependent || old->verdict_only ||
-                             new->verdict_only || is_flaky(old) || is_flaky(new) ||
+                             new->verdict_only || record_is_flaky(old) || record_is_flaky(new) ||
                              stimulus_differs(old, new);
     change->kind = compare_verdicts(old, new);
     if (change->kind == CHANGE_KIND_COUNT && !change->verdicts_only && gravity(new->verdict) < 2)

@@ -66,10 +66,9 @@ static void print_failure(struct table_style style, const struct results *result
                           const struct failure *failure) {
     const struct record *record = failure->first;
     struct text heading = {0};
-    text_add(&heading, "%s%s%s, flags %s", record->test, *record->variant ? " " : "", record->variant,
-             *record->flags ? record->flags : "none");
-    if (record->width > 1)
-        text_add(&heading, ", width %d", record->width);
+    char *title = record_title(record);
+    text_add(&heading, "%s%s%s", mark_names[record->mark], record->mark ? ": " : "", title);
+    free(title);
     if (failure->failing > 1)
         text_add(&heading, " (%zu of its %zu cells fail)", failure->failing, failure->cells);
     print_owned(style, INK_RED, 2, 4, text_take(&heading));
@@ -84,7 +83,8 @@ static void print_failure(struct table_style style, const struct results *result
 /* The same family, verdict and words, whatever the numbers. */
 static bool are_alike(const struct record *a, const struct record *b) {
     static const char numeric[] = "0123456789.e+";
-    if (a->verdict != b->verdict || strncmp(a->test, b->test, strcspn(a->test, "/") + 1) != 0)
+    if (a->verdict != b->verdict || a->mark != b->mark ||
+        strncmp(a->test, b->test, strcspn(a->test, "/") + 1) != 0)
         return false;
     for (const char *x = a->reason, *y = b->reason;; x++, y++) {
         x += strspn(x, numeric);
@@ -115,7 +115,10 @@ static void print_alike(struct table_style style, struct failure *failures, size
     strings_free(&names);
 }
 
+/* Under a baseline, what is new or worse comes before what is plain. */
 static bool is_plainer(const struct record *a, const struct record *b) {
+    if (is_regression(a->mark) != is_regression(b->mark))
+        return is_regression(a->mark);
     if (strlen(a->flags) != strlen(b->flags))
         return strlen(a->flags) < strlen(b->flags);
     return a->width < b->width;
@@ -141,6 +144,23 @@ static struct failure *collect(const struct results *results, int device, bool e
     return failures;
 }
 
+/* Failures that a baseline expects are only named. */
+static void print_expected(struct table_style style, struct failure *failures, size_t count, enum mark mark) {
+    struct text names = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (failures[i].first->mark == mark) {
+            failures[i].printed = true;
+            text_add(&names, " %s", failures[i].first->test);
+        }
+    }
+    if (names.length) {
+        print_owned(style, INK_PLAIN, 2, 4,
+                    format("%s (--verbose shows each):%s", mark_names[mark], names.data));
+        fputc('\n', style.stream);
+    }
+    free(names.data);
+}
+
 void table_print_failures(struct table_style style, const struct results *results) {
     for (size_t d = 0; d < json_array_size(results->devices); d++) {
         const json_t *device = json_array_get(results->devices, d);
@@ -150,6 +170,8 @@ void table_print_failures(struct table_style style, const struct results *result
         if (count)
             print_owned(style, INK_BOLD, 0, 2,
                         format("Failures on device %d: %s", id, get_string(device, "name")));
+        for (enum mark mark = MARK_KNOWN; mark <= MARK_FLAKY && !style.verbose; mark++)
+            print_expected(style, failures, count, mark);
         for (size_t i = 0; i < count; i++) {
             if (failures[i].printed)
                 continue;

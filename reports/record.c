@@ -99,6 +99,17 @@ json_t *record_field(const struct record *record, const char *key) {
     return value ? json_loadb(value, length, JSON_DECODE_ANY, NULL) : NULL;
 }
 
+void record_set_device(struct record *record, int device) {
+    size_t length;
+    const char *value = device == record->device ? NULL : json_text_field(record->line, "device", &length);
+    if (value) {
+        char *line = format("%.*s%d%s", (int)(value - record->line), record->line, device, value + length);
+        free(record->line);
+        record->line = line;
+    }
+    record->device = device;
+}
+
 void record_set_mark(struct record *record, enum mark mark) {
     if (mark == record->mark)
         return;

@@ -58,13 +58,18 @@ struct record {
     char *line; /* the whole record as JSON */
 };
 
+static inline bool record_is_flaky(const struct record *record) {
+    return record->flaky || record->mark == MARK_FLAKY;
+}
+
 /* A record without its key: the verdict, the reason if not NULL, and `fields` if not NULL. */
 json_t *outcome_to_json(enum verdict verdict, const char *reason, json_t *fields);
 /* False if a key field or the verdict is missing or malformed. */
 bool record_from_json(struct record *record, const json_t *json, struct error *error);
 /* The same, with a `line` that the caller has at hand. Takes it over, even on failure. */
 bool record_from_line(struct record *record, const json_t *json, char *line, struct error *error);
-/* Sets `mark`, and the field in `line`. */
+/* These two also change `line`. */
+void record_set_device(struct record *record, int device);
 void record_set_mark(struct record *record, enum mark mark);
 /* Every field, for the caller to release. */
 json_t *record_json(const struct record *record);

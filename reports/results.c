@@ -12,6 +12,12 @@ bool results_add(struct results *results, const json_t *record, struct error *er
     return true;
 }
 
+void results_add_incident(struct results *results, json_t *incident) {
+    if (!json_object_get(results->run, "incidents"))
+        json_object_set_new(results->run, "incidents", json_array());
+    json_array_append(json_object_get(results->run, "incidents"), incident);
+}
+
 static int compare(const void *a, const void *b) {
     return record_compare(a, b);
 }

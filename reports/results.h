@@ -22,6 +22,8 @@ enum loading {
  * `devices`. On failure `results` is empty, and the error names the file. */
 bool results_load(struct results *results, const char *path, unsigned loading, struct error *error);
 bool results_add(struct results *results, const json_t *record, struct error *error);
+/* Appends to `run.incidents`. */
+void results_add_incident(struct results *results, json_t *incident);
 /* Into the order of record_compare. */
 void results_sort(struct results *results);
 /* The entry of `devices` with this id; NULL if there is none. */

@@ -2,43 +2,90 @@
 
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 #include <time.h>
 
 #include "harness/base/files.h"
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/base/version.h"
+#include "harness/cli/gate.h"
 #include "harness/cli/live_table.h"
+#include "harness/cli/resume.h"
 #include "harness/worker/system.h"
 
+static bool read_shard(void *field, const char *value, struct error *error) {
+    struct shard *shard = field;
+    struct strings parts = strings_split(value, "/");
+    bool ok = parts.count == 2 && strchr(value, '/') == strrchr(value, '/') &&
+              read_count(&shard->index, parts.items[0], error) &&
+              read_count(&shard->count, parts.items[1], error) && shard->index <= shard->count;
+    strings_free(&parts);
+    return ok || fail(error, "'%s' is not I/N, with I from 1 to N and N up to 4096, such as 2/8", value);
+}
+
+#define AT(field) offsetof(struct measurement, field)
+
 const struct option measurement_options[] = {
-    {"--output", "-o", "FILE", "write the results as JSON", read_string,
-     offsetof(struct measurement, output)},
+    {"--output", "-o", "FILE", "write the results as JSON", read_string, AT(output)},
     {"--verbose", "-v", NULL, "a row for every test, variant and width, and every failure", read_switch,
-     offsetof(struct measurement, verbose)},
+     AT(verbose)},
+    {"--baseline", NULL, "FILE", "judge by what changed against these results", read_string, AT(baseline)},
+    {"--strict", NULL, NULL, "with --baseline: any changed bit is worse too", read_switch, AT(strict)},
+    {"--update-baseline", NULL, NULL, "write this run's cells into the baseline, or create it", read_switch,
+     AT(update_baseline)},
+    {"--flaky", NULL, "PATTERN", "with --update-baseline: these tests may pass or fail; repeatable",
+     read_repeated, AT(flaky)},
+    {"--shard", NULL, "I/N", "run only the Ith of N parts of equal cost", read_shard, AT(shard)},
+    {"--resume", NULL, NULL, "finish the interrupted run that wrote the -o file", read_switch, AT(resume)},
     {0},
 };
 
+/* One measurement under way. */
 struct collector {
     const struct measurement *measurement;
-    struct results *results;
+    struct results results;
+    struct baseline baseline;
+    struct journal journal;
     struct live_table *table;
     struct progress progress;
+    bool warned;   /* of a journal that cannot be written */
+    bool runnable; /* some cell of the whole plan is, if not of this shard */
+    bool saved;
 };
+
+static void mark(const struct collector *collector, struct record *record) {
+    record_set_mark(record, collector->baseline.results.run ? baseline_mark(&collector->baseline, record)
+                                                            : MARK_NONE);
+}
+
+/* A full disk does not end the run: the results are still in memory, and there may be room by the end. */
+static void write_journal(struct collector *collector) {
+    struct error error;
+    if (journal_catch_up(&collector->journal, &collector->results, now(), &error) || collector->warned)
+        return;
+    collector->warned = true;
+    progress_clear(&collector->progress);
+    fprintf(stderr, "clgauge: %s; the run goes on and keeps trying\n", error.text);
+}
 
 static void on_record(void *context, const struct job *job, json_t *record) {
     struct collector *collector = context;
     if (collector->measurement->amend)
         collector->measurement->amend(collector->measurement->context, job, record);
     struct error error;
-    if (results_add(collector->results, record, &error))
-        live_table_update(collector->table);
-    else
+    if (!results_add(&collector->results, record, &error)) {
         unable(&error);
+        return;
+    }
+    mark(collector, &collector->results.records[collector->results.count - 1]);
+    write_journal(collector);
+    live_table_update(collector->table);
 }
 
 static void on_progress(void *context, double share, size_t cells_done, size_t cell_count) {
     struct collector *collector = context;
+    write_journal(collector);
     progress_show(&collector->progress, share, cells_done, cell_count);
 }
 
@@ -65,16 +112,24 @@ struct results results_for_session(const struct session *session, const char *co
                             .driver_errors = json_incref(session->driver_errors)};
 }
 
-static enum status status_of(const struct results *results) {
+static enum status status_of(const struct collector *collector) {
+    const struct results *results = &collector->results;
+    const struct measurement *measurement = collector->measurement;
     struct error error;
-    bool ran = false, failed = false;
+    bool ran = measurement->shard.count && collector->runnable, failed = false;
     for (size_t i = 0; i < results->count; i++) {
         ran |= results->records[i].verdict != VERDICT_SKIP;
         failed |= is_failure(results->records[i].verdict);
     }
+    if (measurement->baseline)
+        failed = collector->baseline.diff.worse > 0;
     if (!get_bool(results->run, "complete"))
-        fail(&error, "interrupted after %zu cells", results->count);
-    else if (!ran)
+        fail(&error, "interrupted after %zu cells%s%s", results->count,
+             collector->journal.path ? "; the same command with --resume finishes the run" : "",
+             measurement->update_baseline ? "; the baseline is as it was" : "");
+    else if (ran && measurement->update_baseline)
+        return gate_update(&collector->baseline, measurement, results);
+    else if (!ran && (!failed || measurement->update_baseline))
         fail(&error, "no cell ran: %s",
              results->count ? results->records[0].reason : "these tests have none of these widths");
     else
@@ -83,46 +138,104 @@ static enum status status_of(const struct results *results) {
     return unable(&error);
 }
 
-static enum status run_plan(const struct measurement *measurement, struct session *session,
-                            const struct plan *plan) {
-    struct results results = results_for_session(session, measurement->command);
-    struct table_style style = table_style_for(stdout, measurement->verbose);
-    struct collector collector = {
-        .measurement = measurement, .results = &results, .progress = progress_start()};
-    table_print_driver_errors(style, &results);
-    collector.table = live_table_new(&results, plan, style, &collector.progress);
-    bool complete =
-        session_run(session, plan,
-                    (struct listener){.record = on_record, .progress = on_progress, .context = &collector});
-    progress_clear(&collector.progress);
-    live_table_finish(collector.table);
+static void run_plan(struct collector *collector, struct table_style style, struct session *session,
+                     const struct plan *plan) {
+    struct results *results = &collector->results;
+    collector->progress = progress_start();
+    table_print_driver_errors(style, results);
+    collector->table = live_table_new(results, plan, style, &collector->progress);
+    bool complete = session_run(
+        session, plan, (struct listener){.record = on_record, .progress = on_progress, .context = collector});
+    progress_clear(&collector->progress);
+    live_table_finish(collector->table);
 
-    set_bool(results.run, "complete", complete);
-    set_number(results.run, "seconds", round(10 * (now() - collector.progress.started)) / 10);
-    if (json_array_size(session->incidents))
-        json_object_set(results.run, "incidents", session->incidents);
-    results_sort(&results);
+    double seconds = fmax(0, get_number(results->run, "seconds")) + now() - collector->progress.started;
+    set_bool(results->run, "complete", complete);
+    set_number(results->run, "seconds", round(10 * seconds) / 10);
+    for (size_t i = 0; i < json_array_size(session->incidents); i++)
+        results_add_incident(results, json_array_get(session->incidents, i));
+    results_sort(results);
+}
+
+static enum status conclude(struct collector *collector, struct table_style style) {
+    const struct measurement *measurement = collector->measurement;
+    struct results *results = &collector->results;
+    if (collector->baseline.results.run)
+        baseline_conclude(&collector->baseline, results);
     struct error error;
-    bool saved = !measurement->output || results_save(&results, measurement->output, &error);
+    collector->saved = !measurement->output || results_save(results, measurement->output, &error);
     if (measurement->conclude)
-        measurement->conclude(measurement->context, &results);
-    table_print_failures(style, &results);
-    table_print_summary(style, &results);
-    enum status status = saved ? status_of(&results) : unable(&error);
-    results_free(&results);
-    return status;
+        measurement->conclude(measurement->context, results);
+    table_print_failures(style, results);
+    table_print_summary(style, results);
+    if (measurement->shard.count)
+        print_owned(style, INK_PLAIN, 0, 0,
+                    format("This is shard %d of %d, with %zu of the run's %zu cells.",
+                           measurement->shard.index, measurement->shard.count, results->count,
+                           (size_t)get_integer(json_object_get(results->run, "shard"), "cells")));
+    gate_print(style, &collector->baseline, results);
+    if (collector->saved)
+        return status_of(collector);
+    if (collector->journal.path)
+        fail(&error,
+             "%s\n%s holds %zu of the %zu results; the same command with --resume goes on from there.",
+             error.text, collector->journal.path, collector->journal.written, results->count);
+    fflush(stdout);
+    return unable(&error);
+}
+
+/* Cuts the plan down to the cells that this process has to run. */
+static bool prepare(struct collector *collector, const struct session *session, struct plan *plan,
+                    struct error *error) {
+    const struct measurement *measurement = collector->measurement;
+    struct results *results = &collector->results;
+    *results = results_for_session(session, measurement->command);
+    identify_run(results->run, measurement, plan);
+    for (size_t j = 0; j < plan->job_count; j++)
+        for (size_t i = 0; i < plan->jobs[j]->cell_count; i++)
+            collector->runnable |= !plan->jobs[j]->cells[i].skip;
+    if (measurement->baseline)
+        gate_bind(&collector->baseline, measurement, session, results, plan);
+    if (measurement->shard.count)
+        plan_keep_shard(plan, measurement->shard);
+    if (measurement->resume && !resume(results, plan, measurement->output, &collector->journal, error))
+        return false;
+    if (!measurement->resume && collector->journal.had_records)
+        fprintf(stderr, "clgauge: starting over; --resume would have continued %s\n",
+                collector->journal.path);
+    for (size_t i = 0; i < results->count; i++)
+        mark(collector, &results->records[i]);
+    return journal_begin(&collector->journal, results, error);
+}
+
+/* Whatever would make the run useless is refused before it starts. */
+static bool open_files(struct collector *collector, struct error *error) {
+    const struct measurement *measurement = collector->measurement;
+    if (!gate_load(&collector->baseline, measurement, error))
+        return false;
+    if (!measurement->output)
+        return !measurement->resume || fail(error, "--resume needs the -o FILE of the run to finish");
+    return can_replace(measurement->output, error) &&
+           journal_claim(&collector->journal, measurement->output, error);
 }
 
 enum status measure(struct measurement *measurement) {
     struct error error;
-    if (measurement->output && !can_replace(measurement->output, &error))
-        return unable(&error);
-    struct session session;
+    struct collector collector = {.measurement = measurement};
+    struct table_style style = table_style_for(stdout, measurement->verbose);
+    struct session session = {0};
     struct plan plan = {0};
-    bool ready = session_open(&session, &measurement->request, &error) &&
-                 measurement->plan(measurement->context, &session, &plan, &error);
-    enum status status = ready ? run_plan(measurement, &session, &plan) : unable(&error);
+    bool ready = open_files(&collector, &error) && session_open(&session, &measurement->request, &error) &&
+                 measurement->plan(measurement->context, &session, &plan, &error) &&
+                 prepare(&collector, &session, &plan, &error);
+    if (ready)
+        run_plan(&collector, style, &session, &plan);
+    enum status status = ready ? conclude(&collector, style) : unable(&error);
+    journal_close(&collector.journal, collector.saved);
+    baseline_free(&collector.baseline);
+    results_free(&collector.results);
     plan_free(&plan);
     session_close(&session);
+    strings_free(&measurement->flaky);
     return status;
 }

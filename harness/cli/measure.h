@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cli/command.h"
+#include "harness/plan/shard.h"
 #include "harness/worker/session.h"
 #include "reports/results.h"
 
@@ -9,7 +10,14 @@ struct measurement {
     const char *command; /* "run": for the results file */
     struct request request;
     const char *output; /* -o */
-    bool verbose;
+    bool verbose, resume;
+    struct shard shard;
+    const char *baseline;
+    bool update_baseline, strict;
+    struct strings flaky; /* patterns; measure frees them */
+    /* The user's files and directories, or NULL: a baseline's cells from these must still be there, and
+     * --resume refuses to go on after they were edited. */
+    const struct strings *paths;
 
     /* Adds the jobs whose records are the results. It may first run plans of its own on the session. */
     bool (*plan)(void *context, struct session *session, struct plan *plan, struct error *error);

@@ -1,0 +1,12 @@
+/* --resume, and what it and `merge` need in a results file to know the parts of one run. */
+#pragma once
+
+#include "harness/cli/measure.h"
+#include "reports/journal.h"
+
+/* Adds `selection`, `plan`, `sources` and `shard` to `run`. The plan is still whole. */
+void identify_run(json_t *run, const struct measurement *measurement, const struct plan *plan);
+/* Moves what an earlier run of the same command measured into `results`, and takes those cells out of the
+ * plan. Refuses the results of any other run. */
+bool resume(struct results *results, struct plan *plan, const char *output, const struct journal *journal,
+            struct error *error);
