@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/plan/device.h"
+#include "reports/claims.h"
 #include "reports/table.h"
 
 static void print_claims(struct table_style style, enum type type, const struct float_claims *claims) {
@@ -39,5 +40,18 @@ void device_list_print(const struct results *results, FILE *stream) {
         struct device device = device_from_json(json_array_get(results->devices, i));
         fputs(i ? "\n" : "", stream);
         print_device(style, &device);
+        claims_print_device(style, results, device.id);
     }
+}
+
+void device_list_print_json(const struct results *results, FILE *stream) {
+    json_t *devices = json_deep_copy(results->devices);
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        json_t *device = json_array_get(devices, i);
+        json_object_set_new(device, "probes", claims_to_json(results, (int)get_integer(device, "id")));
+    }
+    json_t *json = json_pack("{sosO}", "devices", devices, "driver_errors", results->driver_errors);
+    json_dumpf(json, stream, JSON_INDENT(2));
+    fputc('\n', stream);
+    json_decref(json);
 }

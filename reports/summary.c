@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/claims.h"
 #include "reports/entry.h"
 #include "reports/table.h"
 
@@ -65,11 +66,11 @@ static struct entry entry_for(const struct results *results, int device, const c
     return entry;
 }
 
-/* All tests if they are few, else the ones that people ask about most. */
+/* All tests if they are few, else the ones that people ask about most. Probes have their own grid. */
 static struct strings tests_to_compare(const struct results *results) {
     struct strings tests = {0};
     for (size_t i = 0; i < results->count && tests.count <= MOST_COMPARED; i++)
-        if (!strings_contain(&tests, results->records[i].test))
+        if (!is_probe(results->records[i].test) && !strings_contain(&tests, results->records[i].test))
             strings_add(&tests, results->records[i].test);
     if (tests.count <= MOST_COMPARED)
         return tests;
@@ -132,6 +133,7 @@ static void print_incidents(struct table_style style, const json_t *incidents) {
 }
 
 void table_print_summary(struct table_style style, const struct results *results) {
+    claims_print_side_by_side(style, results);
     size_t device_count = json_array_size(results->devices);
     for (size_t first = 0; first < device_count && results->count; first += COLUMNS) {
         struct panel panel = {

@@ -1,43 +1,82 @@
 /* clgauge devices */
+#include <stddef.h>
 #include <stdio.h>
 
 #include "harness/base/memory.h"
 #include "harness/cli/request_options.h"
+#include "harness/plan/family.h"
 #include "harness/worker/session.h"
 #include "reports/device_list.h"
 
+enum {
+    PROBE_TIMEOUT = 20
+}; /* seconds: a listing should not wait the usual minute for a compiler that hangs */
+
+struct choices {
+    bool as_json, no_probes;
+};
+
 static const struct option options[] = {
-    {"--json", NULL, NULL, "print JSON", read_switch, 0},
+    {"--json", NULL, NULL, "print JSON", read_switch, offsetof(struct choices, as_json)},
+    {"--no-probes", NULL, NULL, "only what the devices claim: build and run nothing", read_switch,
+     offsetof(struct choices, no_probes)},
     {0},
 };
 
-static void print(const struct session *session, bool as_json) {
+static void plan_probes(const struct session *session, const char *patterns, const char *flag_set,
+                        struct plan *plan) {
+    struct request request = request_default();
+    request.patterns = strings_split(patterns, " ");
+    strings_add(&request.flag_sets, flag_set);
+    for (size_t i = 0; i < session->device_count; i++)
+        if (session->selected[i])
+            families_plan(&request, &session->devices[i], plan);
+    request_free(&request);
+}
+
+static void keep_record(void *results, const struct job *job, json_t *record) {
+    (void)job;
+    struct error error;
+    if (!results_add(results, record, &error))
+        unable(&error);
+}
+
+/* False if interrupted. A fault is not narrowed down to one probe here: that is for `run`. */
+static bool run_probes(struct session *session, struct results *results) {
+    struct plan plan = {0};
+    plan_probes(session, "probe", "", &plan);
+    plan_probes(session, "probe/divide/f32 probe/sqrt/f32 probe/flag_refusal",
+                "-cl-fp32-correctly-rounded-divide-sqrt", &plan);
+    for (size_t i = 0; i < plan.job_count; i++)
+        plan.jobs[i]->once = true;
+    bool complete = session_run(session, &plan, (struct listener){.record = keep_record, .context = results});
+    results_sort(results);
+    plan_free(&plan);
+    return complete;
+}
+
+static enum status list_devices(struct session *session, struct choices choices) {
     struct results results = {.devices = session_devices_json(session),
                               .driver_errors = json_incref(session->driver_errors)};
-    if (as_json) {
-        json_t *json =
-            json_pack("{sOsO}", "devices", results.devices, "driver_errors", results.driver_errors);
-        json_dumpf(json, stdout, JSON_INDENT(2));
-        putchar('\n');
-        json_decref(json);
-    } else {
-        device_list_print(&results, stdout);
-    }
+    bool complete = choices.no_probes || run_probes(session, &results);
+    (choices.as_json ? device_list_print_json : device_list_print)(&results, stdout);
     results_free(&results);
+    fflush(stdout);
+    return complete ? STATUS_CLEAN : unable(&(struct error){"interrupted before all probes had run"});
 }
 
 static enum status devices(const struct command *command, char **arguments) {
     struct request request = request_default();
-    bool as_json = false;
-    const struct option_group groups[] = {{options, &as_json}, {device_options, &request}};
+    struct choices choices = {0};
+    const struct option_group groups[] = {{options, &choices}, {device_options, &request}};
     enum status status;
     if (parse_arguments(command, arguments, groups, COUNT_OF(groups), NULL, &status)) {
         struct session session;
         struct error error;
-        if (session_open(&session, &request, &error))
-            print(&session, as_json);
-        else
-            status = unable(&error);
+        bool opened = session_open(&session, &request, &error);
+        if (request.settings.timeout == 0)
+            request.settings.timeout = PROBE_TIMEOUT;
+        status = opened ? list_devices(&session, choices) : unable(&error);
         session_close(&session);
     }
     request_free(&request);
@@ -48,7 +87,7 @@ static const struct command devices_command = {
     .name = "devices",
     .rank = 10,
     .operands = "",
-    .summary = "the OpenCL devices here, and what each claims",
+    .summary = "the OpenCL devices here, what each claims, and what it is seen to do",
     .examples = "  clgauge devices\n"
                 "  clgauge devices --device gpu --json\n",
     .run = devices,

@@ -11,6 +11,7 @@ enum showing { SHOWS_STRICT, SHOWS_OTHER, SHOWS_BOTH, SHOWS_NEITHER, SHOWS_POISO
 
 struct tally {
     size_t count[SHOWINGS], first[SHOWINGS];
+    unsigned forms[SHOWINGS]; /* a bit for each form that showed it */
     bool wide;
 };
 
@@ -43,11 +44,14 @@ static struct tally tally_of(const struct experiment *experiment) {
     struct tally tally = {0};
     for (size_t i = 0; i < experiment->form_count * experiment->trials_per_form; i++) {
         enum showing showing = showing_of(experiment, i);
-        bool in_last_form = i / experiment->trials_per_form + 1 == experiment->form_count;
-        if (experiment->probe->has_control && in_last_form && showing != SHOWS_POISON)
+        size_t form = i / experiment->trials_per_form;
+        if (experiment->probe->has_control && form + 1 == experiment->form_count && showing != SHOWS_POISON) {
             tally.wide |= showing == SHOWS_OTHER;
-        else if (tally.count[showing]++ == 0)
+            continue;
+        }
+        if (tally.count[showing]++ == 0)
             tally.first[showing] = i;
+        tally.forms[showing] |= 1U << form;
     }
     return tally;
 }
@@ -59,16 +63,31 @@ static json_t *value_json(enum type type, real value) {
     return json;
 }
 
-static json_t *worst_of(const struct experiment *experiment, size_t index, enum way wanted) {
+/* The form of the worst case, then the others that go wrong in the same way. */
+static char *forms_text(const struct probe *probe, unsigned forms) {
+    struct text text = {0};
+    for (size_t f = 0, told = 0; f < MOST_FORMS; f++)
+        if (forms >> f & 1)
+            text_add(&text, "%s'%s'",
+                     told++ == 0 ? ""
+                     : told == 2 ? "; likewise "
+                                 : ", ",
+                     probe->forms[f].text);
+    return text_take(&text);
+}
+
+static json_t *worst_of(const struct experiment *experiment, size_t index, unsigned forms, enum way wanted) {
     const enum type type = experiment->type;
     const struct form *form = &experiment->probe->forms[index / experiment->trials_per_form];
     const struct trial *trial = &experiment->trials[index];
     json_t *arguments = json_array();
     for (int i = 0; i < form->operands; i++)
         json_array_append_new(arguments, value_json(type, trial->x[i]));
-    return json_pack("{so so so ss}", "args", arguments, "got",
-                     value_json(type, value_of(type, load_bits(type, experiment->results, index))), "want",
-                     value_json(type, trial->answers[wanted]), "where", form->text);
+    json_t *worst = json_pack("{so so so}", "args", arguments, "got",
+                              value_json(type, value_of(type, load_bits(type, experiment->results, index))),
+                              "want", value_json(type, trial->answers[wanted]));
+    set_owned_string(worst, "where", forms_text(experiment->probe, forms));
+    return worst;
 }
 
 /* Unsafe math may compute anything, and so may the embedded profile's mad. */
@@ -119,9 +138,9 @@ enum verdict experiment_judge(const struct experiment *experiment, const struct 
     *reason = NULL;
     if (offence == SHOWINGS)
         return claim.way == EITHER_WAY ? VERDICT_MEASURED : VERDICT_PASS;
-    json_object_set_new(
-        fields, "worst",
-        worst_of(experiment, tally.first[offence], claim.way == OTHER_WAY ? OTHER_WAY : STRICT_WAY));
+    json_object_set_new(fields, "worst",
+                        worst_of(experiment, tally.first[offence], tally.forms[offence],
+                                 claim.way == OTHER_WAY ? OTHER_WAY : STRICT_WAY));
     *reason = reason_for(probe, offence, claim, tally.count[offence], inputs);
     return VERDICT_FAIL;
 }
