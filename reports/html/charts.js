@@ -1,0 +1,114 @@
+// The plots: a histogram of errors, error against input magnitude, and the frame that they share.
+
+function linearScale(low, high, tickCount = 4) {
+  const rough = (high - low) / tickCount, unit = 10 ** Math.floor(Math.log10(rough));
+  const step = [1, 2, 5, 10].find(factor => factor * unit >= rough) * unit, ticks = [];
+  for (let i = Math.ceil(low / step); i * step <= high; i++) ticks.push(i * step);
+  return {share: value => (value - low) / (high - low), ticks, text: shortNumber};
+}
+
+// Values below `low` lie on the axis.
+function logScale(low, high, base = 10) {
+  const log = value => Math.log2(value) / Math.log2(base), ticks = [];
+  const step = Math.max(1, Math.ceil((log(high) - log(low)) / 6));
+  for (let power = Math.ceil(log(low) / step) * step; power <= log(high); power += step) ticks.push(base ** power);
+  return {share: value => Math.max(0, log(value) - log(low)) / (log(high) - log(low)), ticks, text: shortNumber};
+}
+
+// Draws the axes. Returns the picture, and the places in it of values.
+function plotFrame({id, title, width = 408, height = 150, xScale, yScale, xTitle, yTitle}) {
+  const left = 46, right = width - 14, top = 14, bottom = height - 32;
+  const x = value => left + xScale.share(value) * (right - left);
+  const y = value => bottom - yScale.share(value) * (bottom - top);
+  const picture = svg('svg', {id, viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': title},
+    yScale.ticks.map(tick => [
+      svg('line', {class: 'grid', x1: left, x2: right, y1: y(tick), y2: y(tick)}),
+      svg('text', {x: left - 5, y: y(tick) + 3, 'text-anchor': 'end'}, yScale.text(tick))]),
+    xScale.ticks.map(tick => [
+      svg('line', {class: 'grid', x1: x(tick), x2: x(tick), y1: bottom, y2: bottom + 4}),
+      svg('text', {x: x(tick), y: bottom + 14, 'text-anchor': 'middle'}, xScale.text(tick))]),
+    svg('line', {class: 'grid', x1: left, x2: right, y1: bottom, y2: bottom}),
+    svg('text', {x: (left + right) / 2, y: height - 3, 'text-anchor': 'middle'}, xTitle),
+    svg('text', {transform: `translate(9 ${(top + bottom) / 2}) rotate(-90)`, 'text-anchor': 'middle'}, yTitle));
+  return {picture, x, y, left, right, top, bottom, add: (...children) => fill(picture, {}, children)};
+}
+
+const superscript = number => String(number).replace(/./g, sign => '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'['-0123456789'.indexOf(sign)] ?? sign);
+const powerOfTwo = exponent => `2${superscript(exponent)}`;
+const edgeText = edge => (edge > 512 ? powerOfTwo(Math.round(Math.log2(edge))) : String(edge));
+const shortCount = count => count.toLocaleString('en', {notation: 'compact'});
+
+// The record leaves out empty bins; here they keep their place, up to the limit's at least.
+function histogramBins(sparse, limit) {
+  const counts = new Map(sparse), edges = [0, 0.5];
+  const highest = Math.max(1, limit ?? 0, ...sparse.map(([edge]) => edge ?? 0));
+  while (edges.at(-1) < highest) edges.push(2 * edges.at(-1));
+  const bins = edges.map((edge, i) => ({
+    count: counts.get(edge) ?? 0, above: edges[i - 1] ?? -1, edge, name: edge ? `≤${edgeText(edge)}` : '0',
+    words: edge ? `over ${edgeText(edges[i - 1])}, up to ${edgeText(edge)} ulp` : 'exact',
+  }));
+  if (counts.has(null))
+    bins.push({count: counts.get(null), above: edges.at(-1), edge: Infinity, name: 'more', words: 'larger still'});
+  return bins;
+}
+
+// Where the limit falls, in bins from the left.
+function placeOfLimit(bins, limit) {
+  const place = bins.findIndex(bin => limit <= bin.edge), {edge} = bins[place];
+  return place + 1 - (edge > 0.5 ? Math.log2(edge / limit) : edge > 0 ? 1 - limit / edge : 0);
+}
+
+function histogramChart(sparse, limit) {
+  const bins = histogramBins(sparse, limit), every = Math.ceil(bins.length / 10);
+  const plot = plotFrame({
+    id: 'histogram', title: 'Histogram of the errors', xTitle: 'error in ulps', yTitle: 'inputs',
+    xScale: {share: place => place / bins.length, text: place => bins[place - 0.5].name,
+             ticks: bins.map((_, i) => i + 0.5).filter((_, i) => i % every === 0)},
+    yScale: {...logScale(0.4, 1.2 * Math.max(10, ...bins.map(bin => bin.count))), text: shortCount},
+  });
+  bins.forEach((bin, i) => bin.count > 0 && plot.add(
+    svg('rect', {class: limit !== null && bin.above >= limit ? 'beyond' : 'within', x: plot.x(i + 0.08),
+                 width: plot.x(0.84) - plot.left, y: plot.y(bin.count), height: plot.bottom - plot.y(bin.count)},
+      svg('title', {}, `${counted(bin.count, 'input')}: ${bin.words}`)),
+    bins.length <= 12 && svg('text', {class: 'label', x: plot.x(i + 0.5), y: plot.y(bin.count) - 3, 'text-anchor': 'middle'},
+      shortCount(bin.count))));
+  if (limit !== null) {
+    const x = plot.x(placeOfLimit(bins, limit));
+    plot.add(svg('line', {class: 'limit', x1: x, x2: x, y1: plot.top - 3, y2: plot.bottom}),
+      svg('text', {class: 'label', x, y: plot.top - 6, 'text-anchor': 'middle'}, 'limit'));
+  }
+  return plot.picture;
+}
+
+// Each entry holds until the next; the last, to the end of the type's range.
+function binadeSteps(binades, test) {
+  const end = Math.max({f16: 16, f32: 128, f64: 1024}[test.split('/').at(-1)] ?? -Infinity, binades.at(-1)[0] + 1);
+  return binades.map(([from, ulps], i) => ({from, to: binades[i + 1]?.[0] ?? end, ulps})).filter(step => step.ulps !== null);
+}
+
+function binadeChart(steps, limit) {
+  const worst = steps.reduce((a, b) => (b.ulps > a.ulps ? b : a));
+  const showsLimit = limit !== null && limit <= 16 * Math.max(worst.ulps, 0.5);
+  const high = Math.max(worst.ulps, showsLimit ? limit : 0, 0.5);
+  const xScale = linearScale(steps[0].from, steps.at(-1).to, 7);
+  const plot = plotFrame({
+    id: 'binades', title: 'Worst error against the magnitude of the input',
+    xTitle: 'magnitude of the first argument', yTitle: 'worst ulps',
+    xScale: {...xScale, ticks: xScale.ticks.filter(Number.isInteger), text: tick => (tick ? powerOfTwo(tick) : '1')},
+    yScale: high > 64 ? logScale(0.1, 2 * high) : linearScale(0, 1.05 * high),
+  });
+  plot.add(steps.map(({from, to, ulps}) => {
+    const height = Math.max(1, plot.bottom - plot.y(ulps));
+    return svg('rect', {class: limit !== null && ulps > limit ? 'beyond' : 'within', 'shape-rendering': 'crispEdges',
+                        style: 'stroke: none', x: plot.x(from), width: Math.max(1, plot.x(to) - plot.x(from)),
+                        y: plot.bottom - height, height},
+      svg('title', {}, `${powerOfTwo(from)} to ${powerOfTwo(to)}: ${shortNumber(ulps)} ulp`));
+  }));
+  if (showsLimit)
+    plot.add(svg('line', {class: 'limit', x1: plot.left, x2: plot.right, y1: plot.y(limit), y2: plot.y(limit)}),
+      svg('text', {class: 'label', x: plot.left + 2, y: plot.y(limit) - 4}, `limit ${shortNumber(limit)}`));
+  if (worst.ulps > 0)
+    plot.add(svg('circle', {class: 'worst', cx: plot.x((worst.from + worst.to) / 2), cy: plot.y(worst.ulps), r: 3},
+      svg('title', {}, `worst: ${shortNumber(worst.ulps)} ulp from ${powerOfTwo(worst.from)}`)));
+  return plot.picture;
+}

@@ -1,0 +1,209 @@
+// Tests the HTML report in Chromium, from files and with no network. `make test-browser` runs it.
+import assert from 'node:assert/strict';
+import {spawnSync} from 'node:child_process';
+import {mkdtempSync, rmSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {join} from 'node:path';
+
+import {Browser} from './chromium.mjs';
+import {FAST, cell, gpu, largeFile, resultsFile} from './samples.mjs';
+
+const directory = mkdtempSync(join(tmpdir(), 'clgauge-browser-'));
+const tests = [];
+const test = (name, body) => tests.push({name, body});
+const ROWS = '#heat tbody th', TABS = ['heat', 'speed', 'claims', 'devices'];
+
+function clgauge(...words) {
+  const {status, stderr} = spawnSync(process.env.CLGAUGE, words, {cwd: directory, encoding: 'utf8'});
+  assert.ok(status === 0 || (status === 1 && words[0] === 'run'), `clgauge ${words[0]}: status ${status}: ${stderr}`);
+}
+
+// Writes the files, and returns the path of the report that these arguments make.
+function report(files, words = Object.keys(files)) {
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(directory, name), text);
+  clgauge('report', ...words, '-o', 'report.html');
+  return join(directory, 'report.html');
+}
+
+const sine = {
+  max_ulp: 3.5, limit_ulp: 4, limit_used: 0.875, kernel_ns: 8e6,
+  worst: {args: ['-0x1.8p+3'], got: '0x1.99999ap-4', want: '0x1.0000000000001p+0'},
+  histogram: [[0, 10], [0.5, 900], [4, 90]], binades: [[-149, 0], [-3, 0.5], [3, 3.5], [4, null]],
+};
+const sample = {'a.json': resultsFile([gpu(0), gpu(1, {name: 'Bolt B2'})], [
+  cell('math/sin/f32', sine),
+  cell('math/sin/f32', {...sine, width: 4, max_ulp: 1, limit_used: 0.25}),
+  cell('math/sin/f32', {...sine, flags: '-cl-mad-enable'}),
+  cell('math/sin/f32', {flags: FAST, max_ulp: 90, limit_ulp: 8192, limit_used: 0.011, digest: 'f0', kernel_ns: 1e5}),
+  ...[1, 4].map(width => cell('math/native_sin/f32', {width, verdict: 'measured', max_ulp: 700, kernel_ns: 2e6})),
+  cell('math/sin/f32', {device: 1, max_ulp: 0.8, limit_ulp: 4, limit_used: 0.2}),
+  cell('math/tan/f64', {verdict: 'skip', reason: 'the device has no f64'}),
+  cell('math/tan/f64', {device: 1, verdict: 'fail', reason: 'over the limit', max_ulp: 9, limit_ulp: 5, limit_used: 1.8}),
+  cell('probe/denormals/f32', {verdict: 'fail', reason: 'not kept', claimed: 'kept', observed: 'flushed', brief: 'flushed'}),
+], {flag_sets: ['', '-cl-mad-enable', FAST]})};
+
+test('the heat map says everything without colour', async page => {
+  await page.open(report(sample));
+  assert.deepEqual(await page.each('#heat tbody tr', '[...node.cells].map(cell => cell.textContent)'), [
+    ['math/tan/f64', '5', '–', '', '', '✗ 9.00'],
+    ['probe/denormals/f32', '', '✗ flushed', '', '', ''],
+    ['math/native_sin/f32', '', '~700', '', '', ''],
+    ['math/sin/f32', '4', '3.50', '=', '90.0', '0.80']]);
+  const last = '#heat tbody tr:last-child .entry';
+  assert.deepEqual(await page.each(last, 'node.style.getPropertyValue("--used").trim()'), ['88%', '88%', '1%', '20%']);
+  const [most, same, , least] = await page.each(last, 'getComputedStyle(node).backgroundColor');
+  assert.equal(most, same);
+  assert.notEqual(most, least);
+});
+
+test('filters and search narrow the rows, and a link keeps them', async page => {
+  const path = report(sample);
+  await page.open(path);
+  await page.search('MATH/*sin');
+  assert.deepEqual(await page.each(ROWS), ['math/native_sin/f32', 'math/sin/f32']);
+  await page.choose('device', 'Bolt B2');
+  assert.deepEqual(await page.each('#heat .entry'), ['0.80']);
+  await page.open(path, await page.evaluate('location.hash'));
+  assert.deepEqual(await page.each('#heat .entry'), ['0.80']);
+  await page.search('no such thing');
+  assert.equal(await page.text('#heat'), 'No test matches.');
+  for (const [id, choice, rows] of [
+    ['show', 'Failures', ['math/tan/f64', 'probe/denormals/f32']], ['show', 'Flags change bits', ['math/sin/f32']],
+    ['show', 'Devices differ', ['math/sin/f32']], ['family', 'probe', ['probe/denormals/f32']],
+    ['type', 'f64', ['math/tan/f64']], ['flags', FAST, ['math/sin/f32']], ['width', 'width 4', ['math/native_sin/f32', 'math/sin/f32']]]) {
+    await page.open(path);
+    await page.choose(id, choice);
+    assert.deepEqual(await page.each(ROWS), rows, choice);
+  }
+});
+
+test('a click shows the worst input, both plots and the command', async page => {
+  await page.open(report(sample));
+  await page.click('#heat .entry', '3.50');
+  // 0.1f is 0.100000001490116...; 1 + 2^-52 rounds to 1 in eleven digits.
+  assert.deepEqual(await page.each('#worst td'), ['-0x1.8p+3', '-12', '0x1.99999ap-4', '0.100000001', '0x1.0000000000001p+0', '1']);
+  assert.deepEqual(await page.each('#histogram rect'),
+    ['10 inputs: exact', '900 inputs: over 0, up to 0.5 ulp', '90 inputs: over 2, up to 4 ulp']);
+  assert.deepEqual(await page.each('#binades rect'), ['2⁻¹⁴⁹ to 2⁻³: 0 ulp', '2⁻³ to 2³: 0.5 ulp', '2³ to 2⁴: 3.5 ulp']);
+  const [flat, low, high] = await page.each('#binades rect', 'node.getBBox().height');
+  assert.ok(flat < low && Math.abs(high / low - 7) < 0.01, `heights ${flat}, ${low}, ${high}`);
+  assert.equal(await page.text('#rerun'), 'clgauge run math/sin/f32 --device 0 --flags=none --widths 1');
+  await page.press('ArrowRight');
+  assert.match(await page.text('#rerun'), /--flags=-cl-mad-enable --widths 1$/);
+  await page.press('ArrowLeft');
+  await page.click('.chips button', '×4');
+  assert.match(await page.text('#rerun'), /--flags=none --widths 4$/);
+  await page.press('Escape');
+  assert.deepEqual(await page.each('#detail', 'node.hidden'), [true]);
+});
+
+test('hexadecimal floats read in decimal as printf gives them', async page => {
+  await page.open(report(sample));
+  for (const [hex, digits, decimal] of [
+    ['0x1p-149', 9, '1.40129846e-45'], ['0x1.fffffep+127', 9, '3.40282347e38'], ['-0x0p+0', 9, '-0'],
+    ['0x1.999999999999ap-4', 17, '0.10000000000000001'], ['0x0.0000000000001p-1022', 17, '4.9406564584124654e-324'],
+    ['0x1.fffffffffffffp-1', 9, '1'], ['0x1p+10', 9, '1024'], ['0x1.9p+6', 9, '100'], ['0x1p-10', 9, '0.0009765625'], ['inf', 9, '']])
+    assert.equal(await page.evaluate(`decimalOf('${hex}', ${digits})`), decimal);
+});
+
+test('speed stands beside accuracy, where the kernel ran long enough', async page => {
+  await page.open(report(sample));
+  await page.click('#tabs button', 'speed');
+  assert.deepEqual(await page.each('.page tbody tr', '[...node.cells].map(cell => cell.textContent)'), [
+    ['math/native_sin/f32', 'in place of math/sin/f32', '4×', '700 ulp', '3.5 ulp (limit 4)'],
+    ['math/sin/f32', FAST, 'too brief', '90 ulp (limit 8192)', '3.5 ulp (limit 4)']]);
+  await page.click('#trades .point');
+  assert.equal(await page.text('#detail h2'), 'math/native_sin/f32');
+});
+
+test('observed stands against claimed', async page => {
+  await page.open(report(sample), '#view=claims');
+  assert.deepEqual(await page.each('.page td'), ['✗ flushedclaimed: kept', '', 'yes', 'yes']);
+});
+
+test('a fleet folds the devices that agree and names the odd one out', async page => {
+  await page.open(report(Object.fromEntries([1, 2, 3, 4].map(n => [`n${n}.json`,
+    resultsFile([gpu(0)], [cell('math/sin/f32', {digest: n === 3 ? 'bad' : 'd1'})], {host: `node${n}`})]))));
+  assert.deepEqual(await page.each('#heat th[scope=colgroup]'),
+    ['Acme G1, node1no failure · 3 alike', 'Acme G1, node3odd one out · no failure']);
+  await page.click('#alerts button');
+  assert.match(await page.text('.page'), /3 agree, 1 does not.*Odd one out: node3 device 0.*math\/sin\/f32/);
+});
+
+test('a diff lists each change, and opens both sides of it', async page => {
+  await page.open(report({
+    'old.json': resultsFile([gpu(0)], [cell('math/sin/f32', sine), cell('math/cos/f32', {verdict: 'crash', reason: 'SIGSEGV'}),
+      cell('math/exp/f32', {flags: FAST})]),
+    'new.json': resultsFile([gpu(0, {driver: '2.0'})], [cell('math/cos/f32'),
+      cell('math/sin/f32', {...sine, verdict: 'fail', reason: 'over the limit', max_ulp: 6, failures: 2, digest: 'd2'})]),
+  }, ['new.json', '--against', 'old.json']));
+  assert.match(await page.text('.page h2'), /^Worse than old.json: 2 of 3 changes/);
+  assert.deepEqual(await page.each('.page tbody tr', '[...node.cells].slice(0, 3).map(cell => cell.textContent)'), [
+    ['✗ math/sin/f32no flags', 'pass, 3.5 ulp', 'fail, 6 ulp'], [`✗ math/exp/f32${FAST}`, 'pass', ''],
+    ['math/cos/f32no flags', 'crash', 'pass']]);
+  await page.click('.page td button', 'crash');
+  assert.match(await page.text('#detail'), /in old.json.*SIGSEGV/);
+  await page.choose('only', 'Only what is worse');
+  assert.doesNotMatch(await page.text('.page'), /math\/cos/);
+});
+
+test('text from drivers and users stays text', async page => {
+  const text = '</script><!--<script>window.ran=1</script><img src=x onerror="window.ran=1">\',"&amp;\u2028';
+  const record = cell(`probe/${text}`, {variant: text, flags: `-D${text}`, verdict: 'build-error', reason: text, build_log: `a\n${text}`,
+    source: text, note: text, claimed: text, observed: text, worst: {args: [text], got: text, where: text}, outputs: [{name: text}]});
+  const file = resultsFile([gpu(0, {name: text, driver: text, platform: text})], [record], {host: text, complete: false});
+  await page.open(report({'<b>.json': file, 'old.json': resultsFile([gpu(0, {name: text})], [])}, ['<b>.json', '--against', 'old.json']));
+  for (const tab of ['changes', ...TABS]) {
+    await page.click(`#tabs [data-view=${tab}]`);
+    if (tab === 'heat') await page.click('#heat .entry');
+    if (tab === 'heat') assert.equal(await page.text('#log'), `a\n${text}`);
+    if (tab !== 'speed') assert.ok((await page.text('#view')).includes(text), tab);
+    assert.deepEqual(await page.evaluate('[window.ran ?? 0, document.images.length]'), [0, 0]);
+  }
+  assert.match(await page.text('#alerts'), /<b>\.json: the run is incomplete/);
+});
+
+test('records with nothing but a key and a verdict, and files with none, still show', async page => {
+  for (const records of [[{test: 'math/sin/f32', variant: '', device: 0, flags: '', width: 1, verdict: 'fail'}], []]) {
+    await page.open(report({'a.json': resultsFile([{id: 0, name: 'X'}], records)}));
+    if (records.length) await page.click('#heat .entry', '✗');
+    assert.equal(await page.text('#verdict'), records.length ? 'fail' : '');
+    for (const tab of TABS) await page.click(`#tabs [data-view=${tab}]`);
+  }
+});
+
+test('with 50,000 cells only the rows in sight are drawn', async page => {
+  const milliseconds = await page.open(report({'large.json': largeFile(50000)}));
+  console.log(`     50,000 cells opened in ${Math.round(milliseconds)} ms`);
+  assert.match(await page.text('#headline'), /50,000 cells/);
+  assert.ok((await page.each(ROWS)).length < 100);
+  await page.evaluate('document.getElementById("heat").scrollTop = 1e9');
+  await page.settle();
+  await page.click('#heat tbody tr:last-child td:last-child');
+  assert.match(await page.text('#rerun'), /^clgauge run math\/f999\/f32 --device 4 --flags=-cl-fast-relaxed-math/);
+});
+
+test('a real run has every part', async page => {
+  clgauge('run', 'math/exp/f32', 'probe/contraction/f32', '--flags=none', '--widths', '1', '--device', 'Portable', '-o', 'real.json');
+  await page.open(report({}, ['real.json']), '#search=exp');
+  await page.click('#heat .entry');
+  for (const part of ['#worst td', '#histogram rect', '#binades rect', '#rerun']) assert.ok((await page.each(part)).length, part);
+  await page.click('#tabs [data-view=claims]');
+  assert.match(await page.text('.page'), /probe\/contraction\/f32.*fused/);
+});
+
+setTimeout(() => { throw new Error('The browser tests hang.'); }, 600e3).unref();
+const page = await Browser.start(join(directory, 'profile'));
+for (const {name, body} of tests.filter(({name}) => name.includes(process.argv[2] ?? ''))) {
+  try {
+    page.problems = [];
+    await body(page);
+    assert.deepEqual(page.problems, []);
+    console.log(`ok   ${name}`);
+  } catch (error) {
+    console.log(`FAIL ${name}\n${error.stack}\n${page.problems.join('\n')}`);
+    process.exitCode = 1;
+  }
+}
+await page.close();
+rmSync(directory, {recursive: true, force: true, maxRetries: 5});
