@@ -1,0 +1,60 @@
+#include "harness/stress/evidence.h"
+
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+void evidence_add(struct stage_evidence *stage, int process, const struct finding *finding) {
+    struct tally *tally = &stage->tallies[finding->test];
+    tally->launches++;
+    tally->words += finding->words;
+    tally->kernel_ns += finding->kernel_ns;
+    if (!finding->wrong)
+        return;
+    if (tally->bad_launches++ == 0) {
+        tally->first = *finding;
+        tally->first_process = process;
+    }
+    tally->wrong += finding->wrong;
+    tally->varied |= finding->signature != tally->first.signature;
+    tally->same += finding->replay == REPLAY_SAME;
+    tally->stuck += finding->replay == REPLAY_STUCK;
+    tally->differs += finding->replay == REPLAY_DIFFERS;
+}
+
+size_t evidence_losses(const struct stage_evidence *stage, enum loss_kind kind) {
+    size_t count = 0;
+    for (size_t i = 0; i < stage->loss_count; i++)
+        count += stage->losses[i].kind == kind;
+    return count;
+}
+
+void evidence_free(struct stage_evidence *stage) {
+    for (size_t i = 0; i < stage->loss_count; i++) {
+        free(stage->losses[i].reason);
+        free(stage->losses[i].output);
+    }
+    free(stage->losses);
+    *stage = (struct stage_evidence){0};
+}
+
+/* Drivers also answer CL_OUT_OF_RESOURCES when a kernel has faulted, so it means a shortage only before the
+ * first launch. A device that is out of contexts or in exclusive mode refuses one with all sorts of codes. */
+enum loss_kind loss_of_failed_call(const char *failure, enum milestone reached, int processes) {
+    bool no_memory =
+        strstr(failure, "CL_MEM_OBJECT_ALLOCATION_FAILURE") || strstr(failure, "CL_OUT_OF_HOST_MEMORY");
+    bool no_resources = strstr(failure, "CL_OUT_OF_RESOURCES") || strstr(failure, "CL_DEVICE_NOT_AVAILABLE");
+    bool shortage = no_memory || (no_resources && reached < MILESTONE_ALLOCATED) ||
+                    (reached < MILESTONE_OPENED && (processes > 1 || strstr(failure, "CL_INVALID_DEVICE ")));
+    return shortage ? LOSS_SHORTAGE : LOSS_ERROR;
+}
+
+/* A worker or driver that gets no file or thread at its start exits or aborts. */
+enum loss_kind loss_of_death(const char *cause, enum milestone reached, int processes) {
+    static const char *const outside[] = {"signal 1 ", "signal 2 ", "signal 9 ", "signal 15 "};
+    for (size_t i = 0; i < COUNT_OF(outside); i++)
+        if (strstr(cause, outside[i]))
+            return LOSS_KILLED;
+    bool gave_up = strstr(cause, "exited") || strstr(cause, "signal 6 ");
+    return gave_up && reached < MILESTONE_OPENED && processes > 1 ? LOSS_SHORTAGE : LOSS_CRASH;
+}
