@@ -59,14 +59,14 @@ static bool find_body(struct table *table, struct lines lines) {
 
 /* Which characters stand between the values, outside quotes. */
 struct separators {
-    bool semicolon, bar, tab, blank, comma;
+    bool semicolon, bar, blank, comma;
     bool comma_apart; /* one that is not between two digits, and so no decimal mark */
     bool point, several_commas;
-    size_t rows;
+    size_t rows, rows_with_tabs;
 };
 
 static void survey_line(struct span line, struct separators *seen) {
-    bool quoted = false, in_value = false, after_blank = false, after_tab = false;
+    bool quoted = false, in_value = false, after_blank = false, after_tab = false, has_tab = false;
     size_t commas = 0;
     for (const char *at = line.at; at < line.end; at++) {
         bool was_quoted = quoted;
@@ -79,7 +79,7 @@ static void survey_line(struct span line, struct separators *seen) {
         }
         bool is_value = !memchr(",;|[]{}", *at, 7);
         seen->blank |= in_value && is_value && after_blank;
-        seen->tab |= in_value && is_value && after_tab;
+        has_tab |= in_value && is_value && after_tab;
         seen->semicolon |= *at == ';' && (at == line.at || (at[-1] != '}' && at[-1] != ']'));
         seen->bar |= *at == '|';
         seen->point |= *at == '.';
@@ -92,6 +92,7 @@ static void survey_line(struct span line, struct separators *seen) {
     }
     seen->comma |= commas > 0;
     seen->several_commas |= commas > 1;
+    seen->rows_with_tabs += has_tab;
     seen->rows++;
 }
 
@@ -103,9 +104,10 @@ static bool choose_separator(struct table *table, enum type type, size_t expecte
         survey_line(line, &seen);
         first_comma = first_comma || !seen.comma ? first_comma : lines.number;
     }
+    bool tabbed = seen.blank ? seen.rows_with_tabs == seen.rows && seen.comma : seen.rows_with_tabs > 0;
     table->separator = seen.semicolon                                    ? ';'
                        : seen.bar                                        ? '|'
-                       : seen.tab && !seen.blank                         ? '\t'
+                       : tabbed                                          ? '\t'
                        : seen.comma_apart || (seen.comma && !seen.blank) ? ','
                                                                          : ' ';
     bool may_be_decimal = table->separator == ',' && type_info[type].is_float && !seen.comma_apart &&
@@ -248,8 +250,9 @@ static bool read_row(const struct table *table, struct span line, size_t number,
             gap = gap ? gap : column;
             if (empty)
                 continue;
-            return fail(table->error, "%s:%zu: field %zu is empty%s; write a missing value as nan",
-                        table->name, number, gap, column <= table->margin ? " in the first row" : "");
+            return fail(table->error, "%s:%zu: field %zu %s; write a missing value as nan", table->name,
+                        number, gap,
+                        column <= table->margin ? "has a value here, but none in the first row" : "is empty");
         }
         if (!add_value(table, field, array, scratch))
             return fail(table->error, "%s:%zu: field %zu: %s", table->name, number, column,
@@ -301,7 +304,8 @@ static bool parse(struct table *table, struct span text, size_t expected, struct
     if (!choose_separator(table, array->type, expected))
         return false;
     find_margin(table);
-    include_flawed_rows(table, lines);
+    if (!table->numbered)
+        include_flawed_rows(table, lines);
     return choose_decimal_mark(table) && read_rows(table, array);
 }
 
