@@ -1,0 +1,129 @@
+#include "harness/explain/failure.h"
+
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+enum {
+    MEMORY_FAULTS = CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_READ) | CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_WRITE) |
+                    CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT)
+};
+
+/* The same wrong bits under a flag that excuses them count too: they name the liberty that was taken. */
+static bool stops_failing(const json_t *subject, const json_t *changed) {
+    return has_verdict(changed, VERDICT_PASS) || (!has_failed(changed) && !have_same_bits(subject, changed));
+}
+
+void failures_investigate(struct trials *trials) {
+    json_t *failing = json_array(), *worth_toggling = json_array();
+    for (size_t i = 0; i < json_array_size(trials->subjects); i++) {
+        json_t *subject = json_array_get(trials->subjects, i);
+        if (!has_failed(subject))
+            continue;
+        json_array_append(failing, subject);
+        /* Each run of a hanging cell costs a whole deadline, so one stands for them all. */
+        const json_t *last = json_array_get(worth_toggling, json_array_size(worth_toggling) - 1);
+        if (!has_verdict(subject, VERDICT_TIMEOUT) || !has_verdict(last, VERDICT_TIMEOUT))
+            json_array_append(worth_toggling, subject);
+    }
+    trials_search(trials, worth_toggling, stops_failing);
+    trials_call_witnesses(trials, failing);
+    json_decref(failing);
+    json_decref(worth_toggling);
+}
+
+struct testimony {
+    size_t passing;
+    size_t failing; /* on other platforms only: the same compiler may well have the same fault */
+};
+
+static struct testimony hear_witnesses(const struct trials *trials, const json_t *subject,
+                                       struct explanation *explanation) {
+    const struct session *session = trials->inquiry->session;
+    struct testimony testimony = {0};
+    struct strings words = {0};
+    for (size_t d = 0; d < session->device_count; d++) {
+        const struct device *device = &session->devices[d];
+        const json_t *record = trials_witness(trials, subject, device->id);
+        if (!record)
+            continue;
+        testimony.passing += has_verdict(record, VERDICT_PASS);
+        testimony.failing += strcmp(device->platform, trials->device->platform) != 0 && has_failed(record);
+        strings_adopt(&words, format("%s%s on device %d (%s)", get_string(record, "verdict"),
+                                     have_same_bits(subject, record) ? " with the same bits" : "", device->id,
+                                     device->platform));
+    }
+    char *list = strings_join(&words, "; ");
+    if (words.count)
+        explanation_say(explanation, "The same cell elsewhere: %s.", list);
+    else
+        explanation_say(explanation, "There is no other device to compare with.");
+    free(list);
+    strings_free(&words);
+    return testimony;
+}
+
+static void say_failure(const json_t *subject, struct explanation *explanation) {
+    const json_t *worst = json_object_get(subject, "worst"), *arguments = json_object_get(worst, "args");
+    explanation_say(explanation, "The verdict is %s: %s.", get_string(subject, "verdict"),
+                    get_string(subject, "reason"));
+    struct text inputs = {0};
+    for (size_t i = 0; i < json_array_size(arguments); i++)
+        if (json_is_string(json_array_get(arguments, i)))
+            text_add(&inputs, "%s%s", inputs.length ? ", " : "",
+                     json_string_value(json_array_get(arguments, i)));
+    if (inputs.length)
+        explanation_say(explanation, "For %s it gives %s, and should give %s.", inputs.data,
+                        get_string(worst, "got"), get_string(worst, "want"));
+    free(inputs.data);
+}
+
+static unsigned say_cure(const struct trials *trials, const json_t *subject,
+                         struct explanation *explanation) {
+    const unsigned cure = trials_cure(trials, subject, stops_failing);
+    if (cure) {
+        char *words = change_words(trials->base, cure);
+        explanation_say(explanation, "It stops failing after %s%s.", words,
+                        have_same_bits(subject, trials_under(trials, subject, cure))
+                            ? ", which changes no bit but excuses the result"
+                            : "");
+        free(words);
+    } else if (trials_under(trials, subject, TOGGLE_BIT(TOGGLE_OPTIMIZER))) {
+        explanation_say(explanation,
+                        "It fails under every setting that was switched, the optimizer among them.");
+    }
+    return cure;
+}
+
+void failure_explain(const struct trials *trials, const json_t *subject, enum trust trust,
+                     struct explanation *explanation) {
+    say_failure(subject, explanation);
+    const unsigned cure = say_cure(trials, subject, explanation);
+    const struct testimony others = hear_witnesses(trials, subject, explanation);
+    explanation->causes |= causes_from_json(json_object_get(subject, "causes")) | change_causes(cure);
+    const bool memory_fault = explanation->causes & MEMORY_FAULTS;
+    const bool alone = (others.passing > 0 || (cure && !memory_fault)) && !others.failing;
+    if (!explanation->causes)
+        explanation_blame(explanation, CAUSE_UNEXPLAINED);
+
+    if (trust == TRUST_FULL && has_verdict(subject, VERDICT_FAIL))
+        explanation_conclude(explanation, CONCLUSION_DEVICE,
+                             "The specification does not allow this result. 'clgauge repro' writes a "
+                             "program to send to the vendor.");
+    else if (memory_fault && !others.passing && !cure)
+        explanation_conclude(explanation, CONCLUSION_KERNEL,
+                             "This is no rounding: the kernel does not keep to its buffers.");
+    else if (trust != TRUST_FULL && others.failing && !others.passing)
+        explanation_conclude(explanation, CONCLUSION_KERNEL,
+                             "This is no rounding, and other vendors' drivers fail too: look at the kernel.");
+    else if (alone && trust != TRUST_NONE)
+        explanation_conclude(explanation, CONCLUSION_DEVICE,
+                             "This is no rounding, and the same kernel is right %s.",
+                             others.passing ? "on another device" : "when compiled otherwise");
+    else
+        explanation_conclude(explanation, CONCLUSION_UNKNOWN,
+                             alone ? "This is no rounding. The driver may be at fault, but a race in the "
+                                     "kernel would look the same."
+                                   : "This is no rounding, but the experiments do not tell the kernel from "
+                                     "the device.");
+}

@@ -1,0 +1,26 @@
+/* How a cell's results compare with the host models and with each other: the evidence for `explain`. */
+#pragma once
+
+#include "suite/workload/bench.h"
+
+/* Starts as {0}. */
+struct likeness {
+    bool unlike[MODEL_COUNT]; /* some result differs from this model's */
+    bool order_matters;       /* the kernel's order and index order give different results */
+    int runs, unlike_first;   /* of the problem whose runs agreed least */
+    /* Against the plain CPU result: no liberty taken, and sums in index order. */
+    uint64_t values, differing;
+    double max_relative;
+};
+
+/* The models' results for one problem, which the flag sets share. Starts as {0}. */
+struct model_results {
+    bool ready;
+    uint64_t digests[MODEL_COUNT];
+    struct answer plain;
+};
+
+void likeness_add(struct likeness *likeness, const struct bench *bench, const struct observation *seen,
+                  struct model_results *models);
+/* Sets `models`, `order_matters`, `runs`, `runs_unlike_first` and `from_plain`. */
+void likeness_to_record(const struct likeness *likeness, const struct workload *workload, json_t *fields);

@@ -1,0 +1,107 @@
+/* One problem of a workload: its arrays, and what the oracle knows of its answer. */
+#pragma once
+
+#include "harness/base/types.h"
+#include "harness/plan/request.h"
+
+/* The kernels' geometry. It is the same on every device, so that their results can be compared. */
+enum { TILE = 8, GROUP = TILE * TILE, SHARE = 256, BLOCK = GROUP * SHARE, STRETCH = 1 << 18 };
+enum { MOST_ARRAYS = 6 };
+
+/* One row of a workload's table. A cell solves each problem of its variant. */
+struct variant {
+    const char *name, *kernel;
+    size_t size[3]; /* each workload gives these, and `parameter`, their meaning */
+    double parameter;
+    unsigned types;   /* TYPE_BIT of those that it is for; 0 for all of the workload's */
+    enum depth depth; /* the least that runs it */
+    double seconds;   /* rough time of a cell on one core, compiling aside */
+    bool large;       /* too much for a simulator */
+    bool gpu_only;
+    bool cooperates; /* its work-items share data, so a race in it could pass on some devices */
+    /* There it takes so long that it runs without flags only, unless the user names flag sets. */
+    bool slow_on_cpu, slow_on_gpu;
+    bool slow_unoptimised; /* likewise, a quick run leaves out -cl-opt-disable */
+};
+
+#define TYPE_BIT(type) (1U << (type))
+
+enum role {
+    ROLE_INPUT,
+    ROLE_SCRATCH, /* the kernels write all of it, but it is not judged */
+    ROLE_OUTPUT,
+};
+
+struct array {
+    const char *name;
+    enum role role;
+    enum type type;
+    size_t count;
+    void *initial;          /* NULL: it starts poisoned */
+    size_t columns, stride; /* if they differ, rows are padded; padding is guarded like the zones */
+};
+
+struct problem {
+    const struct variant *variant;
+    enum type type;
+    uint64_t seed;
+    char label[96]; /* "the sum of 10 ones" */
+    struct array arrays[MOST_ARRAYS];
+    size_t array_count;
+    size_t size, from;
+    bool exact;           /* no order of evaluation rounds anything: there is one right answer */
+    bool order_dependent; /* the result may depend on scheduling */
+    bool one_poison;      /* too long to run twice, and any poison shows in its output */
+    double condition;     /* 0 where it is not reported */
+    /* By output element: the oracle's answer, and the sum of the magnitudes of its terms. */
+    real *want, *magnitude;
+    uint8_t *truth; /* in their place, where the answers are yes or no */
+};
+
+/* The contents of a problem's arrays after a run, on the device or in a model. NULL for inputs. */
+struct answer {
+    void *arrays[MOST_ARRAYS];
+};
+
+enum data {
+    DATA_ONES,
+    DATA_WHOLE,    /* 1 to 3 of either sign; thinned with zeros where their sum could leave the exact range */
+    DATA_POSITIVE, /* uniform in [0, 1) */
+    DATA_SIGNED,   /* uniform in [-1, 1) */
+};
+
+extern const char *const data_names[4];
+
+/* Adds an array that starts poisoned. */
+struct array *problem_add(struct problem *problem, const char *name, enum role role, enum type type,
+                          size_t count);
+/* Gives it contents, zeros at first, and returns it. */
+struct array *array_zeroed(struct array *array);
+/* Gives it seeded contents, and returns it. Padding stays zero. */
+struct array *array_filled(struct array *array, enum data data, uint64_t seed);
+size_t array_bytes(const struct array *array);
+/* Makes room for `count` of `want` and `magnitude`. */
+void problem_expect(struct problem *problem, size_t count);
+void problem_free(struct problem *problem);
+
+/* Every array that is no input, with its initial contents or zeros. */
+struct answer answer_new(const struct problem *problem);
+/* Of the outputs. */
+uint64_t answer_digest(const struct problem *problem, const struct answer *answer, uint64_t seed);
+void answer_free(struct answer *answer);
+
+static inline size_t pieces_of(size_t count, size_t piece) {
+    return (count + piece - 1) / piece;
+}
+
+/* For arrays of F32 or F64. */
+static inline double float_at(enum type type, const void *array, size_t index) {
+    return type == F32 ? ((const float *)array)[index] : ((const double *)array)[index];
+}
+
+static inline void set_float_at(enum type type, void *array, size_t index, double value) {
+    if (type == F32)
+        ((float *)array)[index] = (float)value;
+    else
+        ((double *)array)[index] = value;
+}

@@ -1,0 +1,35 @@
+/* Cuts a kernel's work into launches that no watchdog minds. */
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/worker/system.h"
+#include "suite/workload/workload.h"
+
+enum {
+    MOST_ARGUMENTS = 16,
+    FIRST_OPERATIONS = 1 << 17, /* a tenth of a second at a microsecond each */
+    MOST_GROWTH = 4,
+};
+
+/* A quarter of what a launch may take, since later steps can cost more than earlier ones. */
+static const double aim_seconds = 0.05;
+
+void attempt_steps(struct attempt *attempt, struct steps steps, const struct ocl_argument *arguments,
+                   size_t argument_count) {
+    uint32_t first = 0, end = 0;
+    struct ocl_argument all[MOST_ARGUMENTS] = {ARG_VALUE(first), ARG_VALUE(end)};
+    memcpy(all + 2, arguments, argument_count * sizeof *arguments);
+    for (size_t slice = FIRST_OPERATIONS / steps.operations; first < steps.count; first = end) {
+        slice = steps.singly ? 1 : smaller(larger(slice, 1), steps.count - first);
+        end = first + (uint32_t)slice;
+        const struct ocl_range range = {.global = {steps.items ? steps.items : slice * GROUP},
+                                        .local = {steps.items ? steps.items : GROUP}};
+        const double started = now();
+        const uint64_t nanoseconds = ocl_launch(attempt->kernel, range, all, argument_count + 2);
+        const double seconds = nanoseconds ? (double)nanoseconds * 1e-9 : now() - started;
+        attempt->kernel_ns += nanoseconds;
+        /* Rounding up lets a slice grow where the time is all latency, which more groups do not add to. */
+        slice = (size_t)ceil((double)slice * fmin(MOST_GROWTH, aim_seconds / seconds));
+    }
+}

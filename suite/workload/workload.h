@@ -1,0 +1,65 @@
+/* A workload: a whole algorithm with its kernels, its problems, its bound and its host model. */
+#pragma once
+
+#include "harness/worker/guard.h"
+#include "suite/workload/model.h"
+#include "suite/workload/tally.h"
+
+/* One run of a problem on the device. */
+struct attempt {
+    const struct problem *problem;
+    struct ocl_kernel *kernel;     /* the variant's */
+    const struct guarded *buffers; /* by array */
+    uint64_t kernel_ns;
+};
+
+#define ARG_ARRAY(attempt, array) ARG_BUFFER((attempt)->buffers[array].buffer)
+
+/* Work for a kernel that takes `first` and `end` before its other arguments: see common.cl. */
+struct steps {
+    size_t count;
+    size_t operations; /* in one step, roughly and at most: it sizes the first launch */
+    /* 0: a step is a work-group. Otherwise so many work-items, as one group, take the steps in turn. */
+    size_t items;
+    bool singly; /* a launch a step, where the result could depend on how the steps are cut */
+};
+
+/* Takes all steps, in launches that are sized by the time of those before. */
+void attempt_steps(struct attempt *attempt, struct steps steps, const struct ocl_argument *arguments,
+                   size_t argument_count);
+
+/* What is wrong on purpose with a variant. */
+struct flaw {
+    enum cause cause;
+    const char *words;
+    const char *control; /* a variant without the flaw; NULL if a host model shows it */
+};
+
+struct workload {
+    const char *name; /* of its tests, and of its file in kernels/workload */
+    unsigned types;   /* TYPE_BIT */
+    const struct variant *variants;
+    size_t variant_count;
+    unsigned liberties;   /* the MODEL_ bits that can change its result */
+    double build_seconds; /* rough, for one flag set */
+
+    /* Fills in the variant's problem of this number, exact ones first. False past the last. */
+    bool (*pose)(struct problem *problem, size_t number);
+    void (*launch)(struct attempt *attempt);
+    void (*judge)(const struct problem *problem, const struct answer *answer, struct tally *tally);
+    /* Runs the algorithm on the host. Only a problem that depends on scheduling may look at `observed`. */
+    void (*model)(const struct problem *problem, struct arithmetic in, const struct answer *observed,
+                  struct answer *answer);
+    /* The rest may be NULL. `annotate` adds to the record, once all problems are judged. */
+    void (*annotate)(const struct variant *variant, const struct device *device, struct tally *tally);
+    /* Why the device cannot run it; NULL if it can. */
+    const char *(*refusal)(const struct variant *variant, enum type type, const struct device *device);
+    const struct flaw *(*flaw)(const struct variant *variant, enum type type);
+};
+
+extern const struct workload lu_workload, gemm_workload, dot_workload, reduce_workload, reduce_tail_workload,
+    primes_workload;
+
+/* NULL if `test` is no workload's. */
+const struct workload *workload_of_test(const char *test, enum type *type);
+const struct variant *workload_variant(const struct workload *workload, enum type type, const char *name);
