@@ -97,11 +97,22 @@ static void add_verdicts(struct text *words, const struct change *change) {
         add_worst(words, new, "at");
 }
 
+static void add_observation(struct text *words, const struct change *change) {
+    json_t *old = record_field(change->old, "observed"), *new = record_field(change->new, "observed");
+    if (json_is_string(old) && json_is_string(new) && !json_equal(old, new)) {
+        begin_clause(words);
+        text_add(words, "observed %s -> %s", json_string_value(old), json_string_value(new));
+    }
+    json_decref(old);
+    json_decref(new);
+}
+
 static void add_numbers(struct text *words, const struct change *change) {
     const struct record *old = change->old, *new = change->new;
     if (old->failures != new->failures)
         text_add(words, "%" PRIu64 " -> %" PRIu64 " failing inputs", old->failures, new->failures);
     add_movement(words, change);
+    add_observation(words, change);
     if (words->length) {
         add_worst(words, new, "worst at");
         return;

@@ -1,16 +1,11 @@
 #include "reports/diff.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
 #include "reports/compare.h"
 #include "reports/pairing.h"
-
-enum {
-    NOISE_NS = 250000,     /* what a launch may lose to the scheduler */
-    TIMES_FOR_SPREAD = 20, /* fewer tell nothing about the noise */
-};
+#include "reports/slower.h"
 
 struct comparison {
     struct diff *diff;
@@ -20,47 +15,6 @@ struct comparison {
     struct change *timed; /* of the pair at hand */
     size_t timed_count;
 };
-
-static double log_slowdown(const struct change *change) {
-    return log((double)change->new->kernel_ns / (double)change->old->kernel_ns);
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values[count / 2];
-}
-
-/* Each cell is timed once, so the noise is read from how the cells' ratios scatter: six median absolute
- * deviations, which is four sigma, and a ratio of 1.5 at least. */
-static double least_slowdown(const struct change *timed, size_t count) {
-    if (count < TIMES_FOR_SPREAD)
-        return log(1.5);
-    double *values = allocate(count, sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = log_slowdown(&timed[i]);
-    double middle = median(values, count);
-    for (size_t i = 0; i < count; i++)
-        values[i] = fabs(values[i] - middle);
-    double noise = 6 * median(values, count);
-    free(values);
-    return fmin(fmax(noise, log(1.5)), log(8));
-}
-
-static void add_slower(struct comparison *comparison) {
-    double least = least_slowdown(comparison->timed, comparison->timed_count);
-    for (size_t i = 0; i < comparison->timed_count; i++) {
-        struct change change = comparison->timed[i];
-        if (log_slowdown(&change) > least && change.new->kernel_ns > change.old->kernel_ns + NOISE_NS)
-            APPEND(comparison->diff->changes, comparison->diff->count, change);
-    }
-    free(comparison->timed);
-    comparison->timed = NULL;
-    comparison->timed_count = 0;
-}
 
 static void add_both(struct comparison *comparison, size_t pair, const struct record *old,
                      const struct record *new) {
@@ -103,7 +57,10 @@ static void compare_pair(struct comparison *comparison, size_t pair) {
         else
             add_single(comparison, pair, NULL, &new.items[n++]);
     }
-    add_slower(comparison);
+    add_slower(comparison->diff, comparison->timed, comparison->timed_count);
+    free(comparison->timed);
+    comparison->timed = NULL;
+    comparison->timed_count = 0;
     compare_claims(comparison->diff, pair);
 }
 

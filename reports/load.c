@@ -15,7 +15,7 @@ struct loader {
     unsigned loading;
     struct results *results;
     json_t *fields; /* of the document, all but `results` */
-    bool has_records;
+    bool has_records, has_bad_record;
     char *texts[BATCH]; /* records that await parsing */
     size_t waiting;
     struct error *error;
@@ -92,6 +92,7 @@ static bool parse_waiting(struct loader *loader) {
     }
     free(parsed);
     loader->waiting = 0;
+    loader->has_bad_record |= first_bad < count;
     return first_bad == count;
 }
 
@@ -192,8 +193,7 @@ static bool check_kind(const struct loader *loader, bool read) {
                     version, RESULTS_FORMAT);
     if (ours)
         return read || (loader->loading & LOAD_SALVAGE);
-    if (read || (loader->has_records && !version && !feof(loader->stream.file)) ||
-        (!version && starts_with(loader->error->text, "record 1 ")))
+    if (read || (!version && loader->has_bad_record))
         return fail(loader->error, "not a clgauge results file: it lacks format, run, devices or results");
     return false;
 }
