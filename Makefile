@@ -38,6 +38,13 @@ $(BUILD)/clgauge-tests: $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(OBJECTS))
 	@echo "  LD  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) $(shell pkg-config --libs check)
 
+$(BUILD)/harness/simd/%.o: TUNING = -fno-trapping-math -Wno-psabi
+ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
+AVX2 := -mavx2 -mfma
+AVX512 := $(AVX2) -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
+$(BUILD)/harness/simd/avx2.o: TUNING += $(AVX2)
+$(BUILD)/harness/simd/avx512.o: TUNING += $(AVX512)
+endif
 $(TEST_OBJECTS): WARNINGS += -Wno-pedantic -Wno-conversion -Wno-format-nonliteral
 $(BUILD)/%.o: %.c | libraries
 	@echo "  CC  $<"

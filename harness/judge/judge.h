@@ -1,0 +1,42 @@
+/* The verdict on the results for one input. Pure: no OpenCL, no I/O. */
+#pragma once
+
+#include "harness/judge/rules.h"
+#include "harness/oracle/oracle.h"
+
+/* From the best to the worst. */
+enum standing {
+    WITHIN_RULES,
+    NOT_JUDGED, /* undefined, or outside the domain of the rules */
+    TOO_CLOSE,  /* to call with this answer: settle it */
+    IN_BREACH,
+};
+
+enum fault {
+    NO_FAULT,
+    FAULT_ZERO_SIGN,
+    FAULT_ROUNDING,
+    FAULT_OVER_LIMIT,
+    FAULT_VALUE, /* of a result that must be exact */
+    FAULT_EDGE_CASE,
+    FAULT_NOT_FINITE, /* NaN or infinite where the answer is not, or the reverse */
+    FAULT_UNWRITTEN,
+    FAULT_COUNT,
+};
+
+struct finding {
+    enum standing standing;
+    enum fault fault; /* under LIMIT_NONE, FAULT_NOT_FINITE is within the rules */
+    double ulps;      /* NAN if the error is not finite */
+    double share;     /* of the limit */
+    int result;       /* the one that the finding is about */
+    real want;        /* the legal answer that it was measured from */
+    bool alternative; /* that is one of the function's alternatives */
+};
+
+/* Judges by the best of all legal outcomes. `answer` is for `input`, which is_defined. */
+struct finding judge(const struct operation *operation, const struct rules *rules, const struct input *input,
+                     const real *got, const struct answer *answer);
+/* The same with MPFR's answer, for any input. Never TOO_CLOSE. */
+struct finding judge_settled(const struct operation *operation, const struct rules *rules,
+                             const struct input *input, const real *got);

@@ -1,0 +1,43 @@
+/* The hot loops of an f32 sweep, compiled once for each instruction set and chosen at run time.
+ * This directory holds all code that depends on the processor. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "harness/judge/rules.h"
+#include "harness/oracle/vector.h"
+
+/* In an array of errors, what is not an error. */
+#define LEFT_OUT (-1.0F)
+#define UNDECIDED (-2.0F)
+/* Larger errors stand as this until they are settled. */
+#define GREATEST_ERROR 0x1p126F
+
+/* Arrays are aligned to 64 bytes, and counts are multiples of 16. */
+struct simd_path {
+    const char *name;
+    void (*count_up)(uint32_t first, uint32_t *bits, size_t count);
+    /* From F32, I32 or U32. */
+    void (*widen)(enum type type, const void *values, double *x, size_t count);
+    void (*oracle)(enum vector_function function, double *const *x, double *const *y, size_t count);
+    /* The ulps that `rules` allow each input, or LEFT_OUT. */
+    void (*allow)(const struct rules *rules, double *const *x, int operand_count, const double *want,
+                  float *allowed, size_t count);
+    /* The error of each result that is plainly within what is allowed; UNDECIDED for the others. With
+     * `combine`, the worse of that and what `errors` holds. Returns how many are undecided. */
+    size_t (*screen)(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
+                     const double *want, const float *allowed, float *errors, bool combine, size_t count);
+    float (*greatest)(const float *errors, size_t count);
+    size_t (*count_above)(const float *errors, float edge, size_t count);
+    /* digest_values for at most 4096 f32; here any count will do. */
+    uint64_t (*digest)(const uint32_t *bits, size_t count, uint64_t seed);
+};
+
+/* The paths that this processor can run, best first, up to a NULL. */
+const struct simd_path *const *simd_paths(void);
+/* The best one, or the one that $CLGAUGE_SIMD names: avx512, avx2 or portable. */
+const struct simd_path *simd_path(void);
+
+extern const struct simd_path simd_avx512, simd_avx2, simd_portable;

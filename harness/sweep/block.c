@@ -1,0 +1,285 @@
+/* Three tiers: a vector screen accepts what is plainly right, the judge decides the rest with the screening
+ * oracle's answer, and MPFR settles what is too close to call. */
+#include "harness/sweep/block.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/simd/simd.h"
+
+/* Failures a block that MPFR confirms. Should it overturn one, it settles all that follow. */
+enum { CONFIRMED_FAILURES = 2 };
+
+struct block {
+    _Alignas(64) double x[3][BLOCK], y[2][BLOCK]; /* the vector oracle's */
+    _Alignas(64) float errors[BLOCK], allowed[BLOCK], shares[BLOCK];
+    _Alignas(64) uint64_t scratch[BLOCK];
+    _Alignas(64) uint32_t counted[BLOCK];
+    uint16_t slots[BLOCK];
+    bool defined[BLOCK], is_settled[BLOCK];
+    struct answer *wide, *settled;
+
+    const struct operation *operation;
+    const struct simd_path *simd;
+    bool fast, all_defined, one_slot, any_settled;
+    const struct rules *allowed_for; /* the rules that `allowed` is filled for */
+    const void *operands[MAX_OPERANDS];
+    size_t count;
+    uint64_t position;
+};
+
+struct block *block_new(const struct operation *operation) {
+    struct block *block = allocate_aligned(sizeof *block);
+    block->operation = operation;
+    block->simd = simd_path();
+    block->fast = operation->function->fast && operation->type == F32;
+    block->wide = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->wide);
+    block->settled = reallocate(NULL, BLOCK, sizeof *block->settled);
+    block->allowed_for = NULL;
+    block->any_settled = true;
+    return block;
+}
+
+void block_free(struct block *block) {
+    if (!block)
+        return;
+    free(block->wide);
+    free(block->settled);
+    free(block);
+}
+
+static void read_input(const struct block *block, size_t i, struct input *input) {
+    for (int k = 0; k < block->operation->operand_count; k++)
+        input->bits[k] = load_bits(block->operation->operands[k], block->operands[k], i);
+    input_decode(block->operation, input);
+}
+
+static void find_slots(struct block *block, bool in_order) {
+    const enum type type = block->operation->operands[0];
+    const uint32_t *bits = block->operands[0];
+    block->one_slot = in_order && type == F32 && bits[0] >> 23 == bits[block->count - 1] >> 23 &&
+                      (bits[0] >> 23 & 255) != 0;
+    for (size_t i = 0; i < (block->one_slot ? 1 : block->count); i++)
+        block->slots[i] = (uint16_t)binade_slot(value_of(type, load_bits(type, bits, i)));
+}
+
+void block_load(struct block *block, const void *const *operands, uint64_t position, size_t count) {
+    const struct operation *operation = block->operation;
+    if (!operands)
+        block->simd->count_up((uint32_t)position, block->counted, BLOCK);
+    for (int k = 0; k < operation->operand_count; k++)
+        block->operands[k] = operands ? operands[k] : block->counted;
+    block->position = position;
+    block->count = count;
+    if (block->any_settled)
+        memset(block->is_settled, 0, sizeof block->is_settled);
+    block->any_settled = false;
+    find_slots(block, !operands);
+    if (block->fast) {
+        for (int k = 0; k < operation->operand_count; k++)
+            block->simd->widen(operation->operands[k], block->operands[k], block->x[k], BLOCK);
+        block->simd->oracle((enum vector_function)operation->function->fast,
+                            (double *[]){block->x[0], block->x[1], block->x[2]},
+                            (double *[]){block->y[0], block->y[1]}, BLOCK);
+    }
+    block->all_defined = true;
+    for (size_t i = 0; i < count && (!block->fast || operation->function->defined); i++) {
+        struct input input;
+        read_input(block, i, &input);
+        block->defined[i] = is_defined(operation, &input);
+        block->all_defined &= block->defined[i];
+        if (block->defined[i] && !block->fast)
+            block->wide[i] = wide_answer(operation, &input);
+    }
+}
+
+/* One output being judged. */
+struct pass {
+    struct block *block;
+    const struct rules *rules;
+    const void *const *results;
+    struct tally *tally;
+    int confirmations; /* still owed */
+    bool unwritten;    /* the whole block holds the poison */
+};
+
+static void testify(const struct pass *pass, struct witness *witness, float badness, size_t i) {
+    const struct operation *operation = pass->block->operation;
+    if (!witness_yields(witness, badness, pass->block->position + i))
+        return;
+    *witness = (struct witness){.badness = badness, .position = pass->block->position + i};
+    for (int r = 0; r < operation->result_count; r++)
+        witness->got[r] = load_bits(operation->results[r], pass->results[r], i);
+}
+
+static struct finding settle(struct pass *pass, size_t i, const struct input *input, const real *got) {
+    struct block *block = pass->block;
+    if (!block->is_settled[i])
+        block->settled[i] = settled_answer(block->operation, input);
+    block->is_settled[i] = block->any_settled = true;
+    return judge(block->operation, pass->rules, input, got, &block->settled[i]);
+}
+
+/* A narrow type may hit the poison by mistake, so there only a whole block of it counts. */
+static bool is_unwritten(const struct pass *pass, size_t i, const struct finding *finding) {
+    const enum type type = pass->block->operation->results[finding->result];
+    const int size = type_info[type].size;
+    bool wrong =
+        finding->standing == IN_BREACH ||
+        (pass->rules->kind == LIMIT_NONE && finding->standing == WITHIN_RULES && !(finding->ulps <= 0x1p20));
+    if (pass->unwritten && finding->standing == WITHIN_RULES && pass->rules->kind == LIMIT_NONE)
+        wrong = !(finding->ulps <= 1);
+    return wrong && (size >= 4 || pass->unwritten) &&
+           load_bits(type, pass->results[finding->result], i) == SWEEP_POISON >> (64 - 8 * size);
+}
+
+static struct finding decide(struct pass *pass, size_t i) {
+    struct block *block = pass->block;
+    const struct operation *operation = block->operation;
+    struct input input;
+    real got[MAX_RESULTS];
+    read_input(block, i, &input);
+    for (int r = 0; r < operation->result_count; r++)
+        got[r] = value_of(operation->results[r], load_bits(operation->results[r], pass->results[r], i));
+    struct answer fast;
+    if (block->fast)
+        fast = fast_answer(operation, &input,
+                           (double[]){block->y[0][i], operation->result_count > 1 ? block->y[1][i] : 0});
+    struct finding finding =
+        judge(operation, pass->rules, &input, got, block->fast ? &fast : &block->wide[i]);
+    bool confirm = finding.standing == IN_BREACH && pass->confirmations > 0;
+    if (confirm || finding.standing == TOO_CLOSE)
+        finding = settle(pass, i, &input, got);
+    if (confirm)
+        pass->confirmations += finding.standing == IN_BREACH ? -1 : BLOCK;
+    if (is_unwritten(pass, i, &finding))
+        finding =
+            (struct finding){.standing = IN_BREACH, .fault = FAULT_UNWRITTEN, .ulps = NAN, .share = INFINITY};
+    return finding;
+}
+
+static float capped(double value) {
+    return value < GREATEST_ERROR ? (float)value : GREATEST_ERROR;
+}
+
+static void judge_one(struct pass *pass, size_t i) {
+    struct block *block = pass->block;
+    struct tally *tally = pass->tally;
+    struct finding finding = decide(pass, i);
+    block->errors[i] = block->shares[i] = LEFT_OUT;
+    if (finding.standing == NOT_JUDGED)
+        return;
+    if (isnan(finding.ulps)) {
+        tally->judged++;
+    } else {
+        block->errors[i] = capped(finding.ulps);
+        block->shares[i] = capped(finding.share);
+    }
+    tally->faults[finding.fault]++;
+    tally->waived += finding.alternative && block->operation->function->waiver;
+    if (finding.standing == IN_BREACH) {
+        tally->failures++;
+        testify(pass, &tally->failing, finding.fault == FAULT_UNWRITTEN ? FLT_MAX : capped(finding.share), i);
+    }
+}
+
+static size_t screen(struct pass *pass) {
+    struct block *block = pass->block;
+    const struct operation *operation = block->operation;
+    const struct rules *rules = pass->rules;
+    const bool varies = rules_vary(rules);
+    const bool is_constant =
+        !varies && !rules->finite_only && rules->bound.most == 0 && rules->kind != LIMIT_NONE;
+    if (!is_constant || !block->allowed_for || !rules_equal(block->allowed_for, rules))
+        block->simd->allow(rules, (double *[]){block->x[0], block->x[1], block->x[2]},
+                           operation->operand_count, block->y[0], block->allowed, BLOCK);
+    block->allowed_for = is_constant ? rules : NULL;
+    size_t undecided = 0;
+    for (int r = 0; r < operation->result_count; r++)
+        undecided =
+            block->simd->screen(rules, operation->operand_count > 1, operation->results[r], pass->results[r],
+                                block->y[r], block->allowed, block->errors, r > 0, BLOCK);
+    for (size_t i = 0; varies && i < BLOCK; i++)
+        block->shares[i] = block->errors[i] > 0 ? block->errors[i] / block->allowed[i] : block->errors[i];
+    return undecided;
+}
+
+/* Finds where the greatest of `values` is only if that would make a new witness. */
+static float find_witness(const struct pass *pass, struct witness *witness, const float *values) {
+    float most = pass->block->simd->greatest(values, BLOCK);
+    if (witness_yields(witness, most, pass->block->position)) {
+        size_t i = 0;
+        while (values[i] != most)
+            i++;
+        testify(pass, witness, most, i);
+    }
+    return most;
+}
+
+static void add_up(const struct pass *pass) {
+    const struct block *block = pass->block;
+    struct tally *tally = pass->tally;
+    float most = find_witness(pass, &tally->by_ulps, block->errors);
+    if (rules_vary(pass->rules))
+        find_witness(pass, &tally->by_share, block->shares);
+    size_t remaining = block->simd->count_above(block->errors, LEFT_OUT, BLOCK);
+    tally->judged += remaining;
+    for (int bucket = 0; remaining > 0; bucket++) {
+        size_t above = most > bucket_edge(bucket)
+                           ? block->simd->count_above(block->errors, bucket_edge(bucket), BLOCK)
+                           : 0;
+        tally->histogram[bucket] += remaining - above;
+        remaining = above;
+    }
+    for (size_t i = 0; i < (block->one_slot ? 1 : block->count); i++) {
+        float error = block->one_slot ? most : block->errors[i], *worst = &tally->binades[block->slots[i]];
+        *worst = error > *worst ? error : *worst;
+    }
+}
+
+static bool holds_only_poison(const void *results, size_t bytes) {
+    size_t i = 0;
+    while (i < bytes / 2 && ((const uint16_t *)results)[i] == (uint16_t)SWEEP_POISON)
+        i++;
+    return i == bytes / 2;
+}
+
+void block_judge(struct block *block, const struct rules *rules, const void *const *results,
+                 struct tally *tally) {
+    struct pass pass = {
+        block,
+        rules,
+        results,
+        tally,
+        CONFIRMED_FAILURES,
+        holds_only_poison(results[0], BLOCK * (size_t)type_info[block->operation->results[0]].size)};
+    const bool screened = block->fast && rules->rounding == TO_NEAREST;
+    if (!screened || screen(&pass) > 0 || !block->all_defined) {
+        for (size_t i = 0; i < block->count; i++) {
+            if (!block->all_defined && !block->defined[i])
+                block->errors[i] = block->shares[i] = LEFT_OUT;
+            else if (!screened || block->errors[i] == UNDECIDED)
+                judge_one(&pass, i);
+        }
+    }
+    for (size_t i = block->count; i < BLOCK; i++)
+        block->errors[i] = block->shares[i] = LEFT_OUT;
+    add_up(&pass);
+}
+
+uint64_t block_digest(struct block *block, const void *const *results) {
+    uint64_t digest = block->position;
+    for (int r = 0; r < block->operation->result_count; r++) {
+        const enum type type = block->operation->results[r];
+        const void *values = results[r];
+        if (!block->all_defined) {
+            for (size_t i = 0; i < block->count; i++)
+                store_bits(type, block->scratch, i, block->defined[i] ? load_bits(type, values, i) : 0);
+            values = block->scratch;
+        }
+        digest = type == F32 ? block->simd->digest(values, block->count, digest)
+                             : digest_values(type, values, block->count, digest);
+    }
+    return digest;
+}

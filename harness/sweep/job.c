@@ -1,0 +1,59 @@
+/* The job kind "sweep": builds the cells' kernels, then sweeps one operation after another. */
+#include <math.h>
+
+#include "harness/base/memory.h"
+#include "harness/sweep/sweep.h"
+#include "harness/worker/system.h"
+
+static bool is_same(const struct operation *a, const struct operation *b) {
+    return a->test == b->test && a->scalars == b->scalars && a->width == b->width;
+}
+
+static void send_profile(struct task *task, const struct profile *profile) {
+    task_send(task, json_pack("{s{sfsfsfsfsfsf}}", "profile", "build", profile->build, "inputs",
+                              profile->inputs, "device", profile->device, "transfer", profile->transfer,
+                              "oracle", profile->oracle, "judge", profile->judge));
+}
+
+static void sweep_cells(struct task *task, const struct sweep_cell *cells, size_t count,
+                        struct profile *profile) {
+    struct sweep sweep = {
+        .task = task,
+        .operation = &cells->operation,
+        .extent = sweep_extent(&cells->operation, &task->settings, &task->device),
+        .entrants = allocate(count, sizeof *sweep.entrants),
+        .profile = *profile,
+        .progress_from = (double)cells->index / (double)task->cell_count,
+        .progress_to = (double)(cells->index + count) / (double)task->cell_count,
+    };
+    for (size_t i = 0; i < count; i++)
+        if (cells[i].kernel)
+            sweep.entrants[sweep.count++] = (struct entrant){
+                .cell = &cells[i], .rules = rules_for(sweep.operation, &task->device, cells[i].flag_set)};
+    if (sweep.count > 0) {
+        sweep.sampler = sampler_new(sweep.operation, task->settings.seed);
+        sweep_run(&sweep);
+        for (size_t i = 0; i < sweep.count && !task_failed(task); i++)
+            sweep_report(&sweep, &sweep.entrants[i]);
+        sampler_free(&sweep.sampler);
+    }
+    *profile = sweep.profile;
+    free(sweep.entrants);
+}
+
+static void run(struct task *task) {
+    const double started = now();
+    struct sweep_programs programs = sweep_programs_build(task);
+    struct profile profile = {.build = now() - started};
+    for (size_t first = 0, end = 0; first < task->cell_count && !task_failed(task); first = end) {
+        while (end < task->cell_count &&
+               is_same(&programs.cells[first].operation, &programs.cells[end].operation))
+            end++;
+        sweep_cells(task, programs.cells + first, end - first, &profile);
+    }
+    send_profile(task, &profile);
+    sweep_programs_free(&programs);
+}
+
+static const struct job_kind sweep_kind = {.name = "sweep", .run = run, .small_kernels = true};
+REGISTER_JOB_KIND(sweep_kind)

@@ -1,0 +1,264 @@
+#include "harness/sweep/outputs.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/inputs/random.h"
+#include "harness/worker/system.h"
+
+enum {
+    PAGE = 4096,
+    VOTERS = 1024,         /* work-groups of the comparison */
+    WORTH_COMPARING = 128, /* blocks: a smaller chunk is read back sooner than compared */
+};
+
+static size_t element_size(const struct operation *operation) {
+    size_t size = 1;
+    for (int k = 0; k < operation->operand_count; k++)
+        size = larger(size, (size_t)type_info[operation->operands[k]].size);
+    for (int r = 0; r < operation->result_count; r++)
+        size = larger(size, (size_t)type_info[operation->results[r]].size);
+    return size;
+}
+
+static bool is_long(const struct sweep *sweep) {
+    return sweep->extent.enumerated > UINT16_MAX + 1;
+}
+
+/* CLGAUGE_AS_GPU=1 takes a GPU's path on a CPU device, which is how the tests reach it. */
+static bool shares_memory(const struct task *task) {
+    return task->device.is_cpu && !getenv("CLGAUGE_AS_GPU");
+}
+
+static void open_support(struct rig *rig) {
+    struct task *task = rig->sweep->task;
+    char *source = kernel_source("", "sweep/support.cl"), *log;
+    rig->support = task_build(task, source, "", &log); /* without it, the host does that work */
+    free(source);
+    free(log);
+    rig->count_up = ocl_kernel_new(rig->support, "count_up");
+    if (rig->support && !shares_memory(task) && rig->sweep->count > 1 && !rig->sweep->distrusted) {
+        rig->compare = ocl_kernel_new(rig->support, "compare");
+        rig->votes = ocl_buffer_new(task->ocl, VOTERS * sizeof(uint32_t));
+    }
+}
+
+void rig_open(struct rig *rig, struct sweep *sweep) {
+    const struct operation *operation = sweep->operation;
+    const struct device *device = &sweep->task->device;
+    const size_t block_bytes = BLOCK * element_size(operation),
+                 planes = larger((size_t)operation->operand_count, (size_t)operation->result_count);
+    *rig = (struct rig){.sweep = sweep, .most_outputs = smaller(sweep->count, is_long(sweep) ? 6 : 24)};
+    /* A GPU wants long transfers; a CPU, chunks that stay in its caches. All buffers fit in a quarter of the
+     * device. */
+    size_t bytes = !is_long(sweep) ? 2 << 20 : shares_memory(sweep->task) ? 16 << 20 : 32 << 20;
+    bytes = smaller(bytes,
+                    smaller(device->max_allocation, device->global_memory / 4 / (2 * rig->most_outputs + 1)));
+    size_t needed = (larger(sweep->extent.enumerated, sweep->extent.sampled) + BLOCK - 1) / BLOCK;
+    rig->most_blocks = larger(1, smaller(needed, bytes / (block_bytes * planes)));
+    rig->plane = (uint32_t)(rig->most_blocks * block_bytes);
+    rig->in = ocl_buffer_new(sweep->task->ocl, (size_t)rig->plane * (size_t)operation->operand_count);
+    for (size_t b = 0; b < COUNT_OF(rig->batches); b++) {
+        rig->batches[b].output_of = allocate(sweep->count, sizeof(size_t));
+        rig->batches[b].outputs = allocate(rig->most_outputs, sizeof(struct output));
+    }
+    if (is_long(sweep) || getenv("CLGAUGE_AS_GPU"))
+        open_support(rig);
+}
+
+void rig_close(struct rig *rig) {
+    for (size_t b = 0; b < COUNT_OF(rig->batches); b++) {
+        for (size_t i = 0; i < rig->most_outputs; i++) {
+            ocl_buffer_free(rig->batches[b].outputs[i].buffer);
+            ocl_buffer_free(rig->batches[b].outputs[i].pinned);
+        }
+        free(rig->batches[b].outputs);
+        free(rig->batches[b].output_of);
+    }
+    ocl_buffer_free(rig->in);
+    ocl_buffer_free(rig->votes);
+    ocl_kernel_free(rig->count_up);
+    ocl_kernel_free(rig->compare);
+    ocl_program_free(rig->support);
+}
+
+bool rig_counts_up(const struct rig *rig) {
+    const struct operation *operation = rig->sweep->operation;
+    return operation->operand_count == 1 && operand_bits(operation) == 32 && !operation->function->tame;
+}
+
+static size_t chunk_bytes(const struct chunk *chunk, enum type type) {
+    return chunk->blocks * BLOCK * (size_t)type_info[type].size;
+}
+
+static bool has_counted_up(struct rig *rig, const struct chunk *chunk) {
+    struct random random = random_at(rig->sweep->sampler.seed, chunk->position);
+    uint32_t seen[BLOCK] = {0}, offset = BLOCK * random_below(&random, chunk->blocks);
+    ocl_read(rig->in, offset * sizeof *seen, sizeof seen, seen);
+    size_t i = 0;
+    while (i < BLOCK && seen[i] == (uint32_t)(chunk->position + offset + i))
+        i++;
+    return i == BLOCK;
+}
+
+/* A device that cannot even count gets its inputs from the host, or the function would take the blame. */
+static void count_up(struct rig *rig, const struct chunk *chunk) {
+    const uint32_t first = (uint32_t)chunk->position;
+    if (rig->count_up) {
+        const struct ocl_argument arguments[] = {ARG_BUFFER(rig->in), ARG_VALUE(first)};
+        ocl_launch(rig->count_up,
+                   sweep_range(rig->sweep->task, BLOCK, ocl_kernel_group_limit(rig->count_up), chunk->blocks),
+                   arguments, COUNT_OF(arguments));
+        if (has_counted_up(rig, chunk))
+            return;
+        ocl_kernel_free(rig->count_up);
+        rig->count_up = NULL;
+    }
+    uint32_t *bits = allocate(chunk->blocks * BLOCK, sizeof *bits);
+    for (size_t i = 0; i < chunk->blocks * BLOCK; i++)
+        bits[i] = first + (uint32_t)i;
+    ocl_write(rig->in, 0, chunk_bytes(chunk, U32), bits);
+    free(bits);
+}
+
+static void send_operands(struct rig *rig, const struct chunk *chunk) {
+    const struct operation *operation = rig->sweep->operation;
+    for (size_t i = 0; i < rig->sweep->count; i++)
+        (i == 0 ? task_blame : task_blame_also)(rig->sweep->task, rig->sweep->entrants[i].cell->index);
+    if (!chunk->operands)
+        count_up(rig, chunk);
+    for (int k = 0; chunk->operands && k < operation->operand_count; k++)
+        ocl_write(rig->in, (size_t)k * rig->plane, chunk_bytes(chunk, operation->operands[k]),
+                  chunk->operands + (size_t)k * rig->plane);
+}
+
+static void launch(struct rig *rig, struct entrant *entrant, const struct chunk *chunk,
+                   struct output *output) {
+    static const uint64_t poison = SWEEP_POISON;
+    struct task *task = rig->sweep->task;
+    const struct operation *operation = rig->sweep->operation;
+    const size_t size = (size_t)rig->plane * (size_t)operation->result_count;
+    task_blame(task, entrant->cell->index);
+    if (!output->buffer)
+        output->buffer =
+            shares_memory(task) ? ocl_buffer_new_on_host(task->ocl, size) : ocl_buffer_new(task->ocl, size);
+    ocl_unmap(output->buffer);
+    for (int r = 0; r < operation->result_count; r++)
+        ocl_fill(output->buffer, (size_t)r * rig->plane, chunk_bytes(chunk, operation->results[r]), &poison,
+                 sizeof poison);
+    double started = now();
+    uint64_t nanoseconds =
+        sweep_launch(task, entrant->cell, rig->in, output->buffer, rig->plane, chunk->blocks);
+    entrant->kernel_ns += nanoseconds;
+    rig->slowest = fmax(rig->slowest, nanoseconds && !task->device.simulated ? (double)nanoseconds * 1e-9
+                                                                             : now() - started);
+    rig->sweep->profile.device += (double)nanoseconds * 1e-9;
+}
+
+static void fetch(struct rig *rig, const struct chunk *chunk, struct output *output) {
+    struct task *task = rig->sweep->task;
+    const struct operation *operation = rig->sweep->operation;
+    if (!shares_memory(task) && !output->pinned)
+        output->pinned =
+            ocl_buffer_new_on_host(task->ocl, (size_t)rig->plane * (size_t)operation->result_count);
+    output->host = ocl_map(output->pinned ? output->pinned : output->buffer);
+    for (int r = 0; output->host && output->pinned && r < operation->result_count; r++) {
+        size_t offset = (size_t)r * rig->plane, bytes = chunk_bytes(chunk, operation->results[r]);
+        /* A short read must not leave the last cell's right answers in place: poison is strewn, thickest at
+         * the end. */
+        for (size_t end = bytes; end > 0; end -= smaller(end, end + 4 * PAGE > bytes ? PAGE / 16 : 16 * PAGE))
+            *(uint64_t *)(output->host + offset + end - sizeof(uint64_t)) = SWEEP_POISON;
+        ocl_read(output->buffer, offset, bytes, output->host + offset);
+    }
+}
+
+static bool equal_on_host(const struct rig *rig, const struct chunk *chunk, const struct output *a,
+                          const struct output *b) {
+    const struct operation *operation = rig->sweep->operation;
+    bool equal = a->host && b->host;
+    for (int r = 0; equal && r < operation->result_count; r++)
+        equal = memcmp(a->host + (size_t)r * rig->plane, b->host + (size_t)r * rig->plane,
+                       chunk_bytes(chunk, operation->results[r])) == 0;
+    return equal;
+}
+
+static bool equal_on_device(struct rig *rig, size_t bytes, const struct output *a, const struct output *b) {
+    const uint32_t count = (uint32_t)(bytes / 16), token = ++rig->token;
+    const size_t local = smaller(smaller(256, ocl_kernel_group_limit(rig->compare)),
+                                 rig->sweep->task->device.max_item_sizes[0]);
+    const struct ocl_argument arguments[] = {ARG_BUFFER(a->buffer), ARG_BUFFER(b->buffer), ARG_VALUE(count),
+                                             ARG_BUFFER(rig->votes), ARG_VALUE(token)};
+    ocl_launch(rig->compare, (struct ocl_range){.global = {VOTERS * local}, .local = {local}}, arguments,
+               COUNT_OF(arguments));
+    uint32_t votes[VOTERS] = {0};
+    ocl_read(rig->votes, 0, sizeof votes, votes);
+    size_t i = 0;
+    while (i < VOTERS && votes[i] == token)
+        i++;
+    return i == VOTERS;
+}
+
+/* The device is the suspect, so its word that two outputs are equal is checked: a random piece is compared
+ * on the host each time, and once a chunk it has to find one bit that was flipped at a random place. */
+static bool is_believable(struct rig *rig, size_t bytes, struct output *fresh, const struct output *known) {
+    struct random random = random_at(rig->sweep->sampler.seed, rig->token);
+    unsigned char piece[BLOCK] = {0};
+    size_t offset = random_below(&random, bytes / sizeof piece) * sizeof piece,
+           byte = random_below(&random, sizeof piece);
+    ocl_read(fresh->buffer, offset, sizeof piece, piece);
+    if (!known->host || memcmp(piece, known->host + offset, sizeof piece) != 0)
+        return false;
+    if (rig->compare_proved)
+        return true;
+    unsigned char flipped = piece[byte] ^ (unsigned char)(1 << random_below(&random, 8));
+    ocl_write(fresh->buffer, offset + byte, 1, &flipped);
+    rig->compare_proved = !equal_on_device(rig, bytes, fresh, known);
+    ocl_write(fresh->buffer, offset + byte, 1, &piece[byte]);
+    return rig->compare_proved;
+}
+
+/* The place of an earlier output of the batch that equals the fresh one; else the fresh one's own. */
+static size_t find_twin(struct rig *rig, struct batch_of_outputs *batch) {
+    const struct operation *operation = rig->sweep->operation;
+    const struct chunk *chunk = &batch->chunk;
+    struct output *fresh = &batch->outputs[batch->output_count];
+    /* The gaps between planes hold stale results, which can only make equal outputs look different. */
+    const size_t bytes = (size_t)(operation->result_count - 1) * rig->plane +
+                         chunk_bytes(chunk, operation->results[operation->result_count - 1]);
+    const bool worthwhile = chunk->blocks >= smaller(WORTH_COMPARING, rig->most_blocks) &&
+                            (operation->result_count == 1 || chunk->blocks == rig->most_blocks);
+    for (size_t i = batch->output_count; rig->compare && worthwhile && i-- > 0;) {
+        if (!equal_on_device(rig, bytes, fresh, &batch->outputs[i]))
+            continue;
+        if (is_believable(rig, bytes, fresh, &batch->outputs[i]))
+            return i;
+        rig->sweep->distrusted = true;
+        ocl_kernel_free(rig->compare);
+        rig->compare = NULL;
+    }
+    fetch(rig, chunk, fresh);
+    for (size_t i = batch->output_count; !(rig->compare && worthwhile) && i-- > 0;)
+        if (equal_on_host(rig, chunk, fresh, &batch->outputs[i]))
+            return i;
+    return batch->output_count;
+}
+
+void rig_fill(struct rig *rig, struct batch_of_outputs *batch) {
+    struct sweep *sweep = rig->sweep;
+    const double started = now(), device_before = sweep->profile.device;
+    if (batch->first == 0) {
+        rig->slowest = 0;
+        rig->compare_proved = false;
+        send_operands(rig, &batch->chunk);
+    }
+    batch->output_count = 0;
+    for (batch->end = batch->first;
+         batch->end < sweep->count && batch->output_count < rig->most_outputs && !task_failed(sweep->task);
+         batch->end++) {
+        launch(rig, &sweep->entrants[batch->end], &batch->chunk, &batch->outputs[batch->output_count]);
+        batch->output_of[batch->end] = find_twin(rig, batch);
+        batch->output_count += batch->output_of[batch->end] == batch->output_count;
+    }
+    sweep->profile.transfer += now() - started - (sweep->profile.device - device_before);
+}

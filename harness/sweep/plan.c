@@ -1,0 +1,77 @@
+/* From a request to the jobs of a swept family. */
+#include "harness/base/memory.h"
+#include "harness/sweep/catalog.h"
+
+enum { FIRST_PACK = 6 }; /* tests: a small first job brings the first rows soon */
+
+struct planner {
+    const struct sweep_family *family;
+    const struct request *request;
+    const struct device *device;
+    struct strings flag_sets;
+    struct job *job;
+    size_t room; /* tests that the job can still take */
+    const struct sweep_test *last;
+};
+
+static bool is_exhaustive(const struct planner *planner, const struct sweep_test *test) {
+    const unsigned widths = test->function->signature->widths;
+    struct operation operation = operation_of(test, 0, widths ? __builtin_ctz(widths) : 1);
+    return sweep_extent(&operation, &planner->request->settings, planner->device).enumerated > UINT16_MAX + 1;
+}
+
+static void add_cells(struct planner *planner, const struct sweep_test *test, unsigned mixed_form,
+                      int width) {
+    const struct settings *settings = &planner->request->settings;
+    const struct operation operation = operation_of(test, mixed_form, width);
+    const struct extent extent = sweep_extent(&operation, settings, planner->device);
+    const double seconds_an_input = planner->device->simulated                          ? 2e-5
+                                    : operation.function->fast && operation.type == F32 ? 3e-9
+                                                                                        : 3e-8;
+    char *variant = mixed_form_name(test->function->signature, mixed_form);
+    for (size_t i = 0; i < planner->flag_sets.count; i++) {
+        const char *flags = planner->flag_sets.items[i];
+        job_add_cell(planner->job, test->name, variant, flags, width,
+                     sweep_refusal(&operation, planner->device, flags));
+        planner->job->cost += planner->family->cell_cost / (settings->depth == QUICK ? 6 : 1) +
+                              (double)(extent.enumerated + extent.sampled) * seconds_an_input;
+    }
+    free(variant);
+}
+
+static void add_test(struct planner *planner, const struct sweep_test *test, struct plan *plan) {
+    const struct signature *signature = test->function->signature;
+    const bool quick = planner->request->settings.depth == QUICK, exhaustive = is_exhaustive(planner, test);
+    const struct sweep_test *last = planner->last;
+    /* Functions that need a newer language are built apart. */
+    if (planner->room == 0 || exhaustive || !last->function->needs != !test->function->needs ||
+        (planner->family->is_math && last->type != test->type)) {
+        planner->room = exhaustive                          ? 1
+                        : !quick                            ? planner->family->deep_pack
+                        : !last && planner->family->is_math ? FIRST_PACK
+                                                            : planner->family->quick_pack;
+        planner->job = plan_add_job(plan, "sweep", planner->device->id, NULL);
+        planner->job->exclusive = exhaustive;
+        planner->job->cost = 0.2 * (double)planner->flag_sets.count;
+    }
+    planner->room--;
+    planner->last = test;
+    const unsigned offered = signature->widths ? signature->widths : ALL_WIDTHS;
+    const unsigned widths = request_widths(planner->request) & offered;
+    const unsigned forms[] = {0, signature->mixed_forms[0], signature->mixed_forms[1]};
+    for (size_t f = 0; f < COUNT_OF(forms) && (f == 0 || forms[f]); f++)
+        for (int width = f ? 2 : 1; width <= 16; width++)
+            if (widths & WIDTH(width))
+                add_cells(planner, test, forms[f], width);
+}
+
+void sweep_plan(struct sweep_family *family, const struct request *request, const struct device *device,
+                struct plan *plan) {
+    sweep_family_load(family);
+    struct planner planner = {family, request, device, request_flag_sets(request, family->bearing),
+                              NULL,   0,       NULL};
+    for (size_t i = 0; i < family->count; i++)
+        if (request_selects(request, family->tests[i].name))
+            add_test(&planner, &family->tests[i], plan);
+    strings_free(&planner.flag_sets);
+}

@@ -1,0 +1,226 @@
+#include "harness/sweep/programs.h"
+
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/sweep/block.h"
+#include "harness/sweep/catalog.h"
+
+enum { GROUP_SIZE = 64 }; /* divides a block at every width */
+
+/* Some cells of one flag set, in one program. */
+struct unit {
+    struct sweep_cell **cells;
+    size_t count;
+    struct ocl_program *program;
+    char *log; /* NULL until it has been tried */
+};
+
+static void add_operation(struct text *source, const struct operation *operation) {
+    const struct signature *signature = operation->function->signature;
+    const bool whole = signature->shape == TO_SCALAR || signature->shape == TO_VECTOR;
+    text_add(source, "%s(%s, %s", signature->form, operation->test->spelling,
+             type_info[operation->results[0]].cl_name);
+    if (signature->results[1])
+        text_add(source, ", %s", type_info[operation->results[1]].cl_name);
+    for (int k = 0; k < operation->operand_count; k += operation->lanes)
+        text_add(source, ", %s(%d, %s)",
+                 whole                         ? "WHOLE"
+                 : operation->scalars >> k & 1 ? "SCALAR"
+                                               : "VECTOR",
+                 k, type_info[operation->operands[k]].cl_name);
+    text_add(source, ")");
+}
+
+/* Packed, the cells of one width share a kernel, which the first of them leads. */
+static size_t leader_of(struct sweep_cell *const *cells, size_t cell, bool packed) {
+    size_t leader = packed ? 0 : cell;
+    while (cells[leader]->width != cells[cell]->width)
+        leader++;
+    return leader;
+}
+
+static void add_kernel(struct text *source, struct sweep_cell *const *cells, size_t count, size_t leader,
+                       bool packed) {
+    const int width = cells[leader]->width;
+    text_add(source, "#define NAME sweep%zu\n#define WIDTH %d\n#define SUFFIX %.0d\n#define OPERATIONS %s",
+             leader, width, width > 1 ? width : 0, packed ? "PACKED(" : "");
+    for (size_t i = leader; i < (packed ? count : leader + 1); i++) {
+        if (cells[i]->width != width)
+            continue;
+        if (packed)
+            text_add(source, " \\\n    CASE(%zu, ", i);
+        add_operation(source, &cells[i]->operation);
+        text_add(source, "%s", packed ? ")" : "");
+    }
+    text_add(source, "%s\n", packed ? ")" : "");
+    add_kernel_file(source, "sweep/kernel.cl");
+}
+
+static char *program_source(struct sweep_cell *const *cells, size_t count, bool packed) {
+    struct text source = {0};
+    add_kernel_file(&source, "prelude.cl");
+    add_kernel_file(&source, "sweep/forms.cl");
+    add_kernel_file(&source, "sweep/operators.cl");
+    for (size_t i = 0; i < count; i++)
+        if (leader_of(cells, i, packed) == i)
+            add_kernel(&source, cells, count, i, packed);
+    if (count == 0) {
+        text_add(&source, "#define NAME nothing\n#define WIDTH 1\n#define SUFFIX\n#define OPERATIONS\n");
+        add_kernel_file(&source, "sweep/kernel.cl");
+    }
+    return text_take(&source);
+}
+
+char *sweep_source(const struct operation *operation, int width) {
+    struct sweep_cell cell = {.width = width, .operation = *operation}, *cells = &cell;
+    return program_source(&cells, 1, false);
+}
+
+static bool is_packed(const struct task *task) {
+    return task->settings.depth == QUICK;
+}
+
+static void blame(struct task *task, const struct unit *unit, bool afresh) {
+    for (size_t i = 0; i < unit->count; i++)
+        (afresh && i == 0 ? task_blame : task_blame_also)(task, unit->cells[i]->index);
+}
+
+static void try_build(struct task *task, struct unit *unit, const char *flag_set) {
+    char *source = program_source(unit->cells, unit->count, is_packed(task));
+    unit->program = task_build(task, source, flag_set, &unit->log);
+    free(source);
+}
+
+struct ocl_range sweep_range(const struct task *task, size_t items_a_block, size_t group_limit,
+                             size_t blocks) {
+    size_t local = GROUP_SIZE;
+    while (local > 1 && (local > group_limit || local > task->device.max_item_sizes[0]))
+        local /= 2;
+    return (struct ocl_range){.dimensions = 2, .global = {items_a_block, blocks}, .local = {local, 1}};
+}
+
+uint64_t sweep_launch(const struct task *task, const struct sweep_cell *cell, struct ocl_buffer *in,
+                      struct ocl_buffer *out, uint32_t plane, size_t blocks) {
+    const struct ocl_argument arguments[] = {ARG_BUFFER(in), ARG_BUFFER(out), ARG_VALUE(plane),
+                                             ARG_VALUE(cell->which)};
+    size_t items = BLOCK / (size_t)(cell->operation.lanes > 1 ? 1 : cell->width);
+    return ocl_launch(cell->kernel, sweep_range(task, items, cell->group_limit, blocks), arguments,
+                      COUNT_OF(arguments));
+}
+
+/* Some drivers compile a kernel at its first launch. A packed one gets a launch that takes no case, so
+ * that a fault there is laid to all of its cells. */
+static void open_kernel(struct task *task, struct sweep_programs *all, const struct unit *unit,
+                        size_t leader) {
+    task_blame(task, unit->cells[leader]->index);
+    for (size_t i = leader; i < unit->count; i++)
+        if (leader_of(unit->cells, i, is_packed(task)) == leader)
+            task_blame_also(task, unit->cells[i]->index);
+    char *name = format("sweep%zu", leader);
+    struct sweep_cell *cell = unit->cells[leader];
+    cell->kernel = ocl_kernel_new(unit->program, name);
+    cell->group_limit = ocl_kernel_group_limit(cell->kernel);
+    cell->which = UINT32_MAX;
+    APPEND(all->kernels, all->kernel_count, cell->kernel);
+    free(name);
+    if (is_packed(task)) {
+        struct ocl_buffer *room = ocl_buffer_new(task->ocl, BLOCK * sizeof(double));
+        sweep_launch(task, cell, room, room, 0, 1);
+        ocl_buffer_free(room);
+    }
+}
+
+static void open_kernels(struct task *task, struct sweep_programs *all, const struct unit *unit) {
+    APPEND(all->programs, all->program_count, unit->program);
+    for (size_t i = 0; i < unit->count; i++) {
+        size_t leader = leader_of(unit->cells, i, is_packed(task));
+        if (leader == i)
+            open_kernel(task, all, unit, i);
+        unit->cells[i]->kernel = unit->cells[leader]->kernel;
+        unit->cells[i]->group_limit = unit->cells[leader]->group_limit;
+        unit->cells[i]->which = (uint32_t)i;
+    }
+}
+
+/* A bad flag or a broken kernel file fails every program, and splitting would only repeat that. */
+static bool nothing_builds(struct task *task, const char *flag_set) {
+    struct unit empty = {0};
+    try_build(task, &empty, flag_set);
+    ocl_program_free(empty.program);
+    free(empty.log);
+    return !empty.program;
+}
+
+static void finish_unit(struct task *task, struct sweep_programs *all, struct unit unit, bool is_whole) {
+    const char *flag_set = unit.cells[0]->flag_set;
+    blame(task, &unit, true);
+    if (!unit.log)
+        try_build(task, &unit, flag_set);
+    if (unit.program) {
+        open_kernels(task, all, &unit);
+    } else if (unit.count == 1 || task_failed(task) || (is_whole && nothing_builds(task, flag_set))) {
+        for (size_t i = 0; i < unit.count; i++)
+            task_report_build_error(task, unit.cells[i]->index, unit.log);
+    } else {
+        size_t half = unit.count / 2;
+        finish_unit(task, all, (struct unit){.cells = unit.cells, .count = half}, false);
+        finish_unit(task, all, (struct unit){.cells = unit.cells + half, .count = unit.count - half}, false);
+    }
+    free(unit.log);
+}
+
+static struct sweep_cell cell_of(const struct task *task, size_t index) {
+    const struct cell *planned = &task->cells[index];
+    struct sweep_cell cell = {.index = index, .width = planned->width};
+    sweep_operation(planned->test, planned->variant, planned->width, &cell.operation);
+    const int version = task->device.c_version;
+    if (cell.operation.function->needs && version >= 200 && !strstr(planned->flags, "-cl-std="))
+        cell.flag_set = format("%s%s-cl-std=CL%d.%d", planned->flags, *planned->flags ? " " : "",
+                               version / 100, version / 10 % 10);
+    else
+        cell.flag_set = duplicate(planned->flags);
+    return cell;
+}
+
+struct sweep_programs sweep_programs_build(struct task *task) {
+    struct sweep_programs all = {.cells = allocate(task->cell_count, sizeof *all.cells),
+                                 .cell_count = task->cell_count};
+    struct unit *units = NULL;
+    size_t unit_count = 0;
+    for (size_t i = 0; i < task->cell_count; i++) {
+        all.cells[i] = cell_of(task, i);
+        size_t u = 0;
+        while (u < unit_count && strcmp(units[u].cells[0]->flag_set, all.cells[i].flag_set) != 0)
+            u++;
+        if (u == unit_count)
+            APPEND(units, unit_count, (struct unit){0});
+        APPEND(units[u].cells, units[u].count, &all.cells[i]);
+    }
+    /* The CPU drivers compile under one lock, so threads would gain nothing there. */
+    if (!task->device.is_cpu && task->threads > 1) {
+        for (size_t u = 0; u < unit_count; u++)
+            blame(task, &units[u], u == 0);
+#pragma omp parallel for schedule(dynamic) num_threads(task->threads)
+        for (size_t u = 0; u < unit_count; u++)
+            try_build(task, &units[u], units[u].cells[0]->flag_set);
+    }
+    for (size_t u = 0; u < unit_count; u++) {
+        finish_unit(task, &all, units[u], true);
+        free(units[u].cells);
+    }
+    free(units);
+    return all;
+}
+
+void sweep_programs_free(struct sweep_programs *programs) {
+    for (size_t i = 0; i < programs->kernel_count; i++)
+        ocl_kernel_free(programs->kernels[i]);
+    for (size_t i = 0; i < programs->program_count; i++)
+        ocl_program_free(programs->programs[i]);
+    for (size_t i = 0; i < programs->cell_count; i++)
+        free(programs->cells[i].flag_set);
+    free(programs->kernels);
+    free(programs->programs);
+    free(programs->cells);
+}

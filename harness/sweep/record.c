@@ -1,0 +1,264 @@
+/* From an entrant's tally to its record. Every reported error is settled by MPFR here. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/flags.h"
+#include "harness/base/memory.h"
+#include "harness/inputs/random.h"
+#include "harness/sweep/sweep.h"
+
+struct testimony {
+    uint64_t position;
+    struct input input;
+    real got[MAX_RESULTS];
+    struct finding finding;
+};
+
+static struct testimony hear(const struct sweep *sweep, const struct entrant *entrant,
+                             const struct witness *witness) {
+    struct testimony testimony = {.position = witness->position};
+    input_at(sweep, witness->position, &testimony.input);
+    for (int r = 0; r < sweep->operation->result_count; r++)
+        testimony.got[r] = value_of(sweep->operation->results[r], witness->got[r]);
+    testimony.finding = judge_settled(sweep->operation, &entrant->rules, &testimony.input, testimony.got);
+    return testimony;
+}
+
+/* Four decimals, or five digits; an error over the limit is never rounded down to it. */
+static double rounded(double value, double limit) {
+    char digits[32];
+    snprintf(digits, sizeof digits, value < 1e5 ? "%.4f" : "%.4e", value);
+    double near = strtod(digits, NULL);
+    return value > limit && near <= limit ? near + 1e-4 : near;
+}
+
+static json_t *operands_json(const struct operation *operation, const struct input *input) {
+    json_t *operands = json_array();
+    for (int k = 0; k < operation->operand_count; k++) {
+        char *text = isnan(input->x[k]) && signbit(input->x[k])
+                         ? duplicate("-nan")
+                         : value_text(operation->operands[k], input->x[k]);
+        json_array_append_new(operands, json_string(text));
+        free(text);
+    }
+    return operands;
+}
+
+/* A fault may need the other lanes of its vector, so a failure lists them all. */
+static void add_lanes(json_t *worst, struct text *where, const struct sweep *sweep, int width,
+                      uint64_t position) {
+    json_t *lanes = json_array();
+    const uint64_t lane = position % (uint64_t)width;
+    text_add(where, "%slane %" PRIu64 " of %d", where->length ? ", " : "", lane, width);
+    for (int i = 0; i < width; i++) {
+        struct input input;
+        input_at(sweep, position - lane + (uint64_t)i, &input);
+        json_array_append_new(lanes, operands_json(sweep->operation, &input));
+        if (sweep->operation->operand_count == 1 && width <= 4)
+            text_add(where, "%s%s", i ? ", " : ": ",
+                     json_string_value(json_array_get(json_array_get(lanes, (size_t)i), 0)));
+    }
+    set_integer(worst, "lane", (int64_t)lane);
+    json_object_set_new(worst, "lanes", lanes);
+}
+
+static json_t *worst_json(const struct sweep *sweep, const struct entrant *entrant,
+                          const struct testimony *testimony) {
+    const struct operation *operation = sweep->operation;
+    const int result = testimony->finding.result;
+    json_t *worst = json_pack("{so}", "args", operands_json(operation, &testimony->input));
+    set_owned_string(worst, "got", value_text(operation->results[result], testimony->got[result]));
+    set_owned_string(worst, "want",
+                     value_text(isnan(testimony->finding.want) ? F32 : operation->results[result],
+                                testimony->finding.want));
+    struct text where = {0};
+    if (operation->result_count > 1) {
+        set_integer(worst, "result", result);
+        if (operation->lanes > 1)
+            text_add(&where, "component %d", result);
+        else
+            text_add(&where, "%s", result ? "the result through the pointer" : "the returned value");
+    }
+    if (entrant->tally.failures && entrant->cell->width > 1 && operation->lanes == 1)
+        add_lanes(worst, &where, sweep, entrant->cell->width, testimony->position);
+    if (where.length)
+        set_string(worst, "where", where.data);
+    free(where.data);
+    return worst;
+}
+
+static char *limit_words(const struct operation *operation, const struct rules *rules) {
+    const struct bound *bound = &rules->bound;
+    struct text words = {0};
+    if (rules->kind != LIMIT_NONE && rules->kind != LIMIT_ULPS && operation->function->limit_words)
+        text_add(&words, "%s", operation->function->limit_words);
+    if (bound->absolute > 0)
+        text_add(&words, "2^%d absolute in [%.6g, %.6g]%s", ilogb(bound->absolute), bound->absolute_from,
+                 bound->absolute_to, bound->ulps > 0 ? ", else " : "");
+    if (rules_vary(rules) && bound->ulps > 0)
+        text_add(&words, bound->ulps_per_argument > 0 ? "%g + floor(%g|x|) ulp" : "%g ulp", bound->ulps,
+                 bound->ulps_per_argument);
+    return text_take(&words);
+}
+
+static double limit_in_ulps(const struct rules *rules) {
+    if (rules->kind == LIMIT_NONE || rules_vary(rules))
+        return NAN;
+    return rules->kind == LIMIT_ROUNDED ? (rules->rounding == TO_NEAREST ? 0.5 : 1) : rules->bound.ulps;
+}
+
+static char *failure_reason(const struct entrant *entrant, const char *words, double max_ulp) {
+    static const char *const faults[FAULT_COUNT] = {
+        [FAULT_ZERO_SIGN] = "the wrong sign of zero",
+        [FAULT_ROUNDING] = "a result that is not correctly rounded",
+        [FAULT_OVER_LIMIT] = "an error over the limit",
+        [FAULT_VALUE] = "a wrong value",
+        [FAULT_EDGE_CASE] = "another result than the prescribed one",
+        [FAULT_NOT_FINITE] = "a wrong or missing NaN or infinity",
+        [FAULT_UNWRITTEN] = "no result: the output was not written",
+    };
+    const struct tally *tally = &entrant->tally;
+    struct text reason = {0};
+    for (int fault = FAULT_COUNT - 1; fault > NO_FAULT; fault--) {
+        if (tally->faults[fault] == 0)
+            continue;
+        if (reason.length == 0)
+            text_add(&reason, "of %" PRIu64 " inputs, ", tally->judged);
+        else
+            text_add(&reason, "; ");
+        text_add(&reason, "%" PRIu64 " gave %s", tally->faults[fault], faults[fault]);
+        if (fault == FAULT_OVER_LIMIT && *words)
+            text_add(&reason, " (%s)", words);
+        else if (fault == FAULT_OVER_LIMIT)
+            text_add(&reason, " (%.5g ulp, where %g are allowed)", max_ulp, entrant->rules.bound.ulps);
+    }
+    return text_take(&reason);
+}
+
+static json_t *pair(double first, double second) {
+    json_t *holder = json_object();
+    set_number(holder, "first", first);
+    set_number(holder, "second", second);
+    json_t *both = json_pack("[OO]", json_object_get(holder, "first"), json_object_get(holder, "second"));
+    json_decref(holder);
+    return both;
+}
+
+static void add_distribution(json_t *fields, const struct tally *tally) {
+    json_t *histogram = json_array(), *binades = json_array();
+    for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
+        if (tally->histogram[bucket]) {
+            json_t *entry = pair(bucket_edge(bucket), 0);
+            json_array_set_new(entry, 1, json_integer((json_int_t)tally->histogram[bucket]));
+            json_array_append_new(histogram, entry);
+        }
+    }
+    double last = -1;
+    for (int slot = 0; slot < BINADE_SLOTS - 1; slot++) {
+        char digits[32];
+        snprintf(digits, sizeof digits, tally->binades[slot] < 10 ? "%.1f" : "%.1e",
+                 (double)tally->binades[slot]);
+        double error = strtod(digits, NULL);
+        if (error != last)
+            json_array_append_new(binades, pair(slot_binade(slot), error < 0 ? NAN : error));
+        last = error;
+    }
+    json_object_set_new(fields, "histogram", histogram);
+    json_object_set_new(fields, "binades", binades);
+}
+
+/* The kernel as it would stand alone, the number of inputs, and enough of them to tell generators apart. */
+static uint64_t stimulus_of(const struct sweep *sweep, int width) {
+    char *source = sweep_source(sweep->operation, width);
+    uint64_t hash = XXH3_64bits_withSeed(&sweep->extent, sizeof sweep->extent,
+                                         random_seed_for(sweep->sampler.special_count, source));
+    free(source);
+    for (uint64_t i = 0; i < 64; i++) {
+        struct input input;
+        sample(&sweep->sampler, i * 997, &input);
+        hash = XXH3_64bits_withSeed(input.bits, (size_t)sweep->operation->operand_count * sizeof *input.bits,
+                                    hash);
+    }
+    return hash;
+}
+
+static void add_remarks(json_t *fields, const struct sweep *sweep, const struct entrant *entrant) {
+    const struct tally *tally = &entrant->tally;
+    if (entrant->rules.kind == LIMIT_NONE && tally->faults[FAULT_NOT_FINITE])
+        set_integer(fields, "not_finite", (int64_t)tally->faults[FAULT_NOT_FINITE]);
+    if (sweep->distrusted)
+        set_string(fields, "note",
+                   "The device missed a difference between two buffers, so the host compared all outputs.");
+    else if (tally->waived)
+        set_owned_string(
+            fields, "note",
+            format("At %" PRIu64 " inputs, %s.", tally->waived, sweep->operation->function->waiver));
+    char *options = build_options(&sweep->task->device, entrant->cell->flag_set);
+    const char *language = strstr(options, "-cl-std=");
+    if (language)
+        set_owned_string(fields, "cl_std", format("%.*s", (int)strcspn(language + 8, " "), language + 8));
+    free(options);
+}
+
+/* Returns max_ulp. */
+static double add_errors(json_t *fields, const struct sweep *sweep, const struct entrant *entrant) {
+    const struct tally *tally = &entrant->tally;
+    const double limit = limit_in_ulps(&entrant->rules);
+    double max_ulp = tally->by_ulps.badness < 0 ? NAN : hear(sweep, entrant, &tally->by_ulps).finding.ulps;
+    max_ulp =
+        rounded(isnan(max_ulp) && tally->by_ulps.badness >= 0 ? tally->by_ulps.badness : max_ulp, limit);
+    set_number(fields, "max_ulp", max_ulp);
+    set_number(fields, "limit_ulp", limit);
+    if (rules_vary(&entrant->rules) && tally->by_share.badness >= 0)
+        set_number(fields, "limit_used", rounded(hear(sweep, entrant, &tally->by_share).finding.share, 1));
+    else if (limit > 0)
+        set_number(fields, "limit_used", rounded(max_ulp / limit, 1));
+    if (entrant->rules.kind == LIMIT_ROUNDED)
+        set_bool(fields, "correctly_rounded", true);
+    return max_ulp;
+}
+
+void sweep_report(const struct sweep *sweep, const struct entrant *entrant) {
+    const struct tally *tally = &entrant->tally;
+    json_t *fields = json_object();
+    set_integer(fields, "inputs",
+                (int64_t)(sweep->extent.enumerated ? sweep->extent.enumerated : sweep->extent.sampled));
+    set_integer(fields, "judged", (int64_t)tally->judged);
+    set_integer(fields, "failures", (int64_t)tally->failures);
+    const double max_ulp = add_errors(fields, sweep, entrant);
+    char *words = limit_words(sweep->operation, &entrant->rules), *reason = NULL;
+    if (*words)
+        set_string(fields, "limit", words);
+
+    enum verdict verdict = entrant->rules.kind == LIMIT_NONE ? VERDICT_MEASURED : VERDICT_PASS;
+    const struct witness *witness = tally->failures                ? &tally->failing
+                                    : tally->by_share.badness >= 0 ? &tally->by_share
+                                                                   : &tally->by_ulps;
+    if (witness->badness >= 0) {
+        const struct testimony testimony = hear(sweep, entrant, witness);
+        json_object_set_new(fields, "worst", worst_json(sweep, entrant, &testimony));
+        if (tally->failures) {
+            verdict = VERDICT_FAIL;
+            reason = failure_reason(entrant, words, max_ulp);
+        }
+        if (!tally->faults[FAULT_UNWRITTEN] &&
+            (testimony.finding.standing == IN_BREACH) != (tally->failures > 0)) {
+            free(reason);
+            verdict = VERDICT_ERROR;
+            reason =
+                duplicate("MPFR and the screening oracle disagree about the worst input: a bug in clgauge");
+        }
+    } else if (tally->judged == 0) {
+        verdict = VERDICT_SKIP;
+        reason = duplicate("no input has a defined result under these flags");
+    }
+    add_remarks(fields, sweep, entrant);
+    set_hash(fields, "stimulus", stimulus_of(sweep, entrant->cell->width));
+    set_hash(fields, "digest", entrant->digest);
+    set_integer(fields, "kernel_ns", (int64_t)entrant->kernel_ns);
+    add_distribution(fields, tally);
+    task_report(sweep->task, entrant->cell->index, verdict, reason, fields);
+    free(reason);
+    free(words);
+}

@@ -1,0 +1,43 @@
+/* One sweep: an operation with all its flag sets and widths, so that inputs and oracle are computed once.
+ *
+ * The inputs go by in chunks. The device runs every cell on a chunk; outputs that are equal bit for bit are
+ * kept once, and judged once for each distinct set of rules. */
+#pragma once
+
+#include "harness/inputs/sample.h"
+#include "harness/sweep/block.h"
+#include "harness/sweep/catalog.h"
+#include "harness/sweep/programs.h"
+
+/* A cell on its way through a sweep. */
+struct entrant {
+    const struct sweep_cell *cell;
+    struct rules rules;
+    struct tally tally;
+    uint64_t digest, kernel_ns;
+};
+
+/* Where a sweep's time went, in seconds. Device and transfer overlap with the host's part on a GPU. */
+struct profile {
+    double build, inputs, device, transfer, oracle, judge;
+};
+
+struct sweep {
+    struct task *task;
+    const struct operation *operation;
+    struct extent extent;
+    struct sampler sampler;
+    struct entrant *entrants;
+    size_t count;
+    struct profile profile;
+    bool distrusted;                   /* the device got a comparison wrong, so the host makes them all */
+    double progress_from, progress_to; /* its part of the job */
+};
+
+/* Positions count the enumerated inputs, then from the next whole block on the samples. */
+uint64_t first_sample_position(const struct sweep *sweep);
+void input_at(const struct sweep *sweep, uint64_t position, struct input *input);
+
+/* Runs and judges every input, unless the task fails. */
+void sweep_run(struct sweep *sweep);
+void sweep_report(const struct sweep *sweep, const struct entrant *entrant);

@@ -1,0 +1,57 @@
+#include "harness/sweep/tally.h"
+
+#include <math.h>
+
+enum { NEAR = 160, STRIDE = 32, FAR_SLOTS = 29 };
+
+void tally_clear(struct tally *tally) {
+    *tally = (struct tally){.by_ulps.badness = -1, .by_share.badness = -1, .failing.badness = -1};
+    for (int slot = 0; slot < BINADE_SLOTS; slot++)
+        tally->binades[slot] = -1;
+}
+
+bool witness_yields(const struct witness *witness, float badness, uint64_t position) {
+    return badness >= 0 &&
+           (badness > witness->badness || (badness == witness->badness && position < witness->position));
+}
+
+static void keep_worse(struct witness *kept, const struct witness *other) {
+    if (witness_yields(kept, other->badness, other->position))
+        *kept = *other;
+}
+
+void tally_add(struct tally *sum, const struct tally *part) {
+    sum->judged += part->judged;
+    sum->failures += part->failures;
+    sum->waived += part->waived;
+    for (int fault = 0; fault < FAULT_COUNT; fault++)
+        sum->faults[fault] += part->faults[fault];
+    for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
+        sum->histogram[bucket] += part->histogram[bucket];
+    for (int slot = 0; slot < BINADE_SLOTS; slot++)
+        sum->binades[slot] =
+            part->binades[slot] > sum->binades[slot] ? part->binades[slot] : sum->binades[slot];
+    keep_worse(&sum->by_ulps, &part->by_ulps);
+    keep_worse(&sum->by_share, &part->by_share);
+    keep_worse(&sum->failing, &part->failing);
+}
+
+float bucket_edge(int bucket) {
+    return bucket == 0 ? 0 : bucket == HISTOGRAM_BUCKETS - 1 ? INFINITY : (float)(1 << bucket) / 4;
+}
+
+int binade_slot(real operand) {
+    if (operand == 0 || !isfinite(operand))
+        return BINADE_SLOTS - 1;
+    int binade = binade_of(operand);
+    if (binade < -NEAR)
+        return FAR_SLOTS - 1 - (-NEAR - 1 - binade) / STRIDE;
+    return FAR_SLOTS + NEAR + (binade < NEAR ? binade : NEAR + (binade - NEAR) / STRIDE);
+}
+
+int slot_binade(int slot) {
+    if (slot < FAR_SLOTS)
+        return -NEAR - (FAR_SLOTS - slot) * STRIDE;
+    int binade = slot - FAR_SLOTS - NEAR;
+    return binade < NEAR ? binade : NEAR + (binade - NEAR) * STRIDE;
+}

@@ -1,0 +1,35 @@
+/* What is known of a cell's errors so far. Tallies add up to the same in any order. */
+#pragma once
+
+#include "harness/judge/judge.h"
+
+enum {
+    /* Errors of 0, up to 0.5, up to 1, 2, 4 ... 2^24 ulps, and the rest. */
+    HISTOGRAM_BUCKETS = 28,
+    /* One for each binade from 2^-160 to 2^159, one for 32 binades beyond, and a last for no binade. */
+    BINADE_SLOTS = 320 + 2 * 29 + 1,
+};
+
+/* The input that is worst in some respect; the earliest of equals. */
+struct witness {
+    float badness; /* below 0 if there is none */
+    uint64_t position;
+    uint64_t got[MAX_RESULTS];
+};
+
+struct tally {
+    uint64_t judged, failures, faults[FAULT_COUNT], waived;
+    uint64_t histogram[HISTOGRAM_BUCKETS];
+    float binades[BINADE_SLOTS]; /* the worst error by the first operand's size; below 0 if none */
+    struct witness by_ulps, by_share, failing;
+};
+
+void tally_clear(struct tally *tally);
+void tally_add(struct tally *sum, const struct tally *part);
+bool witness_yields(const struct witness *witness, float badness, uint64_t position);
+
+/* The largest error in a bucket. */
+float bucket_edge(int bucket);
+int binade_slot(real operand);
+/* The lowest binade of a slot. */
+int slot_binade(int slot);

@@ -1,0 +1,11 @@
+/* The signatures that the tables of built-ins name. */
+#pragma once
+
+#include "harness/base/operation.h"
+
+extern const struct signature UNARY, BINARY, TERNARY;
+extern const struct signature OPERATOR;     /* either operand may be a scalar beside a vector */
+extern const struct signature BINARY_MIXED; /* the second may be: fmax(float4, float) */
+extern const struct signature CLAMP;        /* the bounds may be */
+
+#define ARGUMENT(k) (1U << (k))
