@@ -1,0 +1,126 @@
+/* Case files: a kernel with a header that says how to run it and what it should give. No OpenCL. */
+#pragma once
+
+#include "harness/base/text.h"
+#include "harness/base/types.h"
+
+#define CASE_MAX_BUFFER_BYTES ((size_t)4 << 30)
+enum {
+    CASE_MAX_FILE_BYTES = 64 << 20,
+    CASE_MAX_TESTS = 10000,
+    CASE_MAX_ARGUMENTS = 256,
+};
+
+/* Where a buffer's values come from. */
+enum fill {
+    FILL_ABSENT, /* the line is not there */
+    FILL_LIST,   /* `values`, repeated if they are fewer */
+    FILL_NULL,   /* a null pointer, or local memory where the kernel takes that */
+    FILL_RANDOM,
+    FILL_UNIFORM, /* between `numbers` */
+    FILL_RANGE,   /* `numbers` are the start and the step */
+    FILL_FILE,
+    FILL_FROM,
+    FILL_ORACLE,
+};
+
+enum tolerance_kind { TOLERANCE_NONE, TOLERANCE_ABSOLUTE, TOLERANCE_ULP, TOLERANCE_RELATIVE };
+
+struct tolerance {
+    enum tolerance_kind kind;
+    real amount;
+};
+
+/* A vector of 3 takes the room of 4. Its fourth lane is padding, and no value. */
+struct shape {
+    enum type type;
+    int width;
+    size_t length; /* in vectors */
+};
+
+/* One arg_in or arg_out line. */
+struct contents {
+    enum fill fill;
+    int line;
+    struct shape shape;
+    uint64_t *values; /* as bits */
+    size_t value_count;
+    real numbers[2];
+    char *path;                      /* of a data file, from the current directory */
+    size_t from_test, from_argument; /* an earlier test, by its place */
+    struct tolerance tolerance;
+};
+
+enum argument_kind { ARGUMENT_ABSENT, ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL, ARGUMENT_IMAGE };
+
+struct argument {
+    enum argument_kind kind;
+    struct contents in, out; /* where there are both, they are equal in bytes */
+    bool carried;            /* a later test takes this buffer */
+};
+
+/* What [config] says for all tests, and each may override. */
+struct launch {
+    char *kernel, *reference_kernel; /* may be NULL */
+    unsigned dimensions;
+    size_t global[3], local[3], offset[3]; /* a local size of 0 is the driver's choice */
+    bool expect_failure;
+};
+
+struct case_test {
+    char *name; /* unique in its file */
+    int line;
+    struct launch launch;
+    struct argument *arguments; /* by index, without gaps */
+    size_t argument_count;
+};
+
+/* Strings are NULL where the header is silent. */
+struct case_file {
+    char *path;
+    char *source_path, *source; /* line n of `source` is line n of that file; NULL for a binary */
+    bool has_header;
+    char *name, *build_options;
+    int least_c_version, most_c_version; /* 120 for 1.2; 0 for no bound */
+    char *platform_regex, *device_regex, *platform_extensions, *device_extensions;
+    bool expect_build_failure, needs_images, is_binary;
+    struct case_test *tests;
+    size_t test_count;
+};
+
+/* Reads a .cl or .program_test file. An error gives file, line and cause. Free `file` either way. */
+bool case_read(const char *path, struct case_file *file, struct error *error);
+/* The same for a file's bytes. It opens no file: after program_source_file, `source` is still NULL. */
+bool case_parse(const char *path, const char *bytes, size_t size, struct case_file *file,
+                struct error *error);
+void case_free(struct case_file *file);
+
+static inline size_t shape_stride(struct shape shape) {
+    return shape.width == 3 ? 4 : (size_t)shape.width;
+}
+
+/* Scalars, without padding and with it. */
+static inline size_t shape_values(struct shape shape) {
+    return shape.length * (size_t)shape.width;
+}
+
+static inline size_t shape_slots(struct shape shape) {
+    return shape.length * shape_stride(shape);
+}
+
+static inline size_t shape_bytes(struct shape shape) {
+    return shape_slots(shape) * (size_t)type_info[shape.type].size;
+}
+
+/* float4[16]. The caller frees it. */
+char *shape_text(struct shape shape);
+
+/* What the argument holds after the launch. */
+static inline const struct contents *argument_result(const struct argument *argument) {
+    return argument->out.fill != FILL_ABSENT ? &argument->out : &argument->in;
+}
+
+/* The values of a list, a generator or a data file, without padding. Random ones depend on the seed, the
+ * argument's index and their place alone. NULL if a file does not hold them. The caller frees them. */
+void *contents_values(const struct case_file *file, const struct contents *contents, size_t index,
+                      uint64_t seed, struct error *error);

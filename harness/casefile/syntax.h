@@ -1,0 +1,48 @@
+/* What the files of the reader share: a header's lines and words, and the reading of one argument. */
+#pragma once
+
+#include "harness/casefile/casefile.h"
+
+/* A stretch of the file's text. */
+struct span {
+    const char *start, *end;
+};
+
+static inline size_t span_length(struct span span) {
+    return (size_t)(span.end - span.start);
+}
+
+/* For "%.*s" in a message, cut to a readable length. */
+#define SPAN(span) (int)(span_length(span) < 60 ? span_length(span) : 60), (span).start
+
+struct span span_trim(struct span span);
+/* Without a pair of quotes around it. */
+struct span span_unquote(struct span span);
+/* In any case. */
+bool span_is(struct span span, const char *word);
+char *span_copy(struct span span);
+/* Takes the next word off `rest`; quotes hold blanks together. Empty at the end. */
+struct span span_word(struct span *rest);
+bool span_count(struct span word, uint64_t most, uint64_t *count, struct error *error);
+
+/* The file as UTF-8 with \n line ends and no byte-order mark; NULL if it is no text. */
+char *plain_text(const char *bytes, size_t size, struct error *error);
+/* The inside of the comment that holds a .cl file's header; {0} if there is none. False if it never ends. */
+bool find_header(const char *text, struct span *header);
+int line_of(const char *text, const char *place);
+
+struct lines {
+    struct span rest;
+    int next_number;
+    int number;       /* on which the current line starts */
+    struct text text; /* the current line: continuations joined, comments dropped */
+};
+
+/* False at the end. */
+bool lines_next(struct lines *lines, struct span *line);
+
+/* `path` as seen from the directory of the file `beside`. */
+char *path_beside(const char *beside, struct span path);
+
+/* Reads what follows arg_in or arg_out into the file's last test. The error has no place. */
+bool argument_parse(struct case_file *file, struct span text, bool is_output, int line, struct error *error);

@@ -1,0 +1,12 @@
+/* The built-in functions of a program whose results devices may round differently. No OpenCL. */
+#pragma once
+
+#include <stdint.h>
+
+#include "harness/base/text.h"
+
+/* Their names, once each. `text` has no comments. */
+struct strings inexact_builtins(const char *text);
+/* The promoted `text`, in which each call of one is off by about what the specification allows a type with
+ * this `precision`, up or down by the seed. Lines stay where they are. */
+char *with_nudged_builtins(const char *text, int precision, uint64_t seed);

@@ -1,0 +1,149 @@
+#include "harness/check/distance.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+real array_value(struct array array, size_t index) {
+    if (array.type == F32)
+        return ((const float *)array.values)[index];
+    if (array.type == F64)
+        return ((const double *)array.values)[index];
+    return value_of(array.type, load_bits(array.type, array.values, index));
+}
+
+struct array array_converted(struct array array, enum type type) {
+    const size_t size = (size_t)type_info[type].size;
+    struct array copy = {type, array.count, allocate(array.count, size)};
+    if (type == array.type)
+        memcpy(copy.values, array.values, array.count * size);
+    for (size_t i = 0; type != array.type && i < array.count; i++)
+        store_bits(type, copy.values, i, bits_of(type, round_to(type, array_value(array, i), TO_NEAREST)));
+    return copy;
+}
+
+/* Selects by the digits of the bit patterns, which rise with non-negative floats: linear for any data. */
+double median_of(float *values, size_t count) {
+    size_t rank = count / 2;
+    for (int shift = 24; shift >= 0 && count > 1; shift -= 8) {
+        size_t counts[256] = {0}, digit = 0, kept = 0;
+        for (size_t i = 0; i < count; i++)
+            counts[load_bits(F32, values, i) >> shift & 255]++;
+        for (; rank >= counts[digit]; digit++)
+            rank -= counts[digit];
+        for (size_t i = 0; i < count; i++)
+            if ((load_bits(F32, values, i) >> shift & 255) == digit)
+                values[kept++] = values[i];
+        count = kept;
+    }
+    return count ? values[0] : 0;
+}
+
+/* piglit's way to say that any value will do: as many ulps as the type has significands. */
+static bool is_boundless(struct tolerance tolerance, enum type type) {
+    return tolerance.kind == TOLERANCE_ULP && tolerance.amount >= power_of_two(type_info[type].precision);
+}
+
+bool expectation_binds(const struct expectation *expectation, enum type type) {
+    if (!type_info[type].is_float)
+        return true;
+    if (expectation->tolerance.kind == TOLERANCE_NONE)
+        return !expectation->from_oracle;
+    return !is_boundless(expectation->tolerance, type);
+}
+
+/* At a power of two the smaller gap counts. A listed value is itself rounded, and may stand for a slightly
+ * larger one: there the gap above counts, as in piglit. */
+static real ulp_of(enum type type, real want, bool from_oracle) {
+    const struct type_info *info = &type_info[type];
+    int binade = want == 0 ? info->min_exponent : binade_of(want);
+    binade -= from_oracle && fabsl(want) == power_of_two(binade);
+    binade = binade < info->min_exponent   ? info->min_exponent
+             : binade > info->max_exponent ? info->max_exponent
+                                           : binade;
+    return power_of_two(binade - info->precision + 1);
+}
+
+struct tally {
+    struct distance distance;
+    const struct expectation *expectation;
+    enum type type;
+    bool binds;
+    real worst_score, error_squares, want_squares;
+    float *ulps;
+    size_t finite;
+};
+
+static void note(struct tally *tally, size_t index, bool fails, real score) {
+    struct distance *distance = &tally->distance;
+    bool first_failure = fails && distance->failures == 0;
+    if (first_failure || (fails == (distance->failures > 0) && score > tally->worst_score)) {
+        tally->worst_score = score;
+        distance->worst = index;
+    }
+    distance->failures += fails;
+}
+
+static void add_unlike(struct tally *tally, size_t index, real want) {
+    const struct expectation *expectation = tally->expectation;
+    tally->distance.differing++;
+    tally->distance.unlike++;
+    note(tally, index, tally->binds || (expectation->from_oracle && isfinite(want)), INFINITY);
+}
+
+static void raise_to(double *most, real value) {
+    if (value > *most)
+        *most = value < DBL_MAX ? (double)value : DBL_MAX;
+}
+
+static void add_finite(struct tally *tally, size_t index, real got, real want) {
+    const struct expectation *expectation = tally->expectation;
+    const struct tolerance tolerance = expectation->tolerance;
+    struct distance *distance = &tally->distance;
+    const bool is_float = type_info[tally->type].is_float;
+    if (got == 0 && expectation->may_flush && is_subnormal(tally->type, want))
+        want = 0;
+    const real error = fabsl(got - want);
+    tally->want_squares += want * want;
+    tally->ulps[tally->finite++] = 0;
+    if (error == 0)
+        return;
+    const real ulps = is_float ? error / ulp_of(tally->type, want, expectation->from_oracle) : error;
+    const real relative = want != 0 ? error / fabsl(want) : 0;
+    const real score = tolerance.kind == TOLERANCE_ABSOLUTE   ? error
+                       : tolerance.kind != TOLERANCE_RELATIVE ? ulps
+                       : want != 0                            ? relative
+                                                              : LDBL_MAX;
+    /* No tolerance can ask for more than the nearest value of the type. */
+    const bool differs = !is_float || got != round_to(tally->type, want, TO_NEAREST);
+    tally->error_squares += error * error;
+    tally->ulps[tally->finite - 1] = ulps < FLT_MAX ? (float)ulps : FLT_MAX;
+    distance->differing += differs;
+    raise_to(&distance->max_ulp, ulps);
+    raise_to(&distance->max_relative, relative);
+    raise_to(&distance->max_absolute, error);
+    if (tolerance.amount > 0)
+        raise_to(&distance->limit_used, differs ? score / tolerance.amount : fminl(1, score / tolerance.amount));
+    note(tally, index, tally->binds && differs && score > tolerance.amount, score);
+}
+
+struct distance distance_between(struct array got, const struct expectation *expectation) {
+    struct tally tally = {.distance = {.limit_used = expectation->tolerance.amount > 0 ? 0 : NAN},
+                          .expectation = expectation,
+                          .type = got.type,
+                          .binds = expectation_binds(expectation, got.type),
+                          .ulps = allocate(got.count, sizeof(float))};
+    for (size_t i = 0; i < got.count; i++) {
+        real value = array_value(got, i), want = array_value(expectation->want, i);
+        if (isfinite(value) && isfinite(want))
+            add_finite(&tally, i, value, want);
+        else if (value != want && !(isnan(value) && isnan(want)))
+            add_unlike(&tally, i, want);
+    }
+    tally.distance.median_ulp = median_of(tally.ulps, tally.finite);
+    tally.distance.normwise =
+        tally.error_squares == 0 ? 0 : (double)sqrtl(tally.error_squares / tally.want_squares);
+    free(tally.ulps);
+    return tally.distance;
+}

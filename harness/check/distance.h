@@ -1,0 +1,33 @@
+/* How far an output buffer is from what was expected. Pure: no OpenCL, no I/O. */
+#pragma once
+
+#include "harness/casefile/casefile.h"
+#include "harness/data/data.h"
+
+struct expectation {
+    struct array want; /* of the output's type, or double from the oracle */
+    bool from_oracle;
+    struct tolerance tolerance;
+    bool may_flush; /* zero may stand for a subnormal */
+};
+
+/* The errors cover the elements in which both values are finite. */
+struct distance {
+    size_t differing; /* from the expected value rounded to the type */
+    size_t unlike;    /* of those, with a NaN or an infinity on either side */
+    size_t failures;
+    size_t worst; /* a failing element, if there is one */
+    double max_ulp, median_ulp, max_relative, max_absolute;
+    double normwise;   /* |got - want| / |want| in the 2-norm */
+    double limit_used; /* the worst error as a share of the tolerance; NAN without one */
+};
+
+/* Whether there is a limit, so that an output without failures has passed. */
+bool expectation_binds(const struct expectation *expectation, enum type type);
+struct distance distance_between(struct array got, const struct expectation *expectation);
+
+real array_value(struct array array, size_t index);
+/* A copy in another floating type, or in the same type. */
+struct array array_converted(struct array array, enum type type);
+/* Reorders the values. 0 if there is none. */
+double median_of(float *values, size_t count);

@@ -1,0 +1,51 @@
+/* The parent's side of checking case files: their jobs, and their oracles. */
+#pragma once
+
+#include "harness/check/program.h"
+#include "harness/worker/session.h"
+
+#define CASE_JOB "case"
+#define ORACLE_JOB "case-oracle"
+
+struct user_case {
+    struct program program;
+    char *prefix;        /* case/STEM/ */
+    const char *variant; /* the path, if another file has the same stem; else "" */
+};
+
+/* Opens and vets a file. One without a header opens too: see file.has_header. Close it either way. */
+bool user_case_open(struct user_case *user_case, const char *path, const struct request *request,
+                    struct error *error);
+void user_case_close(struct user_case *user_case);
+bool user_case_uses_oracle(const struct user_case *user_case);
+
+/* A job of either kind without cells. Its spec can take more. */
+struct job *case_add_job(struct plan *plan, const char *kind, const struct user_case *user_case, int device);
+/* Adds a test's cell, skipped if the device cannot run it. */
+void case_add_cell(struct job *job, const struct user_case *user_case, size_t place,
+                   const struct device *device, const char *flags);
+/* Gives the job a new directory of the scratch space for its outputs, and returns that. */
+const char *case_keep_outputs(struct job *job, const struct session *session);
+/* Tells a case's job where the oracle's job left its outputs, and which tests have none. */
+void case_use_oracle(struct job *job, const struct job *oracle);
+/* A listener for the records of oracle jobs: notes failures in the job's spec. */
+void case_note_oracle(void *unused, const struct job *job, json_t *record);
+/* Adds `source` to a record, and `oracle` where one served. Fits struct measurement's amend. */
+void case_amend(void *unused, const struct job *job, json_t *record);
+
+/* The device that `selector` names, or if that is NULL a CPU with f64, PoCL first. NULL if there is none. */
+const struct device *oracle_device(const struct session *session, const char *selector, struct error *error);
+
+struct check {
+    struct user_case **cases;
+    size_t count;
+    const char *oracle;       /* a device selector, or NULL */
+    const char *save_outputs; /* a directory that exists, or NULL */
+    size_t refused;           /* files that were left out, each with a message on standard error */
+};
+
+/* Takes over a case that is open. */
+void check_add(struct check *check, struct user_case *user_case);
+/* Runs the oracles, and adds the jobs of every selected device. Fits struct measurement's plan. */
+bool check_plan(void *context, struct session *session, struct plan *plan, struct error *error);
+void check_free(struct check *check);

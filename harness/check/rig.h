@@ -1,0 +1,46 @@
+/* One test's kernel and buffers on a device, to be launched again and again from the same inputs. */
+#pragma once
+
+#include "harness/casefile/casefile.h"
+#include "harness/data/data.h"
+#include "harness/worker/guard.h"
+
+struct slot {
+    const struct argument *argument;
+    struct shape in, out; /* as this kernel has them: the oracle's are wider than the header's */
+    struct array input;   /* without values for an output, local memory or a null pointer */
+    struct guarded guarded;
+};
+
+struct rig {
+    struct task *task;
+    const struct case_test *test;
+    struct ocl_kernel *kernel;
+    struct slot *slots; /* by argument */
+};
+
+#define NO_ARGUMENT SIZE_MAX
+
+/* All zones and unset outputs get `poison`, but for one argument's zones or contents, which get the other. */
+struct poisoning {
+    enum poison poison;
+    size_t other_zones, other_contents;
+};
+
+#define ALL_POISONED(poison) ((struct poisoning){(poison), NO_ARGUMENT, NO_ARGUMENT})
+
+struct trial {
+    struct array *results; /* by argument, for outputs and carried buffers */
+    size_t count;
+    uint64_t digest;
+    uint64_t kernel_ns;
+    size_t overrun; /* the argument whose zones were written to, or NO_ARGUMENT */
+    int64_t overrun_at;
+};
+
+/* Whether the kernel finds poison in this buffer, not an input. */
+bool slot_starts_poisoned(const struct slot *slot);
+struct trial rig_launch(struct rig *rig, struct poisoning poisoning);
+void trial_free(struct trial *trial);
+/* Frees the kernel and the slots with all that they hold. */
+void rig_free(struct rig *rig);

@@ -1,0 +1,189 @@
+#include "harness/check/vetting.h"
+
+#include <regex.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/promote/promote.h"
+
+static bool is_float(enum type type) {
+    return type_info[type].is_float;
+}
+
+/* What the header should say instead; NULL if it will do. The types of buffers may differ from the kernel's,
+ * unless the oracle has to widen them. */
+static const char *misfit(const struct argument *argument, const struct parameter *parameter, bool widened,
+                          bool is_twin) {
+    const struct shape out = argument_result(argument)->shape;
+    const struct shape in = argument->in.fill == FILL_ABSENT ? out : argument->in.shape;
+    const bool is_local = parameter->is_pointer && parameter->space == SPACE_LOCAL;
+    if (argument->kind == ARGUMENT_IMAGE || parameter->kind == PARAMETER_OTHER)
+        return NULL;
+    if (is_local && argument->in.fill != FILL_NULL)
+        return "write 'local TYPE[LENGTH]'";
+    if (parameter->is_pointer && !is_local && argument->kind != ARGUMENT_BUFFER && argument->in.fill != FILL_NULL)
+        return "write 'buffer TYPE[LENGTH]' and its values";
+    if (!parameter->is_pointer && argument->kind != ARGUMENT_VALUE)
+        return "write its type and its value";
+    if (parameter->kind != PARAMETER_NUMBER || (argument->in.fill == FILL_NULL && !is_local))
+        return NULL;
+    const enum type type = parameter->type;
+    const bool alike = is_float(in.type) == is_float(type) &&
+                       (type_info[in.type].size == type_info[type].size || (is_twin && is_float(type)));
+    if (!parameter->is_pointer)
+        return alike && shape_stride(in) == shape_stride((struct shape){type, parameter->width, 1})
+                   ? NULL
+                   : "give it that type";
+    if (widened && (is_float(type) || is_float(in.type) || is_float(out.type)) && (!alike || in.type != out.type))
+        return "the oracle needs that type on its lines too";
+    return NULL;
+}
+
+static bool vet_kernel(const struct program *program, const struct case_test *test, const char *kernel,
+                       bool widened, struct error *error) {
+    const struct signature *signature = signature_named(&program->signatures, kernel);
+    const char *path = program->file.path;
+    /* A condition on the device may hide a kernel from all but the driver. */
+    if (!signature && program->signatures.count && !strstr(program->text, "#if")) {
+        struct strings names = {0};
+        for (size_t i = 0; i < program->signatures.count; i++)
+            strings_add(&names, program->signatures.kernels[i].name);
+        fail(error, "%s:%d: there is no kernel %.100s; did you mean %s?", path, test->line, kernel,
+             strings_nearest(&names, kernel));
+        strings_free(&names);
+        return false;
+    }
+    if (signature && signature->parameter_count != test->argument_count)
+        return fail(error, "%s:%d: %s takes %zu arguments, but this test gives %zu", path, test->line, kernel,
+                    signature->parameter_count, test->argument_count);
+    for (size_t i = 0; signature && i < test->argument_count; i++) {
+        const struct parameter *parameter = &signature->parameters[i];
+        const struct argument *argument = &test->arguments[i];
+        const char *advice = misfit(argument, parameter, widened, kernel == test->launch.reference_kernel);
+        if (advice)
+            return fail(error, "%s:%d: argument %zu of %s is '%s%s %s%s': %s", path,
+                        argument->in.line ? argument->in.line : argument->out.line, i, kernel,
+                        parameter->space == SPACE_LOCAL ? "local " : "", parameter->type_name,
+                        parameter->is_pointer ? "*" : "", parameter->name, advice);
+    }
+    return true;
+}
+
+bool test_can_be_promoted(const struct program *program, size_t place, struct error *error) {
+    bool *needed = stages_of(&program->file, place), ok = true;
+    for (size_t t = 0; ok && t <= place; t++) {
+        const struct case_test *test = &program->file.tests[t];
+        const char *twin = test->launch.reference_kernel;
+        struct promotion promotion = {0};
+        if (needed[t])
+            ok = (twin || promote(&program->source, test->launch.kernel, &promotion, error)) &&
+                 vet_kernel(program, test, twin ? twin : test->launch.kernel, true, error);
+        promotion_free(&promotion);
+    }
+    free(needed);
+    return ok;
+}
+
+static bool vet_data(const struct case_file *file, const struct contents *contents, size_t index,
+                     struct error *error) {
+    void *values = contents->fill == FILL_FILE ? contents_values(file, contents, index, 0, error) : NULL;
+    bool ok = contents->fill != FILL_FILE || values;
+    free(values);
+    return ok;
+}
+
+/* -1 if the pattern is malformed. */
+static int matches(const char *pattern, const char *text) {
+    regex_t regex;
+    if (!pattern)
+        return 1;
+    if (strlen(pattern) > 1000 || regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return -1;
+    int found = regexec(&regex, text, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return found;
+}
+
+bool program_vet(const struct program *program, struct error *error) {
+    const struct case_file *file = &program->file;
+    if (matches(file->platform_regex, "") < 0 || matches(file->device_regex, "") < 0)
+        return fail(error, "%s: %s_regex is no POSIX extended regular expression", file->path,
+                    matches(file->device_regex, "") < 0 ? "device" : "platform");
+    bool ok = true;
+    for (size_t t = 0; ok && t < file->test_count && !file->is_binary && !file->needs_images; t++) {
+        const struct case_test *test = &file->tests[t];
+        ok = vet_kernel(program, test, test->launch.kernel, false, error);
+        /* If the source cannot even be read, a driver's log says better what is wrong. */
+        if (ok && test_uses_oracle(test) && signature_named(&program->signatures, test->launch.kernel))
+            ok = test_can_be_promoted(program, t, error);
+        for (size_t i = 0; ok && i < test->argument_count; i++)
+            ok = vet_data(file, &test->arguments[i].in, i, error) &&
+                 vet_data(file, &test->arguments[i].out, i, error);
+    }
+    return ok;
+}
+
+/* A platform's extensions are those that all its devices have, so a device lists them too. */
+static char *missing_extension(const char *list, const struct device *device) {
+    struct strings names = strings_split(list ? list : "", " \t,");
+    char *reason = NULL;
+    for (size_t i = 0; i < names.count && !reason; i++)
+        if (!device_has_extension(device, names.items[i]) && strcmp(names.items[i], "cl_khr_icd") != 0)
+            reason = format("the device lacks %s", names.items[i]);
+    strings_free(&names);
+    return reason;
+}
+
+static char *unmet_requirement(const struct case_file *file, const struct device *device) {
+    const int least = file->least_c_version;
+    if (file->is_binary)
+        return duplicate("a program binary is for one device, and clgauge builds from source");
+    if (file->needs_images)
+        return duplicate("clgauge does not support images and samplers");
+    /* OpenCL C 3.0 made optional what 2.0 had added. */
+    if (least > device->c_version || (least / 100 == 2 && device->c_version >= 300 &&
+                                      !device_has_extension(device, "__opencl_c_generic_address_space")))
+        return format("the device has no OpenCL C %d.%d", least / 100, least / 10 % 10);
+    if (matches(file->platform_regex, device->platform) != 1)
+        return format("the platform's name does not match %s", file->platform_regex);
+    if (matches(file->device_regex, device->name) != 1)
+        return format("the device's name does not match %s", file->device_regex);
+    char *reason = missing_extension(file->device_extensions, device);
+    return reason ? reason : missing_extension(file->platform_extensions, device);
+}
+
+static char *exceeded_limit(const struct case_test *test, const struct device *device, const char *flags) {
+    const size_t *local = test->launch.local;
+    size_t group = 1;
+    for (unsigned d = 0; d < test->launch.dimensions; d++) {
+        if (local[d] > device->max_item_sizes[d] || (group *= local[d]) > device->max_group_size)
+            return format("the device's work-groups end at %zu work-items",
+                          smaller(device->max_item_sizes[d], device->max_group_size));
+    }
+    for (size_t i = 0; i < test->argument_count; i++) {
+        const struct argument *argument = &test->arguments[i];
+        const struct shape shape = argument_result(argument)->shape;
+        const bool is_local = argument->kind == ARGUMENT_LOCAL;
+        const uint64_t most = is_local ? device->local_memory : device->max_allocation;
+        /* Any device can hold half in a buffer. */
+        if (shape.type != F16 && !device_has_type(device, shape.type))
+            return duplicate(device_refusal(device, shape.type, flags));
+        if (shape_bytes(shape) > most)
+            return format("argument %zu has %zu bytes, and the device allows %zu", i, shape_bytes(shape),
+                          (size_t)most);
+    }
+    return NULL;
+}
+
+char *skip_reason(const struct case_file *file, size_t place, const struct device *device, const char *flags) {
+    char *reason = unmet_requirement(file, device);
+    if (!reason && device_refusal(device, F32, flags))
+        reason = duplicate(device_refusal(device, F32, flags));
+    if (reason || place >= file->test_count)
+        return reason;
+    bool *needed = stages_of(file, place);
+    for (size_t t = 0; t <= place && !reason; t++)
+        reason = needed[t] ? exceeded_limit(&file->tests[t], device, flags) : NULL;
+    free(needed);
+    return reason;
+}

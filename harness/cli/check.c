@@ -1,0 +1,100 @@
+/* clgauge check */
+#include <errno.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/base/memory.h"
+#include "harness/check/agreement.h"
+#include "harness/check/operands.h"
+#include "harness/cli/measure.h"
+#include "harness/cli/request_options.h"
+
+struct check_command {
+    struct check check; /* first, since the measurement's functions share one context */
+    struct measurement measurement;
+};
+
+static const struct option check_options[] = {
+    {"--save-outputs", NULL, "DIR", "write every output, and the oracle's, as a .npy file", read_string,
+     offsetof(struct check, save_outputs)},
+    {"--oracle", NULL, "SEL", "the device that runs the oracle (a CPU with f64, PoCL first)", read_string,
+     offsetof(struct check, oracle)},
+    {0},
+};
+
+static void conclude(void *context, const struct results *results) {
+    const struct check_command *command = context;
+    agreement_print(table_style_for(stdout, command->measurement.verbose), results);
+}
+
+/* With its parents. */
+static bool make_directory(const char *path, struct error *error) {
+    char *part = duplicate(path);
+    for (char *slash = part; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(part, 0777);
+    }
+    free(part);
+    char *inside = format("%s/.", path);
+    bool ok = (mkdir(path, 0777) == 0 || errno == EEXIST) && access(inside, W_OK) == 0;
+    if (!ok)
+        fail(error, "--save-outputs: cannot write to %s: %s", path, strerror(errno));
+    free(inside);
+    return ok;
+}
+
+static enum status check_files(struct check_command *command, const struct strings *operands) {
+    struct check *check = &command->check;
+    struct error error;
+    check_add_operands(check, operands, &command->measurement.request);
+    if (check->count == 0 && check->refused > 0)
+        return STATUS_UNABLE;
+    if (check->count == 0)
+        fail(&error, "check needs a .cl file with a kernel, or a directory of them: clgauge check my.cl");
+    if (check->count == 0 || (check->save_outputs && !make_directory(check->save_outputs, &error)))
+        return unable(&error);
+    enum status status = measure(&command->measurement);
+    if (check->refused == 0 || status == STATUS_UNABLE)
+        return status;
+    fflush(stdout);
+    fail(&error, "%zu file%s not checked: see the messages above", check->refused,
+         check->refused == 1 ? " was" : "s were");
+    return unable(&error);
+}
+
+static enum status run(const struct command *command, char **arguments) {
+    struct check_command state = {.measurement = {.command = "check",
+                                                  .request = request_default(),
+                                                  .plan = check_plan,
+                                                  .amend = case_amend,
+                                                  .conclude = conclude,
+                                                  .context = &state}};
+    struct request *request = &state.measurement.request;
+    const struct option_group groups[] = {{check_options, &state.check},
+                                          {test_options, request},
+                                          {cell_options, request},
+                                          {device_options, request},
+                                          {measurement_options, &state.measurement}};
+    struct strings operands = {0};
+    enum status status;
+    if (parse_arguments(command, arguments, groups, COUNT_OF(groups), &operands, &status))
+        status = check_files(&state, &operands);
+    check_free(&state.check);
+    strings_free(&operands);
+    request_free(request);
+    return status;
+}
+
+static const struct command check_command = {
+    .name = "check",
+    .rank = 40,
+    .operands = "FILE.cl|DIR...",
+    .summary = "run your own kernels on every device, against expected values or a run in double",
+    .examples = "  clgauge check my.cl             (without a header, it drafts one)\n"
+                "  clgauge check kernels/ --device gpu -o results.json\n"
+                "  clgauge check my.cl --flags=none --flags=contract-off --save-outputs out\n",
+    .run = run,
+};
+REGISTER_COMMAND(check_command)
