@@ -9,12 +9,16 @@
 
 static const char inexact[] =
     " acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt cos cosh cospi cross degrees "
-    "distance dot erf erfc exp exp10 exp2 expm1 fast_distance fast_length fast_normalize hypot length lgamma "
+    "distance dot erf erfc exp exp10 exp2 expm1 hypot length lgamma "
     "lgamma_r log log10 log1p log2 mad mix normalize pow pown powr radians rootn rsqrt sin sincos sinh sinpi "
     "smoothstep tan tanh tanpi tgamma ";
 
 /* Most limits are between 2 and 5 ulps, and results seldom reach them. */
 enum { NUDGE_ULPS = 2 };
+
+bool is_unbounded_builtin(const char *name) {
+    return starts_with(name, "native_") || starts_with(name, "half_") || starts_with(name, "fast_");
+}
 
 static bool is_name_character(char c) {
     return isalnum((unsigned char)c) || c == '_';
@@ -40,7 +44,7 @@ static const char *next_call(const char *text, const char *at, size_t *length) {
         if (*length == 0 || *length > 24 || at[*length + strspn(at + *length, " \t\n")] != '(')
             continue;
         char *word = format(" %.*s ", (int)*length, at);
-        bool listed = strstr(inexact, word) || starts_with(at, "native_") || starts_with(at, "half_");
+        bool listed = strstr(inexact, word) || is_unbounded_builtin(at);
         free(word);
         if (listed && !is_declared(text, at))
             return at;

@@ -5,7 +5,9 @@
 
 #include "harness/base/text.h"
 
-/* Their names, once each. `text` has no comments. */
+/* Whether the specification leaves a function's accuracy to the device, or nearly so. */
+bool is_unbounded_builtin(const char *name);
+/* The names of those that `text` calls, once each. */
 struct strings inexact_builtins(const char *text);
 /* The promoted `text`, in which each call of one is off by about what the specification allows a type with
  * this `precision`, up or down by the seed. Lines stay where they are. */

@@ -157,14 +157,14 @@ static void run_cell(struct case_run *run, size_t cell) {
 
 static char *build(struct case_run *run) {
     struct task *task = run->chain.task;
-    const struct program *program = &run->chain.program;
+    struct program *program = &run->chain.program;
+    char *given = program->file.build_options;
+    if (given && get_bool(task->spec, "strict")) {
+        program->file.build_options = without_licences(given);
+        free(given);
+    }
     const char *flags = task->cells[0].flags, *own = program->file.build_options;
     run->options = program_build_options(program, &task->device, flags);
-    if (get_bool(task->spec, "strict")) {
-        char *strict = without_licences(run->options);
-        free(run->options);
-        run->options = strict;
-    }
     bool unfused = (flags_in_force(flags) | flags_in_force(own ? own : "")) & FLAG_CONTRACT_OFF;
     char *text = format("%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "", program->text), *log;
     run->program_hash = hash_text(program->text, hash_text(own ? own : "", 0));

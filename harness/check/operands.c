@@ -43,11 +43,11 @@ static void discard(struct user_case *user_case) {
 }
 
 static bool is_new(struct gathering *gathering, const char *path) {
-    char *real = realpath(path, NULL);
-    bool seen = real && json_object_get(gathering->seen, real);
-    if (real)
-        json_object_set_new_nocheck(gathering->seen, real, json_true());
-    free(real);
+    char *resolved = realpath(path, NULL);
+    bool seen = resolved && json_object_get(gathering->seen, resolved);
+    if (resolved)
+        json_object_set_new_nocheck(gathering->seen, resolved, json_true());
+    free(resolved);
     return !seen;
 }
 

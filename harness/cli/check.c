@@ -55,6 +55,7 @@ static enum status check_files(struct check_command *command, const struct strin
         fail(&error, "check needs a .cl file with a kernel, or a directory of them: clgauge check my.cl");
     if (check->count == 0 || (check->save_outputs && !make_directory(check->save_outputs, &error)))
         return unable(&error);
+    command->measurement.paths = operands;
     enum status status = measure(&command->measurement);
     if (check->refused == 0 || status == STATUS_UNABLE)
         return status;
