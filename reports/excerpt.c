@@ -1,8 +1,14 @@
 #include "reports/excerpt.h"
 
+#include <string.h>
+
 #include "harness/base/memory.h"
 #include "reports/entry.h"
 #include "reports/rerun.h"
+
+json_t *excerpt_rare_field(const struct record *record, const char *key) {
+    return strstr(record->line, key) ? record_field(record, key) : NULL;
+}
 
 struct worst_case excerpt_worst(const struct record *record) {
     json_t *json = record_field(record, "worst");
@@ -38,7 +44,7 @@ char *excerpt_worst_text(const struct record *record) {
 
 /* A shallow copy whose line, which the caller frees, holds just this field. */
 static struct record narrowed(const struct record *record, const char *key) {
-    json_t *field = record_field(record, key);
+    json_t *field = excerpt_rare_field(record, key);
     char *value = field ? json_line(field) : NULL;
     struct record copy = *record;
     copy.line = value ? format("{\"%s\":%s}", key, value) : duplicate("{}");

@@ -10,6 +10,8 @@ struct worst_case {
     char *got, *want, *where;
 };
 
+/* As record_field, and faster for a field that few records have. */
+json_t *excerpt_rare_field(const struct record *record, const char *key);
 struct worst_case excerpt_worst(const struct record *record);
 void worst_case_free(struct worst_case *worst);
 

@@ -7,6 +7,7 @@
 #include "reports/escape.h"
 #include "reports/excerpt.h"
 #include "reports/html_data.h"
+#include "reports/pool.h"
 
 /* The assembler reads the files; ci/report.mk rebuilds this one when they change. */
 #define FILE_BYTES(name) ".incbin \"reports/html/" name "\"\n"
@@ -21,19 +22,6 @@ EMBED(html_body, FILE_BYTES("body.html"));
 EMBED(html_script, FILE_BYTES("dom.js") FILE_BYTES("cells.js") FILE_BYTES("charts.js") FILE_BYTES("detail.js")
                        FILE_BYTES("heat.js") FILE_BYTES("speed.js") FILE_BYTES("devices.js")
                            FILE_BYTES("changes.js") FILE_BYTES("main.js"));
-
-/* A pool is an object whose keys are its strings, in the order of their numbers. */
-static size_t pooled_bytes(json_t *pool, const char *bytes, size_t length) {
-    const json_t *known = json_object_getn(pool, bytes, length);
-    if (known)
-        return (size_t)json_integer_value(known);
-    json_object_setn_new_nocheck(pool, bytes, length, json_integer((json_int_t)json_object_size(pool)));
-    return json_object_size(pool) - 1;
-}
-
-static size_t pooled(json_t *pool, const char *string) {
-    return pooled_bytes(pool, string, strlen(string));
-}
 
 /* Millions of these are printed, and fprintf would take most of the time. */
 static void print_place(FILE *stream, char before, size_t place) {
@@ -66,90 +54,92 @@ static void print_string(FILE *stream, const char *string) {
 }
 
 /* The columns that readCells in cells.js names. */
-static void print_index_row(FILE *stream, const struct page *page, struct page_cell cell, json_t *strings,
-                            json_t *digests) {
+static void print_index_row(FILE *stream, const struct page *page, struct page_cell cell,
+                            struct pool *strings, struct pool *digests) {
     const struct record *record = cell.record;
-    json_t *brief = record_field(record, "brief"); /* whole: the page has room for it */
+    json_t *brief = excerpt_rare_field(record, "brief"); /* whole: the page has room for it */
     char *text = json_is_string(brief) ? duplicate(json_string_value(brief)) : entry_text(record, false);
     json_decref(brief);
     char *limit = excerpt_limit(record);
     const size_t places[] = {cell.member,
-                             pooled(strings, record->test),
-                             pooled(strings, record->variant),
+                             pool_add(strings, record->test),
+                             pool_add(strings, record->variant),
                              (size_t)get_integer(page->flag_places, record->flags_key),
                              record->width > 0 ? (size_t)record->width : 0,
                              record->verdict,
-                             pooled(strings, mark_names[record->mark]),
-                             pooled(strings, text),
-                             pooled(strings, limit),
-                             pooled(strings, record->reason)};
+                             pool_add(strings, mark_names[record->mark]),
+                             pool_add(strings, text),
+                             pool_add(strings, limit),
+                             pool_add(strings, record->reason)};
     for (size_t i = 0; i < COUNT_OF(places); i++)
         print_place(stream, i ? ',' : '[', places[i]);
     print_number(stream, record->limit_used);
     print_number(stream, record->max_ulp);
-    print_place(stream, ',', pooled(digests, record->order_dependent ? "" : record->digest));
+    print_place(stream, ',', pool_add(digests, record->order_dependent ? "" : record->digest));
     fputc(']', stream);
     free(text);
     free(limit);
 }
 
 static void print_index(FILE *stream, const struct page *page) {
-    json_t *strings = json_object(), *digests = json_object();
-    pooled(digests, ""); /* 0 is none */
+    struct pool strings = {0}, digests = {0};
+    pool_add(&digests, ""); /* 0 is none */
     fputs("<script type=\"application/json\" id=\"index\">{\"rows\":[", stream);
     for (size_t i = 0; i < page->cell_count; i++) {
         fputs(i ? ",\n" : "", stream);
-        print_index_row(stream, page, page->cells[i], strings, digests);
+        print_index_row(stream, page, page->cells[i], &strings, &digests);
     }
     fputs("],\"strings\":[", stream);
-    for (void *at = json_object_iter(strings); at; at = json_object_iter_next(strings, at)) {
-        fputs(at == json_object_iter(strings) ? "" : ",", stream);
-        print_string(stream, json_object_iter_key(at));
+    for (size_t i = 0; i < strings.count; i++) {
+        fputs(i ? "," : "", stream);
+        print_string(stream, pool_string(&strings, i));
     }
     fputs("]}</script>\n", stream);
-    json_decref(strings);
-    json_decref(digests);
+    pool_free(&strings);
+    pool_free(&digests);
 }
 
 /* Flags and widths mostly give the same histogram and the same worst case. So a record's line is cut before
  * each key, equal pieces are stored once, and the record is the list of its pieces. Its command follows. */
-static void print_record(FILE *stream, const struct page *page, struct page_cell cell, json_t *pieces,
-                         json_t *words) {
+static void print_record(FILE *stream, const struct page *page, struct page_cell cell, struct pool *pieces,
+                         struct pool *words) {
     fputc('[', stream);
     for (const char *at = cell.record->line, *end; *at; at = end) {
         end = strstr(at + 1, ",\"");
         end = end ? end : at + strlen(at);
         print_place(stream, at == cell.record->line ? '[' : ',',
-                    pooled_bytes(pieces, at, (size_t)(end - at)));
+                    pool_add_bytes(pieces, at, (size_t)(end - at)));
     }
     fputs("],", stream);
     struct strings command = excerpt_rerun(&page->members[cell.member].source->results, cell.record);
     for (size_t i = 0; i < command.count; i++)
-        print_place(stream, i ? ',' : '[', pooled(words, command.items[i]));
+        print_place(stream, i ? ',' : '[', pool_add(words, command.items[i]));
     fputs("]]\n", stream);
     strings_free(&command);
 }
 
-static void print_records(FILE *stream, const struct page *page) {
-    json_t *pieces = json_object(), *words = json_object();
-    fputs("<script type=\"text/plain\" id=\"records\">", stream);
-    for (size_t i = 0; i < page->cell_count; i++)
-        print_record(stream, page, page->cells[i], pieces, words);
-    fputs("</script>\n<script type=\"text/plain\" id=\"pieces\">", stream);
-    for (void *at = json_object_iter(pieces); at; at = json_object_iter_next(pieces, at)) {
-        print_json_in_html(stream, json_object_iter_key(at));
-        fputc('\n', stream);
-    }
-    fputs("</script>\n<script type=\"text/plain\" id=\"words\">", stream);
-    for (void *at = json_object_iter(words); at; at = json_object_iter_next(words, at)) {
-        print_string(stream, json_object_iter_key(at));
-        fputc('\n', stream);
+/* A string a line. Frees the pool. */
+static void print_pool(FILE *stream, const char *id, struct pool *pool, void (*print)(FILE *, const char *)) {
+    fprintf(stream, "<script type=\"text/plain\" id=\"%s\">", id);
+    for (size_t i = 0; i < pool->count; i++) {
+        print(stream, pool_string(pool, i));
+        putc_unlocked('\n', stream);
     }
     fputs("</script>\n", stream);
-    json_decref(pieces);
-    json_decref(words);
+    pool_free(pool);
 }
 
+static void print_records(FILE *stream, const struct page *page) {
+    struct pool pieces = {0}, words = {0};
+    fputs("<script type=\"text/plain\" id=\"records\">", stream);
+    for (size_t i = 0; i < page->cell_count; i++)
+        print_record(stream, page, page->cells[i], &pieces, &words);
+    fputs("</script>\n", stream);
+    print_pool(stream, "pieces", &pieces, print_json_in_html);
+    print_pool(stream, "words", &words, print_string);
+}
+
+/* The records are most of the file. They come last, so that the page is on screen before they are read. */
 void write_html(const struct report *report, FILE *stream) {
     struct page page;
     fprintf(stream, "%s<style>\n%s</style>\n%s", html_head, html_style, html_body);
@@ -157,7 +147,8 @@ void write_html(const struct report *report, FILE *stream) {
     print_json(stream, page_describe(&page, report));
     fputs("</script>\n", stream);
     print_index(stream, &page);
+    fprintf(stream, "<script>\n%s</script>\n", html_script);
     print_records(stream, &page);
-    fprintf(stream, "<script>\n%s</script>\n</html>\n", html_script);
+    fputs("</html>\n", stream);
     page_free(&page);
 }

@@ -35,6 +35,9 @@ markSameBits();
 
 let archive;
 
+// The records come after this script in the file.
+const stillLoading = () => document.readyState === 'loading';
+
 // {record, rerun}. Fields and words that repeat are stored once, and a cell lists those that it is made of.
 function detailsOf(cell) {
   archive ??= ['records', 'pieces', 'words'].map(id => byId(id).textContent.split('\n'));

@@ -86,6 +86,10 @@ function showCell(cell) {
   panel.hidden = !cell;
   document.dispatchEvent(new Event('chosen'));
   if (!cell) return;
+  if (stillLoading()) {
+    setChildren(panel, faint('Loading…'));
+    return;
+  }
   const {record, rerun} = detailsOf(cell);
   setChildren(panel,
     html('button', {class: 'aside-action', 'aria-label': 'Close', click: () => showCell(null)}, '×'),

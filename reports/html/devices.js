@@ -33,6 +33,10 @@ function advertisedTable(places) {
 }
 
 function claimsView(view) {
+  if (stillLoading()) {
+    setChildren(view, html('div', {class: 'page'}, faint('Loading…')));
+    return;
+  }
   const places = unfoldedDevices(), page = html('div', {class: 'page'});
   const probes = cells.filter(cell => cell.test.startsWith('probe/') && places.includes(cell.device));
   const sets = distinct(probes.map(cell => cell.flags)).sort((a, b) => a - b);

@@ -38,6 +38,7 @@ function followAddress() {
   showCell(allCells[+(state.get('cell') || -1)]);
 }
 
+addEventListener('DOMContentLoaded', () => (state.get('cell') || state.get('view') === 'claims') && followAddress());
 addEventListener('hashchange', followAddress);
 addEventListener('keydown', event => event.key === 'Escape' && showCell(null));
 showHeader();
