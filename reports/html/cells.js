@@ -38,12 +38,12 @@ let archive;
 // The records come after this script in the file.
 const stillLoading = () => document.readyState === 'loading';
 
-// {record, rerun}. Fields and words that repeat are stored once, and a cell lists those that it is made of.
+// The record, and the words of the command that reruns it. Fields and words that repeat are stored once, and a cell lists those that it is made of.
 function detailsOf(cell) {
   archive ??= ['records', 'pieces', 'words'].map(id => byId(id).textContent.split('\n'));
   const [records, pieces, words] = archive, [ofRecord, ofCommand] = JSON.parse(records[cell.id]);
   return {record: JSON.parse(ofRecord.map(place => pieces[place]).join('')),
-          rerun: ofCommand.map(place => JSON.parse(words[place])).join(' ')};
+          rerun: ofCommand.map(place => JSON.parse(words[place]))};
 }
 
 // Above 0 if `a` is worse, by the rule of the terminal table.

@@ -35,6 +35,7 @@ function plotFrame({id, title, width = 408, height = 150, xScale, yScale, xTitle
 
 const superscript = number => String(number).replace(/./g, sign => '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'['-0123456789'.indexOf(sign)] ?? sign);
 const powerOfTwo = exponent => `2${superscript(exponent)}`;
+const raisedTwo = exponent => ['2', svg('tspan', {dy: -3, 'font-size': 9}, String(exponent).replace('-', '−'))];
 const edgeText = edge => (edge > 512 ? powerOfTwo(Math.round(Math.log2(edge))) : String(edge));
 const shortCount = count => count.toLocaleString('en', {notation: 'compact'});
 
@@ -94,7 +95,7 @@ function binadeChart(steps, limit) {
   const plot = plotFrame({
     id: 'binades', title: 'Worst error against the magnitude of the input',
     xTitle: 'magnitude of the first argument', yTitle: 'worst ulps',
-    xScale: {...xScale, ticks: xScale.ticks.filter(Number.isInteger), text: tick => (tick ? powerOfTwo(tick) : '1')},
+    xScale: {...xScale, ticks: xScale.ticks.filter(Number.isInteger), text: tick => (tick ? raisedTwo(tick) : '1')},
     yScale: high > 64 ? logScale(0.1, 2 * high) : linearScale(0, 1.05 * high),
   });
   plot.add(steps.map(({from, to, ulps}) => {

@@ -63,10 +63,11 @@ function outputs(record) {
 }
 
 function rerunBox(cell, rerun) {
-  const command = html('pre', {id: 'rerun'}, rerun), {host} = report.sources[devices[cell.device].source].run;
+  const command = html('pre', {id: 'rerun'}, rerun.map((word, i) => [i > 0 && ' ', html('span', {}, word)]));
+  const {host} = report.sources[devices[cell.device].source].run;
   const copy = html('button', {class: 'aside-action', async click() {
     getSelection().selectAllChildren(command);
-    copy.textContent = await navigator.clipboard?.writeText(rerun).then(() => 'Copied', () => '') || 'Selected';
+    copy.textContent = await navigator.clipboard?.writeText(rerun.join(' ')).then(() => 'Copied', () => '') || 'Selected';
   }}, 'Copy');
   return [html('h3', {}, copy, host ? `Rerun it on ${inWords(host)}` : 'Rerun it'), command];
 }

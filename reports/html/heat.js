@@ -85,10 +85,12 @@ function heatTable({rows, columns}) {
   const nameWidth = 24 + 7.3 * Math.min(42, rows.reduce((most, row) => Math.max(most, row.test.length), 12));
   const widths = [nameWidth, LIMIT_WIDTH, ...columns.map(({device, first, flagSet}) => (first ? GAP : 0) +
     Math.max(COLUMN_WIDTH, LEAST_DEVICE_WIDTH / spans.get(device), Math.min(120, 5.5 * flagSet.label.length)))];
+  const count = (rows.length < testNames.length ? `${rows.length.toLocaleString('en')} of ` : '') + counted(testNames.length, 'test');
   return html('table', {style: `--row: ${ROW_HEIGHT}px; width: ${widths.reduce((a, b) => a + b)}px`, 'aria-rowcount': rows.length + 2},
     html('colgroup', {}, widths.map(width => html('col', {style: `width: ${width}px`}))),
     html('thead', {},
-      html('tr', {}, html('th', {class: 'name'}), html('th'), [...spans].map(([place, span]) => deviceHeader(place, span))),
+      html('tr', {}, html('th', {class: 'name'}, html('span', {id: 'count'}, count)), html('th'),
+        [...spans].map(([place, span]) => deviceHeader(place, span))),
       html('tr', {}, html('th', {class: 'name'}, 'test'), html('th', {title: 'In ulps, in the first column of flags'}, 'limit'),
         columns.map(({flagSet, first}) =>
           html('th', {class: first ? 'first' : undefined, scope: 'col', title: flagSet.flags || 'no flags'}, flagSet.label)))),
@@ -107,7 +109,6 @@ function heatEntry(entry, {key, first}, chosenKey) {
 
 class HeatMap {
   constructor() {
-    this.count = html('span', {id: 'count', class: 'faint', role: 'status'});
     this.box = html('div', {
       id: 'heat', tabindex: 0, 'aria-label': 'Heat map. The arrow keys move from entry to entry.',
       scroll: () => this.drawRows(), keydown: event => this.step(event),
@@ -117,9 +118,7 @@ class HeatMap {
 
   update() {
     this.grid = selectGrid();
-    const {length} = this.grid.rows;
-    this.count.textContent = (length < testNames.length ? `${length.toLocaleString('en')} of ` : '') + counted(testNames.length, 'test');
-    setChildren(this.box, length ? heatTable(this.grid) : faint('No test matches.'));
+    setChildren(this.box, this.grid.rows.length ? heatTable(this.grid) : faint('No test matches.'));
     this.box.scrollTop = 0;
     this.drawRows(true);
   }
@@ -168,7 +167,7 @@ function heatControls(map) {
       [...(folded ? [['all', 'All devices']] : []), ...ownDevices().map(place => [place, devices[place].label])]),
     filter('flags', 'All flags', flagSets.map(({flags}, place) => [place, flags || 'no flags'])),
     filter('width', 'All widths', distinct(cells.map(cell => cell.width)).sort((a, b) => a - b).map(width => [width, `width ${width}`])),
-    chooser('order', 'order', choices(rowOrders), update), map.count);
+    chooser('order', 'order', choices(rowOrders), update));
 }
 
 function heatLegend() {
@@ -176,7 +175,7 @@ function heatLegend() {
   const item = (...children) => html('span', {}, children);
   return html('div', {class: 'legend'},
     item('Worst error in ulps. Shade and bar: limit used ', [1, 2, 3, 4].map(i => sample(`used${i}`, `${25 * i}%`, 25 * i))),
-    item(sample('exact', 'cr'), ' exact or correctly rounded'), item(sample('failed', '✗'), ' fails'),
+    item(sample('exact', '0.50'), ' exact, or correctly rounded (cr)'), item(sample('failed', '✗'), ' fails'),
     cells.some(cell => cell.mark) && item(sample('failed', '✗↑'), ' new or worse'),
     item(sample('measured', '~'), ' no limit'), item(sample('skipped', '–'), ' skipped'),
     item(html('b', {}, '='), ' same bits as with no flags'));
