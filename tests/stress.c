@@ -77,6 +77,20 @@ TEST(a_flip_that_does_not_repeat_is_intermittent) {
 }
 END_TEST
 
+/* Word 0 starts as 0, and only block 1 gets zeros first: its word 0 takes the value 4, and keeps it. */
+TEST(an_error_that_stays_in_one_block_is_a_bad_cell) {
+    edit_kernel("stress/memory.cl", STORE,
+                "block[index] = index == 0 && (block[0] == 4 || (block[0] | word) == 0) ? 4 : word;");
+    struct outcome outcome = shell(STRESS "--processes 1 --memory 1M");
+    assert_status(outcome, 1);
+    assert_contains(outcome.out, "of block 1 of process 1");
+    assert_contains(outcome.out, "but only in this block");
+    const json_t *results = load_json("out.json");
+    assert_flip(stage_record(results, "stress/memory/u32", "processes=1"), 0, 2);
+    ck_assert_str_eq(diagnosis_of(results), "intermittent");
+}
+END_TEST
+
 /* A kernel can tell the load by the size of its block: 7 or 8 tiles of 1024 work-items alone, 3 in a pair. */
 TEST(a_flip_with_several_processes_only_is_under_load) {
     edit_kernel("stress/memory.cl", STORE, FLIP_IF("get_global_size(0) < 5 * 1024 && " NOT_AGAIN));

@@ -18,8 +18,7 @@ const struct diagnosis_info diagnoses[DIAGNOSES] = {
     [DIAGNOSIS_INTERMITTENT] =
         {"intermittent",
          "wrong now and then",
-         "The same work comes out right at one time or place and wrong at another, even with one process. "
-         "Suspect the hardware.",
+         "The same work comes out right at one time or place and wrong at another. Suspect the hardware.",
          {"Check temperature, power supply and clocks, and undo any overclocking.",
           "Read the system log (dmesg) and the vendor's ECC and retired-page counters.",
           "Run this on another card with the same driver: if that passes, replace this one."}},
