@@ -45,7 +45,7 @@ AVX512 := $(AVX2) -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-wid
 $(BUILD)/harness/simd/avx2.o: TUNING += $(AVX2)
 $(BUILD)/harness/simd/avx512.o: TUNING += $(AVX512)
 endif
-$(TEST_OBJECTS): WARNINGS += -Wno-pedantic -Wno-conversion -Wno-format-nonliteral
+$(TEST_OBJECTS): WARNINGS += -Wno-pedantic -Wno-missing-field-initializers -Wno-conversion -Wno-format-nonliteral
 $(BUILD)/%.o: %.c | libraries
 	@echo "  CC  $<"
 	@mkdir -p $(@D)

@@ -66,6 +66,8 @@ char *limit_text(const struct record *record) {
 static char *error_text(const struct record *record, bool with_limit) {
     if (isnan(record->limit_ulp) && !isnan(record->limit_used)) {
         double percent = 100 * record->limit_used;
+        if (percent > 0 && percent < 1)
+            return duplicate("<1%");
         return percent < 999.5 ? format("%.0f%%", percent) : duplicate(with_limit ? ">999%" : "over");
     }
     if (isnan(record->max_ulp))

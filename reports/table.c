@@ -177,7 +177,11 @@ static void print_note(const struct device_table *table, const struct record *co
     for (size_t i = 0; i < count; i++) {
         json_t *json = strstr(records[i]->line, "\"note\"") ? record_json(records[i]) : NULL;
         bool noted = *get_string(json, "note");
-        if (noted)
+        const double whole = get_number(json, "single_launch_ns") * 1e-9;
+        if (noted && whole > 0)
+            print_owned(table->style, INK_FAINT, 2, 2,
+                        format("%s In one launch it would have taken %.3g s.", get_string(json, "note"), whole));
+        else if (noted)
             print_wrapped(table->style, INK_FAINT, 2, 2, get_string(json, "note"));
         json_decref(json);
         if (noted)

@@ -197,7 +197,8 @@ static struct finding judge_answer(struct trial *trial, const real *got, const s
         trial->want = answer->y[r];
         trial->rest = answer->rest[r];
         struct finding finding = type_info[trial->type].is_float ? judge_float(trial) : judge_integer(trial);
-        left_out |= finding.standing == NOT_JUDGED && !isfinite(trial->want);
+        left_out |=
+            finding.standing == NOT_JUDGED && !isfinite(round_to(trial->type, trial->want, TO_NEAREST));
         if (r == 0 || is_worse(&finding, &worst))
             worst = finding;
     }

@@ -9,10 +9,16 @@ static bool is_same(const struct operation *a, const struct operation *b) {
     return a->test == b->test && a->scalars == b->scalars && a->width == b->width;
 }
 
-static void send_profile(struct task *task, const struct profile *profile) {
-    task_send(task, json_pack("{s{sfsfsfsfsfsf}}", "profile", "build", profile->build, "inputs",
-                              profile->inputs, "device", profile->device, "transfer", profile->transfer,
-                              "oracle", profile->oracle, "judge", profile->judge));
+/* For the benchmark: a line a job in the file that $CLGAUGE_PROFILE names. */
+static void log_profile(const struct task *task, const struct profile *profile, double seconds) {
+    const char *path = getenv("CLGAUGE_PROFILE");
+    FILE *file = path ? fopen(path, "ae") : NULL;
+    if (!file)
+        return;
+    fprintf(file, "%s job %.3f build %.3f inputs %.3f device %.3f transfer %.3f oracle %.3f judge %.3f\n",
+            task->cells[0].test, seconds, profile->build, profile->inputs, profile->device, profile->transfer,
+            profile->oracle, profile->judge);
+    fclose(file);
 }
 
 static void sweep_cells(struct task *task, const struct sweep_cell *cells, size_t count,
@@ -51,7 +57,7 @@ static void run(struct task *task) {
             end++;
         sweep_cells(task, programs.cells + first, end - first, &profile);
     }
-    send_profile(task, &profile);
+    log_profile(task, &profile, now() - started);
     sweep_programs_free(&programs);
 }
 

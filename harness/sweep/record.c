@@ -63,15 +63,21 @@ static void add_lanes(json_t *worst, struct text *where, const struct sweep *swe
     json_object_set_new(worst, "lanes", lanes);
 }
 
+/* The one legal result where there is only one; else the exact result to a double's precision. */
+static char *want_text(enum type type, const struct rules *rules, real exact) {
+    if (!type_info[type].is_float)
+        return value_text(isnan(exact) ? F32 : type, exact);
+    const bool only_one = rules->kind == LIMIT_EXACT || rules->kind == LIMIT_ROUNDED;
+    return value_text(type, only_one ? round_to(type, exact, rules->rounding) : round_to(F64, exact, TO_NEAREST));
+}
+
 static json_t *worst_json(const struct sweep *sweep, const struct entrant *entrant,
                           const struct testimony *testimony) {
     const struct operation *operation = sweep->operation;
     const int result = testimony->finding.result;
     json_t *worst = json_pack("{so}", "args", operands_json(operation, &testimony->input));
     set_owned_string(worst, "got", value_text(operation->results[result], testimony->got[result]));
-    set_owned_string(worst, "want",
-                     value_text(isnan(testimony->finding.want) ? F32 : operation->results[result],
-                                testimony->finding.want));
+    set_owned_string(worst, "want", want_text(operation->results[result], &entrant->rules, testimony->finding.want));
     struct text where = {0};
     if (operation->result_count > 1) {
         set_integer(worst, "result", result);

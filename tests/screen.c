@@ -1,0 +1,108 @@
+/* The fast tiers of a sweep may only spare MPFR its work: on results at and around every limit, they must
+ * count the same failures as MPFR alone. */
+#include <math.h>
+
+#include "harness/inputs/random.h"
+#include "harness/inputs/sample.h"
+#include "harness/simd/simd.h"
+#include "harness/sweep/block.h"
+#include "tests/judging.h"
+#include "tests/support.h"
+
+enum { INPUTS = 768 };
+
+static struct trial {
+    struct operation operation;
+    struct input inputs[INPUTS];
+    struct answer answers[INPUTS];
+    _Alignas(64) uint64_t operands[MAX_OPERANDS][BLOCK], results[MAX_RESULTS][BLOCK];
+} trial;
+
+/* The right result, moved by about the limit, or flushed, negated or spoilt. */
+static uint64_t doubtful_result(enum type type, real right, double limit, struct random *random) {
+    if (!type_info[type].is_float)
+        return bits_of(type, isnan(right) ? 0 : right) + (random_below(random, 8) == 0);
+    const real rounded = round_to(type, right, TO_NEAREST), odd[] = {0, -rounded, NAN, INFINITY};
+    if (random_below(random, 8) == 0)
+        return bits_of(type, odd[random_below(random, COUNT_OF(odd))]);
+    const int step = random_between(random, -1, 1) * (int)limit + random_between(random, -1, 1);
+    const uint64_t moved = bits_of(type, rounded) + (uint64_t)step;
+    return isnan(value_of(type, moved & UINT64_MAX >> (64 - 8 * type_info[type].size)))
+               ? bits_of(type, rounded)
+               : moved;
+}
+
+static void load_inputs(const char *test) {
+    trial.operation = test_operation(test, 4);
+    const struct operation *operation = &trial.operation;
+    struct sampler sampler = sampler_new(operation, 3);
+    for (size_t i = 0; i < INPUTS; i++) {
+        sample(&sampler, i < INPUTS / 4 ? i : 29 * i, &trial.inputs[i]);
+        for (int k = 0; k < operation->operand_count; k++)
+            store_bits(operation->operands[k], trial.operands[k], i, trial.inputs[i].bits[k]);
+        trial.answers[i] = is_defined(operation, &trial.inputs[i])
+                               ? settled_answer(operation, &trial.inputs[i])
+                               : (struct answer){0};
+    }
+    sampler_free(&sampler);
+}
+
+/* Makes up results, and returns how many of them fail by MPFR. */
+static uint64_t make_results(const struct rules *rules) {
+    const struct operation *operation = &trial.operation;
+    uint64_t failures = 0;
+    for (size_t i = 0; i < INPUTS; i++) {
+        struct random random = random_at(5, i);
+        real got[MAX_RESULTS];
+        for (int r = 0; r < operation->result_count; r++) {
+            const enum type type = operation->results[r];
+            store_bits(type, trial.results[r], i,
+                       doubtful_result(type, trial.answers[i].y[r], rules->bound.ulps, &random));
+            got[r] = value_of(type, load_bits(type, trial.results[r], i));
+        }
+        failures += is_defined(operation, &trial.inputs[i]) &&
+                    judge(operation, rules, &trial.inputs[i], got, &trial.answers[i]).standing == IN_BREACH;
+    }
+    return failures;
+}
+
+static uint64_t failures_in_block(const struct rules *rules) {
+    const void *operands[MAX_OPERANDS], *results[MAX_RESULTS];
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        operands[k] = trial.operands[k];
+    for (int r = 0; r < MAX_RESULTS; r++)
+        results[r] = trial.results[r];
+    struct tally tally;
+    tally_clear(&tally);
+    struct block *block = block_new(&trial.operation);
+    block_load(block, operands, 0, INPUTS);
+    block_judge(block, rules, results, &tally);
+    block_free(block);
+    return tally.failures;
+}
+
+TEST_EACH(blocks_are_judged_as_mpfr_would, 3) {
+    static const char *const flag_sets[] = {"", "-cl-fp32-correctly-rounded-divide-sqrt -cl-denorms-are-zero",
+                                            "-cl-no-signed-zeros -cl-finite-math-only",
+                                            "-cl-fast-relaxed-math"};
+    const struct device device = test_device(FULL);
+    const struct strings *tests = swept_tests((const char *[]){"math/*/f32", "math/*/f64", "math/*/f16"}[_i]);
+    uint64_t total = 0;
+    for (size_t t = 0; t < tests->count; t++) {
+        load_inputs(tests->items[t]);
+        for (size_t f = 0; f < COUNT_OF(flag_sets); f++) {
+            const struct rules rules = rules_for(&trial.operation, &device, flag_sets[f]);
+            const uint64_t expected = make_results(&rules);
+            total += expected;
+            for (const struct simd_path *const *path = simd_paths();
+                 *path && (_i == 0 || path == simd_paths()); path++) {
+                setenv("CLGAUGE_SIMD", (*path)->name, 1);
+                const uint64_t counted = failures_in_block(&rules);
+                ck_assert_msg(counted == expected, "%s under '%s' on %s: %d failures, but MPFR finds %d",
+                              tests->items[t], flag_sets[f], (*path)->name, (int)counted, (int)expected);
+            }
+        }
+    }
+    ck_assert_uint_gt(total, 50 * tests->count);
+}
+END_TEST
