@@ -1,0 +1,3 @@
+#pragma once
+#include "guard.h"
+typedef REAL real;
