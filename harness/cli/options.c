@@ -15,15 +15,20 @@ struct parser {
     size_t group_count;
 };
 
+static char *form_of(const struct option *option) {
+    return format("%s%s%s%s%s", option->alias ? option->alias : "", option->alias ? ", " : "", option->name,
+                  option->value ? " " : "", option->value ? option->value : "");
+}
+
+/* The completion and the man page read this: two blanks or more stand between an option and its meaning. */
 static void print_help(const struct parser *parser) {
     const struct command *command = parser->command;
     printf("clgauge %s: %s\n\nusage: clgauge %s [OPTION...] %s\n\n", command->name, command->summary,
            command->name, command->operands);
     for (size_t g = 0; g < parser->group_count; g++) {
         for (const struct option *option = parser->groups[g].options; option->name; option++) {
-            char *form = format("%s%s%s %s", option->alias ? option->alias : "", option->alias ? ", " : "",
-                                option->name, option->value ? option->value : "");
-            printf("  %-22s %s\n", form, option->help);
+            char *form = form_of(option);
+            printf("  %-19s  %s\n", form, option->help);
             free(form);
         }
     }

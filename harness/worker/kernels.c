@@ -30,9 +30,9 @@ char *kernels_directory(struct error *error) {
     fail(error, "no kernels directory beside or above %s; set CLGAUGE_KERNELS to its path", above);
     for (int level = 0; level < 3 && !found && strchr(above, '/'); level++) {
         *strrchr(above, '/') = '\0';
-        found = if_marked(format("%s/kernels", above));
+        found = if_marked(format("%s/share/clgauge/kernels", above));
         if (!found)
-            found = if_marked(format("%s/share/clgauge/kernels", above));
+            found = if_marked(format("%s/kernels", above));
     }
     free(above);
     return found;
