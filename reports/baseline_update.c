@@ -1,5 +1,5 @@
-/* Writes a baseline for version control: only what a comparison needs, and nothing that varies between two
- * runs that agree. */
+/* Writes a baseline for version control: only what a comparison or a reader needs, and nothing that varies
+ * between two runs that agree. */
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -25,6 +25,16 @@ static void copy_fields(json_t *to, const json_t *from, const char *keys) {
     strings_free(&names);
 }
 
+/* Only of an error that is more than a rounding. The lane is left out, so that widths can share a line. */
+static void copy_worst(json_t *to, const json_t *from, const struct record *record) {
+    const json_t *worst = json_object_get(from, "worst");
+    if (!json_is_object(worst) || !(is_failure(record->verdict) || record->max_ulp > 0.5))
+        return;
+    json_object_set_new(to, "worst", json_object());
+    copy_fields(json_object_get(to, "worst"), worst,
+                json_object_get(worst, "lane") ? "args got want result" : "args got want result where");
+}
+
 static void add_compact(struct update *update, const struct record *record, int device, bool flaky,
                         bool verdict_only) {
     json_t *whole = record_json(record), *json = json_object();
@@ -37,7 +47,9 @@ static void add_compact(struct update *update, const struct record *record, int 
     copy_fields(json, whole, "order_dependent reason claimed observed source");
     if (!flaky && !verdict_only && !record->order_dependent) {
         copy_fields(json, whole, record->failures ? "failures" : "");
-        copy_fields(json, whole, "max_ulp limit_ulp limit_used correctly_rounded brief stimulus digest");
+        copy_fields(json, whole, "max_ulp limit_ulp limit_used limit correctly_rounded brief causes");
+        copy_worst(json, whole, record);
+        copy_fields(json, whole, "inputs digest stimulus");
     }
     struct error ignored; /* the record was checked when it was made */
     results_add(&update->written, json, &ignored);

@@ -5,6 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/version.h"
+#include "reports/fold.h"
 #include "reports/json_stream.h"
 #include "reports/results.h"
 
@@ -231,6 +232,7 @@ bool results_load(struct results *results, const char *path, unsigned loading, s
     json_decref(loader.fields);
     free(loader.stream.data);
     fclose(file);
+    ok = ok && results_unfold(results, error);
     results_sort(results);
     if (ok && check_devices(results, error))
         return true;

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/base/version.h"
+#include "reports/fold.h"
 
 bool results_add(struct results *results, const json_t *record, struct error *error) {
     struct record parsed;
@@ -75,11 +76,18 @@ void results_print_head(const struct results *results, FILE *stream) {
     fputs("\"results\": [\n", stream);
 }
 
-void results_print(const struct results *results, FILE *stream) {
+static void print_lines(const struct results *results, FILE *stream) {
     results_print_head(results, stream);
     for (size_t i = 0; i < results->count; i++)
         fprintf(stream, "%s%s\n", results->records[i].line, i + 1 < results->count ? "," : "");
     fputs("]\n}\n", stream);
+}
+
+void results_print(const struct results *results, FILE *stream) {
+    bool fold = get_bool(results->run, "compact") && results->count >= FOLD_FROM;
+    struct results folded = fold ? results_folded(results) : (struct results){0};
+    print_lines(fold ? &folded : results, stream);
+    results_free(&folded);
 }
 
 bool results_save(const struct results *results, const char *path, struct error *error) {

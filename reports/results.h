@@ -41,6 +41,7 @@ size_t records_seek(struct records records, const struct record *key);
 struct record *records_find(struct records records, const struct record *key);
 /* The file up to its first record. */
 void results_print_head(const struct results *results, FILE *stream);
+/* A large compact file comes out folded: see fold.h. */
 void results_print(const struct results *results, FILE *stream);
 /* On failure an earlier file of that name is intact. */
 bool results_save(const struct results *results, const char *path, struct error *error);

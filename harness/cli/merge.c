@@ -18,8 +18,8 @@ static const struct option options[] = {
     {"--output", "-o", "FILE", "where to write the results (standard output)", read_string, AT(output)},
     {"--partial", NULL, NULL, "write incomplete results though shards are missing; still exit 2", read_switch,
      AT(partial)},
-    {"--compact", NULL, NULL, "write the form of a baseline; takes one whole run too", read_switch,
-     AT(compact)},
+    {"--compact", NULL, NULL, "write the small form, for a baseline or to publish; takes one whole run too",
+     read_switch, AT(compact)},
     {0},
 };
 
