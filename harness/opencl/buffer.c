@@ -59,8 +59,18 @@ void ocl_buffer_free(struct ocl_buffer *buffer) {
     free(buffer);
 }
 
+size_t ocl_buffer_size(const struct ocl_buffer *buffer) {
+    return buffer->size;
+}
+
+static bool begin_writing(struct ocl_buffer *buffer, size_t size) {
+    if (ocl_observer)
+        ocl_observer->before_write();
+    return begin(buffer, size);
+}
+
 void ocl_write(struct ocl_buffer *buffer, size_t offset, size_t size, const void *bytes) {
-    if (!begin(buffer, size))
+    if (!begin_writing(buffer, size))
         return;
     cl_int status =
         clEnqueueWriteBuffer(buffer->ocl->queue, buffer->handle, CL_TRUE, offset, size, bytes, 0, NULL, NULL);
@@ -77,7 +87,7 @@ void ocl_read(struct ocl_buffer *buffer, size_t offset, size_t size, void *bytes
 
 void ocl_fill(struct ocl_buffer *buffer, size_t offset, size_t size, const void *pattern,
               size_t pattern_size) {
-    if (!begin(buffer, size))
+    if (!begin_writing(buffer, size))
         return;
     cl_int status = clEnqueueFillBuffer(buffer->ocl->queue, buffer->handle, pattern, pattern_size, offset,
                                         size, 0, NULL, NULL);

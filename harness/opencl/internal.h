@@ -5,7 +5,7 @@
 #include <CL/cl_ext.h>
 #include <stdatomic.h>
 
-#include "harness/opencl/opencl.h"
+#include "harness/opencl/observer.h"
 
 struct ocl {
     cl_device_id device;
@@ -20,11 +20,13 @@ struct ocl {
 struct ocl_program {
     struct ocl *ocl;
     cl_program handle;
+    char *source, *options;
 };
 
 struct ocl_kernel {
     struct ocl *ocl;
     cl_kernel handle;
+    char *name, *source, *options; /* NULL without an observer, like the program's */
 };
 
 struct ocl_buffer {

@@ -71,10 +71,8 @@ static uint64_t duration(cl_event event) {
     return timed && end > start ? end - start : 0;
 }
 
-uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const struct ocl_argument *arguments,
-                    size_t argument_count) {
-    if (!kernel || ocl_failure(kernel->ocl))
-        return 0;
+static uint64_t launch(struct ocl_kernel *kernel, struct ocl_range range,
+                       const struct ocl_argument *arguments, size_t argument_count) {
     for (size_t i = 0; i < argument_count; i++)
         if (!set_argument(kernel, (cl_uint)i, &arguments[i]))
             return 0;
@@ -96,4 +94,18 @@ uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const str
     uint64_t nanoseconds = duration(event);
     clReleaseEvent(event);
     return ocl_leave(ocl, outcome < 0 ? outcome : status, "running the kernel") ? nanoseconds : 0;
+}
+
+uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const struct ocl_argument *arguments,
+                    size_t argument_count) {
+    if (!kernel || ocl_failure(kernel->ocl))
+        return 0;
+    const struct ocl_launching launching = {kernel->source, kernel->options, kernel->name,
+                                            range,          arguments,       argument_count};
+    if (ocl_observer)
+        ocl_observer->before_launch(&launching);
+    const uint64_t nanoseconds = launch(kernel, range, arguments, argument_count);
+    if (ocl_observer && !ocl_failure(kernel->ocl))
+        ocl_observer->after_launch(&launching);
+    return nanoseconds;
 }

@@ -2,6 +2,12 @@
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
 
+const struct ocl_observer *ocl_observer;
+
+static char *for_observer(const char *string) {
+    return ocl_observer ? duplicate(string) : NULL;
+}
+
 static char *build_log(struct ocl *ocl, cl_program program, cl_int build_status) {
     size_t size = 0;
     clGetProgramBuildInfo(program, ocl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -19,6 +25,8 @@ struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *o
     cl_int status = CL_INVALID_CONTEXT;
     cl_program handle = NULL;
     if (!ocl_failure(ocl)) {
+        if (ocl_observer)
+            ocl_observer->before_build(source, options);
         ocl_enter(ocl, PHASE_BUILD);
         handle = clCreateProgramWithSource(ocl->context, 1, &source, NULL, &status);
         ocl_leave(ocl, status, "clCreateProgramWithSource");
@@ -33,10 +41,12 @@ struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *o
     if (status != CL_SUCCESS)
         clReleaseProgram(handle);
     bool rejected = status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS;
+    if (rejected && ocl_observer)
+        ocl_observer->build_rejected();
     if (!ocl_leave(ocl, rejected ? CL_SUCCESS : status, "clBuildProgram") || rejected)
         return NULL;
     struct ocl_program *program = allocate(1, sizeof *program);
-    *program = (struct ocl_program){ocl, handle};
+    *program = (struct ocl_program){ocl, handle, for_observer(source), for_observer(options)};
     return program;
 }
 
@@ -45,6 +55,8 @@ void ocl_program_free(struct ocl_program *program) {
         return;
     ocl_enter(program->ocl, PHASE_TRANSFER);
     ocl_leave(program->ocl, clReleaseProgram(program->handle), "clReleaseProgram");
+    free(program->source);
+    free(program->options);
     free(program);
 }
 
@@ -60,7 +72,8 @@ struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name)
     if (!ok)
         return NULL;
     struct ocl_kernel *kernel = allocate(1, sizeof *kernel);
-    *kernel = (struct ocl_kernel){program->ocl, handle};
+    *kernel = (struct ocl_kernel){program->ocl, handle, for_observer(name), for_observer(program->source),
+                                  for_observer(program->options)};
     return kernel;
 }
 
@@ -79,5 +92,8 @@ void ocl_kernel_free(struct ocl_kernel *kernel) {
         return;
     ocl_enter(kernel->ocl, PHASE_TRANSFER);
     ocl_leave(kernel->ocl, clReleaseKernel(kernel->handle), "clReleaseKernel");
+    free(kernel->name);
+    free(kernel->source);
+    free(kernel->options);
     free(kernel);
 }
