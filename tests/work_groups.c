@@ -57,13 +57,14 @@ TEST(the_quick_family_and_each_standard_test_cover_the_sizes) {
     strings_free(&standard);
 }
 
-/* max_tree is left out: PoCL 3.1 miscompiles it. */
+/* Two are left out: PoCL 3.1 and 5.0 miscompile max_tree, and 5.0 crashes on barrier_if. */
 TEST(kernels_give_their_answers) {
     struct text names = {0};
     for (size_t f = 0; f < GROUP_FILES; f++)
         for (size_t t = 0; t < group_files[f].count; t++)
             text_add(&names, " compiler/%s", group_files[f].tests[t].name);
-    struct outcome run = shell("clgauge run %s --exclude compiler/max_tree -o r.json", names.data);
+    struct outcome run = shell(
+        "clgauge run %s --exclude compiler/max_tree --exclude compiler/barrier_if -o r.json", names.data);
     free(names.data);
     assert_status(run, 0);
     const json_t *record = find_record(load_json("r.json"), "compiler/scan_tree/u32", "local=max", "", 1);

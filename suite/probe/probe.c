@@ -151,8 +151,8 @@ static uint64_t launch(struct task *task, struct ocl_program *program, enum type
     ocl_write(in, 0, rows.operands * size, operands);
     ocl_write(out, 0, rows.results * size, results);
     const struct ocl_argument arguments[] = {ARG_BUFFER(out), ARG_BUFFER(in)};
-    uint64_t nanoseconds =
-        ocl_launch(kernel, (struct ocl_range){.global = {trials}}, arguments, COUNT_OF(arguments));
+    const struct ocl_range range = {.global = {trials}, .local = {1}}; /* the cheapest to compile */
+    uint64_t nanoseconds = ocl_launch(kernel, range, arguments, COUNT_OF(arguments));
     ocl_read(out, 0, rows.results * size, results);
     ocl_buffer_free(in);
     ocl_buffer_free(out);

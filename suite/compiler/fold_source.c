@@ -1,0 +1,75 @@
+/* Writes the kernel of some folding tests. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/worker/task.h"
+#include "suite/compiler/fold.h"
+
+size_t fold_place(struct fold *fold, size_t offset) {
+    enum { LARGEST_VECTOR = 16 * sizeof(uint64_t) };
+    for (size_t s = 0; s < fold->site_count; s++) {
+        fold->sites[s].offset = offset;
+        offset += (fold->sites[s].count + 15) / 16 * LARGEST_VECTOR;
+    }
+    return offset;
+}
+
+char *literal_text(enum type type, uint64_t bits) {
+    const struct type_info *info = &type_info[type];
+    const real value = value_of(type, bits);
+    const char *name = info->cl_name, *is_long = info->size == 8 ? "L" : "";
+    if (isnan(value)) /* the macro NAN has no fixed sign */
+        return format("as_%s((%s)0x%" PRIx64 "U%s)", name, type_info[integer_type(info->size, false)].cl_name,
+                      bits, is_long);
+    if (isinf(value))
+        return format("(%s)%sINFINITY", name, value < 0 ? "-" : "");
+    if (info->is_float)
+        return format("%s%a%s", type == F16 ? "(half)" : "", (double)value, type == F64 ? "" : "f");
+    if (!info->is_signed)
+        return format("(%s)%" PRIu64 "U%s", name, bits, is_long);
+    if (value == info->lowest) /* its magnitude is no value of the type */
+        return format("(%s)(%" PRId64 "%s - 1)", name, (int64_t)value + 1, is_long);
+    return format("(%s)%" PRId64 "%s", name, (int64_t)value, is_long);
+}
+
+static void add_operand(struct text *source, const struct fold *fold, const struct site *site, int operand) {
+    const enum type type = fold->operation.operands[operand];
+    if (!(fold->literals >> operand & 1)) {
+        text_add(source, ", VECTOR(%d, %s)", operand, type_info[type].cl_name);
+        return;
+    }
+    text_add(source, ", LITERAL(%s, (", type_info[type].cl_name);
+    for (int lane = 0; lane < fold->width; lane++) {
+        char *literal = literal_text(type, fold->inputs[site->first + (size_t)lane].bits[operand]);
+        text_add(source, "%s%s", lane ? ", " : "", literal);
+        free(literal);
+    }
+    text_add(source, "))");
+}
+
+static void add_site(struct text *source, const struct fold *fold, const struct site *site) {
+    const struct operation *operation = &fold->operation;
+    text_add(source, " \\\n    SITE(%zu, %zu, %s(%s", site->offset, site->count / (size_t)fold->width,
+             operation->function->signature->form, operation->test->spelling);
+    for (int r = 0; r < operation->result_count; r++)
+        text_add(source, ", %s", type_info[operation->results[r]].cl_name);
+    for (int k = 0; k < operation->operand_count; k++)
+        add_operand(source, fold, site, k);
+    text_add(source, "))");
+}
+
+char *fold_source(const struct fold *folds, size_t count) {
+    static const char *const files[] = {"prelude.cl", "sweep/forms.cl", "sweep/operators.cl",
+                                        "compiler/folding.cl"};
+    struct text source = {0};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        add_kernel_file(&source, files[i]);
+    text_add(&source, "#define NAME fold\n#define WIDTH %d\n#define SUFFIX %.0d\n#define OPERATIONS",
+             folds->width, folds->width > 1 ? folds->width : 0);
+    for (const struct fold *fold = folds; fold < folds + count; fold++)
+        for (size_t s = 0; s < fold->site_count; s++)
+            add_site(&source, fold, &fold->sites[s]);
+    text_add(&source, "\n");
+    add_kernel_file(&source, "sweep/kernel.cl");
+    return text_take(&source);
+}
