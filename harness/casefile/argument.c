@@ -60,26 +60,46 @@ static bool is_maybe_octal(struct span word) {
            isdigit((unsigned char)first[1]);
 }
 
-static bool read_value(struct span word, enum type type, uint64_t *bits, struct error *error) {
+static enum number_status read_value(struct span word, enum type type, uint64_t *bits, struct error *error) {
     if (span_length(word) > 1 && word.end[-1] == ',')
         word.end--;
+    if (span_is(word, "true") || span_is(word, "false"))
+        return number_convert(span_is(word, "true"), type, bits, error);
     if (memchr(word.start, ',', span_length(word)))
-        return fail(error, "'%.*s' could be one number or several; write decimal points, and blanks between",
-                    SPAN(word));
-    if (!type_info[type].is_float && is_maybe_octal(word))
-        return fail(error, "'%.*s' could be octal or decimal; drop the leading zero", SPAN(word));
-    if (span_is(word, "true") || span_is(word, "false")) {
-        *bits = bits_of(type, span_is(word, "true"));
-        return true;
-    }
-    return number_parse(word.start, span_length(word), type, bits, error) == NUMBER_OK;
+        fail(error, "'%.*s' could be one number or several; write decimal points, and blanks between",
+             SPAN(word));
+    else if (!type_info[type].is_float && is_maybe_octal(word))
+        fail(error, "'%.*s' could be octal or decimal; drop the leading zero", SPAN(word));
+    else
+        return number_parse(word.start, span_length(word), type, bits, error);
+    return NUMBER_MALFORMED;
 }
 
-static bool read_list(struct span rest, bool repeats, struct contents *contents, struct error *error) {
+/* piglit casts a value that its type cannot hold, and its own files rely on that: 189 for a char. It reads
+ * through a 64-bit type, so beyond those there is no such meaning. */
+static bool read_listed(struct case_file *file, struct span word, const struct contents *contents,
+                        uint64_t *bits, struct error *error) {
+    const enum type type = contents->shape.type;
+    const enum type wide = type_info[type].is_float ? F64 : *word.start == '-' ? I64 : U64;
+    const enum number_status status = read_value(word, type, bits, error);
+    uint64_t ignored;
+    if (status != NUMBER_OUT_OF_RANGE || read_value(word, wide, &ignored, error) != NUMBER_OK)
+        return status == NUMBER_OK;
+    if (file->cast_count++ == 0) {
+        char *value = value_text(type, value_of(type, *bits));
+        file->first_cast = format("%s:%d: %.*s does not fit %s, and is cast to %s", file->path,
+                                  contents->line, SPAN(word), type_info[type].cl_name, value);
+        free(value);
+    }
+    return true;
+}
+
+static bool read_list(struct case_file *file, struct span rest, bool repeats, struct contents *contents,
+                      struct error *error) {
     contents->fill = FILL_LIST;
     for (struct span word; span_length(word = span_word(&rest));) {
         uint64_t bits;
-        if (!read_value(word, contents->shape.type, &bits, error))
+        if (!read_listed(file, word, contents, &bits, error))
             return false;
         APPEND(contents->values, contents->value_count, bits);
     }
@@ -97,7 +117,7 @@ static bool read_list(struct span rest, bool repeats, struct contents *contents,
 static bool read_real(struct span word, bool whole, real *value, struct error *error) {
     enum type type = !whole ? F64 : span_length(word) && *word.start == '-' ? I64 : U64;
     uint64_t bits = 0;
-    if (!read_value(word, type, &bits, error))
+    if (read_value(word, type, &bits, error) != NUMBER_OK)
         return false;
     *value = value_of(type, bits);
     return isfinite(*value) || fail(error, "'%.*s' is not finite", SPAN(word));
@@ -179,7 +199,7 @@ static bool read_fill(struct case_file *file, struct span text, struct contents 
     struct span rest = text, word = span_word(&rest);
     rest = span_trim(rest);
     if (span_is(word, "repeat"))
-        return read_list(rest, true, contents, error);
+        return read_list(file, rest, true, contents, error);
     if (span_is(word, "uniform") || span_is(word, "range"))
         return read_generator(rest, span_is(word, "range") ? FILL_RANGE : FILL_UNIFORM, contents, error);
     if (span_is(word, "from"))
@@ -194,7 +214,7 @@ static bool read_fill(struct case_file *file, struct span text, struct contents 
                      : span_is(word, "oracle") ? FILL_ORACLE
                                                : FILL_LIST;
     if (contents->fill == FILL_LIST)
-        return read_list(text, false, contents, error);
+        return read_list(file, text, false, contents, error);
     return !span_length(rest) || fail(error, "'%.*s' cannot follow %.*s", SPAN(rest), SPAN(word));
 }
 
@@ -242,7 +262,9 @@ static bool read_contents(struct case_file *file, struct span rest, bool is_outp
         file->needs_images = true;
         return true;
     }
-    *kind = span_is(word, "buffer") ? ARGUMENT_BUFFER : span_is(word, "local") ? ARGUMENT_LOCAL : ARGUMENT_VALUE;
+    *kind = span_is(word, "buffer")  ? ARGUMENT_BUFFER
+            : span_is(word, "local") ? ARGUMENT_LOCAL
+                                     : ARGUMENT_VALUE;
     if (*kind == ARGUMENT_BUFFER)
         return read_buffer(file, rest, is_output, contents, error);
     if (is_output || memchr(word.start, '[', span_length(word)))
@@ -256,7 +278,7 @@ static bool read_contents(struct case_file *file, struct span rest, bool is_outp
     if (!read_type(word, &contents->shape, error))
         return false;
     if (!span_is(span_trim(rest), "null"))
-        return read_list(rest, false, contents, error);
+        return read_list(file, rest, false, contents, error);
     *kind = ARGUMENT_LOCAL; /* a size without a value, to OpenCL */
     contents->fill = FILL_NULL;
     return true;

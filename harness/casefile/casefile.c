@@ -166,8 +166,9 @@ static bool unknown_key(struct span name, struct error *error) {
 static bool read_key(struct reader *reader, struct span line, struct error *error) {
     const char *colon = memchr(line.start, ':', span_length(line));
     if (!colon)
-        return fail(error, "'%.*s' is neither a [section] nor 'key: value'; a \\ continues a line, a # starts a "
-                           "comment",
+        return fail(error,
+                    "'%.*s' is neither a [section] nor 'key: value'; a \\ continues a line, a # starts a "
+                    "comment",
                     SPAN(line));
     struct span name = span_trim((struct span){line.start, colon});
     struct span value = span_trim((struct span){colon + 1, line.end});
@@ -268,7 +269,8 @@ static bool take_program(struct reader *reader, bool is_binary, struct error *er
     struct span program = {lines->rest.start, end_of_program(lines->rest)};
     file->is_binary = is_binary;
     if (!is_binary) {
-        file->source = format("%*s%.*s", lines->next_number - 1, "", (int)span_length(program), program.start);
+        file->source =
+            format("%*s%.*s", lines->next_number - 1, "", (int)span_length(program), program.start);
         memset(file->source, '\n', (size_t)lines->next_number - 1);
     }
     lines->next_number += line_of(program.start, program.end) - 1;
@@ -341,8 +343,8 @@ bool case_parse(const char *path, const char *bytes, size_t size, struct case_fi
     } else {
         struct span header;
         file->source = text;
-        ok = find_header(text, &header) ||
-             fail(error, "%s:%d: the header has no end: close it with !*/", path, line_of(text, header.start));
+        ok = find_header(text, &header) || fail(error, "%s:%d: the header has no end: close it with !*/",
+                                                path, line_of(text, header.start));
         ok = ok && (!header.start || read_header(file, text, header, error));
     }
     if (!file->source_path)
@@ -395,7 +397,8 @@ static void test_free(struct case_test *test) {
 void case_free(struct case_file *file) {
     char *strings[] = {file->path,         file->source_path,         file->source,
                        file->name,         file->build_options,       file->platform_regex,
-                       file->device_regex, file->platform_extensions, file->device_extensions};
+                       file->device_regex, file->platform_extensions, file->device_extensions,
+                       file->first_cast};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
     for (size_t i = 0; i < file->test_count; i++)

@@ -86,6 +86,8 @@ struct case_file {
     bool expect_build_failure, needs_images, is_binary;
     struct case_test *tests;
     size_t test_count;
+    size_t cast_count; /* listed values that their type cannot hold */
+    char *first_cast;  /* the first of them in words, with its place */
 };
 
 /* Reads a .cl or .program_test file. An error gives file, line and cause. Free `file` either way. */

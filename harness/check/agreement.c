@@ -51,9 +51,11 @@ static bool same_bits(const struct cells *cells, size_t a, size_t b, size_t plac
                   get_string(output_of(cells->records[b], place), "digest")) == 0;
 }
 
-/* "device 0: none, mad; device 1: all", for the cells that are `chosen`. */
+/* "devices 0, 2; device 1 with none, mad", for the cells that are `chosen`. A device whose every flag set is
+ * among them stands alone. */
 static char *who(const struct cells *cells, const bool *chosen) {
-    struct text words = {0};
+    struct strings whole = {0};
+    struct text parts = {0};
     for (size_t first = 0, end = 0; first < cells->count; first = end) {
         const int64_t device = get_integer(cells->records[first], "device");
         struct strings labels = {0};
@@ -64,18 +66,31 @@ static char *who(const struct cells *cells, const bool *chosen) {
                 strings_adopt(&labels, label ? label : format("'%s'", flags));
         }
         char *list = strings_join(&labels, ", ");
-        if (labels.count)
-            text_add(&words, "%sdevice %d: %s", words.length ? "; " : "", (int)device,
-                     labels.count == end - first && labels.count > 1 ? "all" : list);
+        if (labels.count == end - first)
+            strings_adopt(&whole, format("%d", (int)device));
+        else if (labels.count)
+            text_add(&parts, "; device %d with %s", (int)device, list);
         free(list);
         strings_free(&labels);
     }
-    return text_take(&words);
+    char *devices = strings_join(&whole, ", "), *rest = text_take(&parts);
+    char *words = whole.count ? format("device%s %s%s", whole.count > 1 ? "s" : "", devices, rest)
+                              : duplicate(rest + strspn(rest, "; "));
+    free(devices);
+    free(rest);
+    strings_free(&whole);
+    return words;
 }
 
-static void print_figure(struct table_style style, const json_t *output, const char *key, bool in_ulps) {
+enum notation { AS_ULPS, AS_COUNT, AS_RATIO };
+
+static void print_figure(struct table_style style, const json_t *output, const char *key,
+                         enum notation notation) {
     double value = get_number(output, key);
-    char *text = isnan(value) ? duplicate("-") : in_ulps ? short_number(value) : format("%.2g", value);
+    char *text = isnan(value)                          ? duplicate("-")
+                 : notation == AS_ULPS                 ? short_number(value)
+                 : notation == AS_COUNT && value < 1e9 ? format("%.0f", value)
+                                                       : format("%.2g", value);
     print_padded(style, INK_PLAIN, FIGURE_WIDTH, text);
     free(text);
 }
@@ -88,16 +103,16 @@ static void print_group(struct table_style style, const struct cells *cells, siz
     for (size_t i = first; i < cells->count; i++)
         printed[i] |= chosen[i] = same_bits(cells, first, i, place);
     fputs("  ", style.stream);
-    print_figure(style, output, is_float ? "max_ulp" : "differing", true);
-    print_figure(style, output, is_float ? "median_ulp" : "max_abs", true);
-    print_figure(style, output, "max_rel", false);
-    print_figure(style, output, "normwise", false);
+    print_figure(style, output, is_float ? "max_ulp" : "differing", is_float ? AS_ULPS : AS_COUNT);
+    print_figure(style, output, is_float ? "median_ulp" : "max_abs", is_float ? AS_ULPS : AS_COUNT);
+    print_figure(style, output, "max_rel", AS_RATIO);
+    print_figure(style, output, "normwise", AS_RATIO);
     fprintf(style.stream, "%*zu  ", FIGURE_WIDTH, (size_t)get_integer(output, "worst_index"));
     struct text words = {0};
     char *members = who(cells, chosen);
     text_add(&words, "%s", members);
     if (get_integer(output, "not_finite"))
-        text_add(&words, " (without %zu NaN or inf)", (size_t)get_integer(output, "not_finite"));
+        text_add(&words, " (%zu NaN or inf, not in the figures)", (size_t)get_integer(output, "not_finite"));
     struct strings parts = strings_split(words.data, " ");
     for (size_t i = 0, column = WHO_COLUMN; i < parts.count; i++) {
         size_t width = (size_t)text_columns(parts.items[i]);
@@ -119,7 +134,8 @@ static void print_group(struct table_style style, const struct cells *cells, siz
 static bool is_notable(const struct cells *cells, size_t place) {
     for (size_t i = 0; i < cells->count; i++) {
         const json_t *output = output_of(cells->records[i], place);
-        if (get_integer(output, "differing") || get_number(output, "max_ulp") > 0 || !same_bits(cells, 0, i, place))
+        if (get_integer(output, "differing") || get_number(output, "max_ulp") > 0 ||
+            !same_bits(cells, 0, i, place))
             return json_object_get(output, "worst_index");
     }
     return false;
@@ -131,12 +147,12 @@ static void print_output(struct printing *printing, const struct cells *cells, s
     const char *name = get_string(output, "name"), *tolerance = get_string(output, "tolerance");
     const char *variant = get_string(record, "variant");
     const bool is_float = json_object_get(output, "max_ulp");
-    print_owned(style, INK_BOLD, 0, 2,
-                format("%s%s%s, argument %d (%s%s%s) against %s%s%s", get_string(record, "test"),
-                       *variant ? " " : "", variant, (int)get_integer(output, "arg"), name, *name ? ", " : "",
-                       get_string(output, "type"),
-                       strcmp(get_string(output, "against"), "oracle") == 0 ? "the oracle" : "its expected values",
-                       *tolerance ? ", tolerance " : "", tolerance));
+    print_owned(
+        style, INK_BOLD, 0, 2,
+        format("%s%s%s, argument %d (%s%s%s) against %s%s%s", get_string(record, "test"), *variant ? " " : "",
+               variant, (int)get_integer(output, "arg"), name, *name ? ", " : "", get_string(output, "type"),
+               strcmp(get_string(output, "against"), "oracle") == 0 ? "the oracle" : "its expected values",
+               *tolerance ? ", tolerance " : "", tolerance));
     char *heading = format("  %10s%10s%10s%10s%10s  %s", is_float ? "worst ulp" : "differing",
                            is_float ? "median" : "by up to", "relative", "normwise", "worst at", "same bits");
     print_padded(style, INK_FAINT, 0, heading);
@@ -190,7 +206,8 @@ static void print_chain(const struct printing *printing, const struct cells *cel
     print_stages(printing->style, cells, "first_failure", "first stage that fails");
     bool found = false;
     for (size_t i = 0; earlier && i <= json_array_size(earlier) && !found; i++) {
-        const char *stage = i < json_array_size(earlier) ? json_string_value(json_array_get(earlier, i)) : name;
+        const char *stage =
+            i < json_array_size(earlier) ? json_string_value(json_array_get(earlier, i)) : name;
         char *whole = format("%.*s%s", (int)(name - test), test, stage);
         found = cells_disagree(printing, whole, get_string(record, "variant"));
         if (found)
@@ -216,9 +233,10 @@ static void add_remarks(struct printing *printing, const json_t *record) {
                       (int)get_integer(oracle, "device"), get_string(oracle, "name"),
                       get_string(oracle, "platform"), get_string(oracle, "driver")));
     if (strcmp(method, "strict") == 0)
-        remark(printing, format("%s computes in double already: the comparison is with a strict IEEE run, not "
-                                "with an exact answer.",
-                                get_string(record, "source")));
+        remark(printing,
+               format("%s is in double or integers already: the comparison is with a strict IEEE run, not "
+                      "with an exact answer.",
+                      get_string(record, "source")));
     if (json_object_get(record, "licensed"))
         remark(printing, duplicate("A miss under flags that permit another answer, such as "
                                    "-cl-fast-relaxed-math, is measured and no failure."));
@@ -248,8 +266,9 @@ static void print_test(struct printing *printing, const struct record *const *re
 }
 
 void agreement_print(struct table_style style, const struct results *results) {
-    struct printing printing = {
-        .style = style, .results = results, .sorted = allocate(results->count, sizeof(const struct record *))};
+    struct printing printing = {.style = style,
+                                .results = results,
+                                .sorted = allocate(results->count, sizeof(const struct record *))};
     for (size_t i = 0; i < results->count; i++)
         printing.sorted[i] = &results->records[i];
     qsort_r(printing.sorted, results->count, sizeof(const struct record *), compare_cells, (void *)results);
@@ -259,7 +278,8 @@ void agreement_print(struct table_style style, const struct results *results) {
         print_test(&printing, printing.sorted + first, end - first);
     }
     if (printing.outputs_left_out)
-        remark(&printing, format("%zu more outputs are not exact; --verbose shows each.", printing.outputs_left_out));
+        remark(&printing,
+               format("%zu more outputs are not exact; --verbose shows each.", printing.outputs_left_out));
     for (size_t i = 0; i < printing.remarks.count; i++)
         print_wrapped(style, INK_FAINT, 0, 2, printing.remarks.items[i]);
     if (printing.remarks.count)

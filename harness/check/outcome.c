@@ -12,7 +12,7 @@ struct judging {
     const struct strings *names;
     unsigned in_force;
     json_t *fields, *outputs;
-    char *mismatch; /* the first failing output in words */
+    char *mismatch;       /* the first failing output in words */
     struct error trouble; /* why an output could not be judged */
     size_t values, failures, unlike, differing, judged, unbound, floats;
     double max_ulp, limit_used, limit_ulp; /* the limit is NAN unless all floats have the same in ulps */
@@ -41,24 +41,31 @@ static bool fetch_expected(struct judging *judging, size_t index, struct array *
 
 static char *mismatch_words(struct array got, const struct expectation *expectation,
                             const struct distance *distance, const char *name) {
-    const real value = array_value(got, distance->worst), want = array_value(expectation->want, distance->worst);
+    const real value = array_value(got, distance->worst),
+               want = array_value(expectation->want, distance->worst);
     const struct tolerance tolerance = expectation->tolerance;
-    const char *whose = expectation->from_oracle ? "the oracle" : "the expected values";
+    const char *whose = expectation->from_oracle  ? "the oracle"
+                        : distance->failures == 1 ? "the expected value"
+                                                  : "the expected values";
     struct text words = {0};
-    text_add(&words, "%zu of the %zu values of %s ", distance->failures, got.count, name);
+    const bool one = distance->failures == 1;
+    if (got.count == 1)
+        text_add(&words, "%s ", name);
+    else
+        text_add(&words, "%zu of the %zu values of %s ", distance->failures, got.count, name);
     if (!expectation_binds(expectation, got.type)) {
-        text_add(&words, "are NaN or infinite where the oracle is finite");
+        text_add(&words, "%s NaN or infinite where the oracle is finite", one ? "is" : "are");
     } else if (tolerance.amount > 0) {
         char *limit = tolerance_text(tolerance);
-        text_add(&words, "miss %s by more than %s", whose, limit);
+        text_add(&words, "%s %s by more than %s", one ? "misses" : "miss", whose, limit);
         free(limit);
     } else {
-        text_add(&words, "differ from %s", whose);
+        text_add(&words, "%s from %s", one ? "differs" : "differ", whose);
     }
     if (isinf(value) && isfinite(want) && isinf(round_to(got.type, want, TO_NEAREST)))
         text_add(&words, "; the right value is too large for %s", type_info[got.type].cl_name);
     else if (isfinite(value) && isfinite(want) && type_info[got.type].is_float)
-        text_add(&words, "; the worst is off by %.3Lg", fabsl(value - want));
+        text_add(&words, "; %s is off by %.3Lg", one ? "it" : "the worst", fabsl(value - want));
     return text_take(&words);
 }
 
@@ -68,13 +75,18 @@ static void add_figures(json_t *output, struct array got, const struct expectati
     set_integer(output, "differing", (int64_t)distance->differing);
     if (distance->unlike)
         set_integer(output, "not_finite", (int64_t)distance->unlike);
+    const bool has_figures = distance->unlike < got.count;
     if (type_info[got.type].is_float) {
-        set_number(output, "max_ulp", distance->max_ulp);
-        set_number(output, "median_ulp", distance->median_ulp);
+        set_number(output, "max_ulp", has_figures ? distance->max_ulp : NAN);
+        set_number(output, "median_ulp", has_figures ? distance->median_ulp : NAN);
     }
-    set_number(output, "max_abs", distance->max_absolute);
-    set_number(output, "max_rel", distance->max_relative);
-    set_number(output, "normwise", distance->normwise);
+    set_number(output, "max_abs", has_figures ? distance->max_absolute : NAN);
+    /* Errors only where 0 is expected have no relative size. */
+    set_number(output, "max_rel",
+               has_figures && (distance->max_relative > 0 || distance->max_absolute == 0)
+                   ? distance->max_relative
+                   : NAN);
+    set_number(output, "normwise", has_figures ? distance->normwise : NAN);
     set_integer(output, "worst_index", (int64_t)distance->worst);
     set_owned_string(output, "got", value_text(got.type, array_value(got, distance->worst)));
     set_owned_string(output, "want", value_text(got.type, array_value(expectation->want, distance->worst)));
@@ -84,7 +96,8 @@ static void set_worst(struct judging *judging, const json_t *output, const char 
     json_t *worst = json_pack("{s[]}", "args");
     set_string(worst, "got", get_string(output, "got"));
     set_string(worst, "want", get_string(output, "want"));
-    set_owned_string(worst, "where", format("index %zu of %s", (size_t)get_integer(output, "worst_index"), name));
+    set_owned_string(worst, "where",
+                     format("index %zu of %s", (size_t)get_integer(output, "worst_index"), name));
     json_object_set_new(judging->fields, "worst", worst);
 }
 
@@ -173,8 +186,8 @@ static void add_totals(struct judging *judging, const struct examination *found)
         set_string(fields, "brief", "NaN/inf");
     if (fault->words && fault->argument != NO_ARGUMENT)
         set_integer(fields, "argument", (int64_t)fault->argument);
-    unsigned causes =
-        (fault->words ? CAUSE_BIT(fault->cause) : 0) | (found->varies ? CAUSE_BIT(CAUSE_NONDETERMINISTIC) : 0);
+    unsigned causes = (fault->words ? CAUSE_BIT(fault->cause) : 0) |
+                      (found->varies ? CAUSE_BIT(CAUSE_NONDETERMINISTIC) : 0);
     if (causes)
         json_object_set_new(fields, "causes", causes_to_json(causes));
     if (found->varies || may_vary(judging))
@@ -186,7 +199,8 @@ static void add_totals(struct judging *judging, const struct examination *found)
     json_object_set(fields, "outputs", judging->outputs);
 }
 
-static void decide(struct outcome_of_test *outcome, const struct judging *judging, const struct fault *fault) {
+static void decide(struct outcome_of_test *outcome, const struct judging *judging,
+                   const struct fault *fault) {
     const struct task *task = judging->chain->task;
     const char *failure = fault->words ? fault->words : judging->mismatch;
     const bool licensed = !fault->words && (flags_in_force(task->cells[0].flags) & LICENCES);

@@ -7,7 +7,16 @@
 #include "harness/check/vetting.h"
 #include "harness/cli/command.h"
 #include "harness/cli/progress.h"
+#include "harness/promote/promote.h"
 #include "reports/record.h"
+
+static void warn_of_casts(const struct case_file *file) {
+    if (file->cast_count == 1)
+        fprintf(stderr, "clgauge: warning: %s\n", file->first_cast);
+    else if (file->cast_count > 1)
+        fprintf(stderr, "clgauge: warning: %s (%zu such values in this file)\n", file->first_cast,
+                file->cast_count);
+}
 
 bool user_case_open(struct user_case *user_case, const char *path, const struct request *request,
                     struct error *error) {
@@ -19,8 +28,11 @@ bool user_case_open(struct user_case *user_case, const char *path, const struct 
     bool ok = strcmp(valid, path) == 0 || fail(error, "%s: the name is not UTF-8; rename the file", valid);
     free(valid);
     const char *flags = request->flag_sets.count ? request->flag_sets.items[0] : "";
-    return ok && program_open(&user_case->program, path, flags, NULL, error) &&
-           program_vet(&user_case->program, error);
+    ok = ok && program_open(&user_case->program, path, flags, NULL, error) &&
+         program_vet(&user_case->program, error);
+    if (ok)
+        warn_of_casts(&user_case->program.file);
+    return ok;
 }
 
 void user_case_close(struct user_case *user_case) {
@@ -51,11 +63,16 @@ static char *test_name(const struct user_case *user_case, size_t place) {
 }
 
 /* How the oracle is had, for the record. */
-static const char *oracle_method(const struct case_test *test) {
-    for (size_t i = 0; i < test->argument_count && !test->launch.reference_kernel; i++)
-        if (test->arguments[i].out.fill == FILL_ORACLE && test->arguments[i].out.shape.type == F64)
-            return "strict";
-    return test->launch.reference_kernel ? "reference" : "promoted";
+static const char *oracle_method(const struct program *program, const struct case_test *test) {
+    if (test->launch.reference_kernel)
+        return "reference";
+    struct promotion promotion = {0};
+    struct error ignored;
+    bool wider = !promote(&program->source, test->launch.kernel, &promotion, &ignored) || promotion.changed;
+    promotion_free(&promotion);
+    for (size_t i = 0; i < test->argument_count; i++)
+        wider &= test->arguments[i].out.fill != FILL_ORACLE || test->arguments[i].out.shape.type != F64;
+    return wider ? "promoted" : "strict";
 }
 
 static json_t *member(json_t *object, const char *key) {
@@ -78,7 +95,7 @@ void case_add_cell(struct job *job, const struct user_case *user_case, size_t pl
         set_string(oracle, "name", device->name);
         set_string(oracle, "platform", device->platform);
         set_string(oracle, "driver", device->driver);
-        set_string(oracle, "method", oracle_method(&file->tests[place]));
+        set_string(oracle, "method", oracle_method(&user_case->program, &file->tests[place]));
     }
     free(skip);
     free(name);
@@ -130,7 +147,8 @@ const struct device *oracle_device(const struct session *session, const char *se
         fail(error, "--oracle: no device with f64 matches '%s'; 'clgauge devices' lists them", selector);
     else if (!best)
         fail(error, "the oracle needs a CPU device with f64: install PoCL (Debian and Ubuntu: sudo apt-get "
-                    "install pocl-opencl-icd), name another device with --oracle, or give the expected values");
+                    "install pocl-opencl-icd), give the expected values, or name another device with check's "
+                    "--oracle");
     return best;
 }
 
