@@ -83,7 +83,7 @@ static bool read_listed(struct case_file *file, struct span word, const struct c
     const enum type wide = type_info[type].is_float ? F64 : *word.start == '-' ? I64 : U64;
     const enum number_status status = read_value(word, type, bits, error);
     uint64_t ignored;
-    if (status != NUMBER_OUT_OF_RANGE || read_value(word, wide, &ignored, error) != NUMBER_OK)
+    if (status != NUMBER_OUT_OF_RANGE || read_value(word, wide, &ignored, &(struct error){""}) != NUMBER_OK)
         return status == NUMBER_OK;
     if (file->cast_count++ == 0) {
         char *value = value_text(type, value_of(type, *bits));
