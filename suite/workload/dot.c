@@ -13,8 +13,7 @@ enum { X, Y, ONES, BLOCKS, RESULT };
 enum shape { ORDINARY, CANCELLING, TINY };
 
 #define DOT(n, shape)                                                                                        \
-    .kernel = "dot_blocks", .cooperates = true, .size = {n, shape}, .seconds = 3e-8 * (n),                   \
-    .large = (n) > 20000
+    .kernel = "dot_blocks", .cooperates = true, .size = {n, shape}, .seconds = 3e-8 * (n), .large = (n) > 1000
 
 static const struct variant variants[] = {
     {"", DOT(100003, ORDINARY)},           {"n=1", DOT(1, ORDINARY)},

@@ -26,6 +26,8 @@ struct workload_job {
 struct entrant {
     size_t cell;
     struct ocl_kernel *kernel;
+    size_t group_limit;
+    bool refused;
     struct tally tally;
     struct likeness likeness;
 };
@@ -65,12 +67,17 @@ static struct ocl_kernel *kernel_for(struct workload_job *job, const struct vari
         task_report_build_error(job->task, cell, build.log);
         return NULL;
     }
-    struct ocl_kernel *kernel = ocl_kernel_new(build.program, variant->kernel);
-    if (ocl_kernel_group_limit(kernel) >= GROUP)
-        return kernel;
-    task_report(job->task, cell, VERDICT_SKIP, "the device allows this kernel no work-group of 64", NULL);
-    ocl_kernel_free(kernel);
-    return NULL;
+    return ocl_kernel_new(build.program, variant->kernel);
+}
+
+/* Some drivers understate a kernel's largest work-group, so the launch is tried: a driver has to refuse what
+ * it cannot run. If that refusal is the failure, this forgets it. */
+static bool group_was_refused(struct task *task, const struct entrant *entrant) {
+    const bool refused = entrant->group_limit < GROUP && task_failed(task) &&
+                         strstr(ocl_failure(task->ocl), "CL_INVALID_WORK_GROUP_SIZE");
+    if (refused)
+        ocl_forget_failure(task->ocl);
+    return refused;
 }
 
 static void blame_all(struct task *task, const struct entrant *entrants, size_t count) {
@@ -88,6 +95,7 @@ static void solve(struct workload_job *job, const struct problem *problem, struc
         task_blame(job->task, entrant->cell);
         struct observation seen =
             bench_observe(&bench, entrant->kernel, job->explain ? EXPLAIN_REPEATS : 0, &entrant->tally);
+        entrant->refused |= group_was_refused(job->task, entrant);
         if (job->explain)
             likeness_add(&entrant->likeness, &bench, &seen, &models);
         if (problem->order_dependent)
@@ -111,6 +119,11 @@ static uint64_t hash_problem(const struct problem *problem, uint64_t hash) {
 static void report(struct workload_job *job, const struct variant *variant, struct entrant *entrant,
                    uint64_t stimulus) {
     struct tally *tally = &entrant->tally;
+    if (entrant->refused) {
+        task_report(job->task, entrant->cell, VERDICT_SKIP,
+                    "the device allows this kernel no work-group of 64", NULL);
+        return;
+    }
     if (job->workload->annotate && !tally->failures)
         job->workload->annotate(variant, &job->task->device, tally);
     const enum verdict verdict = tally_finish(tally);
@@ -130,7 +143,7 @@ static void run_variant(struct workload_job *job, size_t first, size_t end) {
         struct ocl_kernel *kernel = kernel_for(job, variant, cell);
         if (kernel)
             entrants[count++] = (struct entrant){
-                cell, kernel,
+                cell, kernel, ocl_kernel_group_limit(kernel),
                 .tally = tally_new(rounding_rules_for(&task->device, job->type, task->cells[cell].flags))};
     }
     uint64_t stimulus = random_seed_for(random_seed_for(0, job->source), variant->kernel);

@@ -19,12 +19,12 @@
 enum method { SEQUENTIAL, TREE, COMPENSATED, ATOMIC };
 enum { X, FIRST_PASS };      /* each pass has an array; the last is the result */
 enum { FOUND = FIRST_PASS }; /* of an atomic sum */
-enum { EDGES = 0, MOST_ONES = 1000000 };
+enum { MOST_ONES = 1000000 };
 
 #define SUM(name, method, label, n)                                                                          \
     {                                                                                                        \
         name " " label, "sum_" name, {n, method},                                                            \
-            .seconds = 0.005 + 1e-8 * (n), .large = (n) > 10000, .depth = (n) > 10000000 ? STANDARD : QUICK, \
+            .seconds = 0.005 + 1e-8 * (n), .large = (n) > 1000, .depth = (n) > 10000000 ? STANDARD : QUICK,  \
             .cooperates = (method) == TREE || (method) == ATOMIC, .slow_unoptimised = (n) > 1000000,         \
             .slow_on_cpu = (n) > 10000000, .slow_on_gpu = (method) == SEQUENTIAL && (n) > 1000000            \
     }
@@ -32,7 +32,8 @@ enum { EDGES = 0, MOST_ONES = 1000000 };
 #define SUMS(name, method)                                                                                   \
     SIZED(name, method, 1), SIZED(name, method, 10), SIZED(name, method, 100), SIZED(name, method, 1000),    \
         SIZED(name, method, 10000), SIZED(name, method, 100000), SIZED(name, method, 1000000),               \
-        SIZED(name, method, 10000000), SIZED(name, method, 100000000), SUM(name, method, "edges", EDGES)
+        SIZED(name, method, 10000000), SIZED(name, method, 100000000),                                       \
+        SUM(name, method, "group edges", GROUP), SUM(name, method, "block edges", BLOCK)
 
 static const struct variant variants[] = {
     SUMS("sequential", SEQUENTIAL),
@@ -40,9 +41,6 @@ static const struct variant variants[] = {
     SUMS("compensated", COMPENSATED),
     SUMS("atomic", ATOMIC),
 };
-
-/* The variant "edges" has each of these sizes, and one less and one more. */
-static const size_t edges[] = {GROUP, 2 * GROUP, 3 * GROUP, 4 * GROUP, 5 * GROUP, BLOCK};
 
 static enum method method_of(const struct variant *variant) {
     return (enum method)variant->size[1];
@@ -54,10 +52,10 @@ static size_t result_of(const struct problem *problem) {
 
 static bool choose_data(struct problem *problem, size_t number, enum data *data) {
     const size_t n = problem->variant->size[0];
-    if (n == EDGES) {
+    if (n == GROUP || n == BLOCK) { /* the edges: its first multiples, each with one less and one more */
         *data = DATA_WHOLE;
-        problem->size = edges[number / 3 % COUNT_OF(edges)] + number % 3 - 1;
-        return number < 3 * COUNT_OF(edges);
+        problem->size = (1 + number / 3) * n + number % 3 - 1;
+        return number / 3 < (n == GROUP ? 5 : 2);
     }
     static const enum data order[] = {DATA_ONES, DATA_WHOLE, DATA_POSITIVE};
     number += n > MOST_ONES;
