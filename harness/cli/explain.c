@@ -5,19 +5,21 @@
 #include "harness/base/memory.h"
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
-#include "harness/explain/explainer.h"
+#include "harness/explain/trials.h"
 #include "harness/plan/family.h"
 #include "harness/worker/kernels.h"
 #include "reports/table.h"
 
 struct explain_options {
-    const char *output;
+    const char *output, *oracle;
     bool verbose;
 };
 
 static const struct option explain_options[] = {
     {"--output", "-o", "FILE", "write the results as JSON, with causes and conclusions", read_string,
      offsetof(struct explain_options, output)},
+    {"--oracle", NULL, "SEL", "for a .cl file, the device that runs the double-precision oracle", read_string,
+     offsetof(struct explain_options, oracle)},
     {"--verbose", "-v", NULL, "report on every variant in full", read_switch,
      offsetof(struct explain_options, verbose)},
     {0},
@@ -65,8 +67,9 @@ static enum status explain_each(struct inquiry *inquiry, const struct targets *t
     for (size_t i = 0; i < targets->names.count && !inquiry->interrupted; i++) {
         const char *target = targets->names.items[i];
         const struct explainer *explainer = explainer_for(target, strings_contain(&targets->tests, target));
-        bool done = explainer ? explainer->explain(inquiry, target, &error)
-                              : fail(&error, "%s: there are no experiments for this test", target);
+        if (explainer->examine)
+            trials_for_each(inquiry, target, explainer->examine);
+        const bool done = explainer->examine || explainer->explain(inquiry, target, &error);
         fflush(stdout);
         if (!done && !inquiry->interrupted)
             status = unable(&error);
@@ -89,6 +92,7 @@ static enum status inquire(struct session *session, const struct targets *target
                            struct explain_options options) {
     struct inquiry inquiry = {.session = session,
                               .request = session->request,
+                              .oracle = options.oracle,
                               .style = table_style_for(stdout, options.verbose),
                               .results = results_for_session(session, "explain")};
     json_t *sets = json_array();

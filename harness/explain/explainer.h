@@ -11,10 +11,13 @@ struct inquiry {
     struct session *session; /* explain on its selected devices; any other may serve for comparison */
     const struct request *request;
     struct strings flag_sets; /* the sets to start from: the user's, or the empty one */
+    const char *oracle;       /* selects the device of a case file's oracle; NULL for the default */
     struct table_style style;
     struct results results;
     bool interrupted;
 };
+
+struct trials;
 
 struct explainer {
     int rank; /* of those that claim a target, the lowest takes it */
@@ -22,6 +25,8 @@ struct explainer {
     bool (*claims)(const char *target, bool is_test);
     /* Runs its experiments, and reports on each selected device. False if it could not do its job. */
     bool (*explain)(struct inquiry *inquiry, const char *target, struct error *error);
+    /* In its place for a test of the suite: see trials_for_each. */
+    void (*examine)(struct trials *trials);
 };
 
 void explainer_register(const struct explainer *explainer);

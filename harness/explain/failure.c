@@ -26,7 +26,7 @@ void failures_investigate(struct trials *trials) {
         if (!has_verdict(subject, VERDICT_TIMEOUT) || !has_verdict(last, VERDICT_TIMEOUT))
             json_array_append(worth_toggling, subject);
     }
-    trials_search(trials, worth_toggling, stops_failing);
+    trials_search(trials, worth_toggling, stops_failing, 1);
     trials_call_witnesses(trials, failing);
     json_decref(failing);
     json_decref(worth_toggling);
@@ -63,18 +63,18 @@ static struct testimony hear_witnesses(const struct trials *trials, const json_t
     return testimony;
 }
 
-static void say_failure(const json_t *subject, struct explanation *explanation) {
+void say_worst(const json_t *subject, const char *before_want, struct explanation *explanation) {
     const json_t *worst = json_object_get(subject, "worst"), *arguments = json_object_get(worst, "args");
-    explanation_say(explanation, "The verdict is %s: %s.", get_string(subject, "verdict"),
-                    get_string(subject, "reason"));
     struct text inputs = {0};
     for (size_t i = 0; i < json_array_size(arguments); i++)
         if (json_is_string(json_array_get(arguments, i)))
             text_add(&inputs, "%s%s", inputs.length ? ", " : "",
                      json_string_value(json_array_get(arguments, i)));
+    if (inputs.length && *get_string(worst, "where"))
+        text_add(&inputs, " (%s)", get_string(worst, "where"));
     if (inputs.length)
-        explanation_say(explanation, "For %s it gives %s, and should give %s.", inputs.data,
-                        get_string(worst, "got"), get_string(worst, "want"));
+        explanation_say(explanation, "For %s it gives %s, %s %s.", inputs.data, get_string(worst, "got"),
+                        before_want, get_string(worst, "want"));
     free(inputs.data);
 }
 
@@ -97,16 +97,26 @@ static unsigned say_cure(const struct trials *trials, const json_t *subject,
 
 void failure_explain(const struct trials *trials, const json_t *subject, enum trust trust,
                      struct explanation *explanation) {
-    say_failure(subject, explanation);
-    const unsigned cure = say_cure(trials, subject, explanation);
+    explanation_say(explanation, "The verdict is %s: %s.", get_string(subject, "verdict"),
+                    get_string(subject, "reason"));
+    say_worst(subject, "and should give", explanation);
+    trials_say_repeat(trials, subject, explanation);
+    explanation->causes |= causes_from_json(json_object_get(subject, "causes"));
+    /* What comes and goes by itself may seem cured by any setting. */
+    const unsigned cure =
+        explanation->causes & CAUSE_BIT(CAUSE_NONDETERMINISTIC) ? 0 : say_cure(trials, subject, explanation);
     const struct testimony others = hear_witnesses(trials, subject, explanation);
-    explanation->causes |= causes_from_json(json_object_get(subject, "causes")) | change_causes(cure);
+    explanation->causes |= change_causes(cure);
     const bool memory_fault = explanation->causes & MEMORY_FAULTS;
     const bool alone = (others.passing > 0 || (cure && !memory_fault)) && !others.failing;
+    const bool forbidden = trust == TRUST_FULL && has_verdict(subject, VERDICT_FAIL);
     if (!explanation->causes)
-        explanation_blame(explanation, CAUSE_UNEXPLAINED);
+        explanation_blame(explanation, !forbidden ? CAUSE_UNEXPLAINED
+                                       : strstr(get_string(subject, "reason"), "not written")
+                                           ? CAUSE_UNWRITTEN_OUTPUT
+                                           : CAUSE_BUILTIN_ACCURACY);
 
-    if (trust == TRUST_FULL && has_verdict(subject, VERDICT_FAIL))
+    if (forbidden)
         explanation_conclude(explanation, CONCLUSION_DEVICE,
                              "The specification does not allow this result. 'clgauge repro' writes a "
                              "program to send to the vendor.");

@@ -10,6 +10,9 @@ enum trust {
     TRUST_NONE,            /* its work-items cooperate: a race may pass on one device and not on another */
 };
 
+/* Gives the record's worst case, if it has arguments: "For X it gives GOT, BEFORE_WANT WANT." */
+void say_worst(const json_t *subject, const char *before_want, struct explanation *explanation);
+
 /* Runs the failing subjects under changed flags, and on the other devices. */
 void failures_investigate(struct trials *trials);
 /* For a failing subject, after that. */

@@ -10,6 +10,11 @@ bool has_verdict(const json_t *record, enum verdict verdict) {
     return strcmp(get_string(record, "verdict"), verdict_names[verdict]) == 0;
 }
 
+bool has_result(const json_t *record) {
+    return has_verdict(record, VERDICT_PASS) || has_verdict(record, VERDICT_MEASURED) ||
+           has_verdict(record, VERDICT_FAIL);
+}
+
 bool has_failed(const json_t *record) {
     return !has_verdict(record, VERDICT_PASS) && !has_verdict(record, VERDICT_MEASURED) &&
            !has_verdict(record, VERDICT_SKIP);
@@ -138,7 +143,7 @@ unsigned trials_cure(const struct trials *trials, const json_t *subject, cure_te
     return 0;
 }
 
-void trials_search(struct trials *trials, const json_t *subjects, cure_test cured) {
+void trials_search(struct trials *trials, const json_t *subjects, cure_test cured, int most) {
     unsigned changes[CHANGE_COUNT];
     const size_t count = changes_by_size(trials->available, changes);
     for (size_t next = 1; next < count;) {
@@ -149,13 +154,63 @@ void trials_search(struct trials *trials, const json_t *subjects, cure_test cure
         struct strings sets = {0};
         for (int size = __builtin_popcount(changes[next]);
              next < count && __builtin_popcount(changes[next]) == size; next++)
-            strings_adopt(&sets, change_flags(trials->base, changes[next]));
+            if (__builtin_popcount(changes[next] & ~TOGGLE_BIT(TOGGLE_RELAXED)) <= most)
+                strings_adopt(&sets, change_flags(trials->base, changes[next]));
         struct plan plan = {0};
-        add_jobs(trials, trials->device, sets, &plan);
+        if (sets.count)
+            add_jobs(trials, trials->device, sets, &plan);
         gather(trials, &plan, open);
         strings_free(&sets);
         json_decref(open);
     }
+}
+
+void trials_try(struct trials *trials, unsigned change) {
+    json_t *untried = json_array();
+    for (size_t i = 0; i < json_array_size(trials->subjects); i++) {
+        json_t *subject = json_array_get(trials->subjects, i);
+        if (has_result(subject) && !trials_under(trials, subject, change))
+            json_array_append(untried, subject);
+    }
+    struct strings sets = {0};
+    struct plan plan = {0};
+    strings_adopt(&sets, change_flags(trials->base, change));
+    add_jobs(trials, trials->device, sets, &plan);
+    gather(trials, &plan, untried);
+    strings_free(&sets);
+    json_decref(untried);
+}
+
+void trials_repeat(struct trials *trials) {
+    trials_try(trials, 0);
+}
+
+bool trials_say_repeat(const struct trials *trials, const json_t *subject, struct explanation *explanation) {
+    const json_t *again = trials_under(trials, subject, 0);
+    if (!again)
+        return true;
+    const bool by_verdict = get_bool(subject, "order_dependent") || !*get_string(subject, "digest");
+    const bool same = by_verdict ? strcmp(get_string(subject, "verdict"), get_string(again, "verdict")) == 0
+                                 : have_same_bits(subject, again);
+    if (same) {
+        explanation_say(explanation, "A second run gave the same %s.", by_verdict ? "verdict" : "bits");
+    } else {
+        explanation_say(explanation, "A second run gave other results, with the verdict %s.",
+                        get_string(again, "verdict"));
+        explanation_blame(explanation, CAUSE_NONDETERMINISTIC);
+    }
+    return same;
+}
+
+void trials_say_cure(const struct trials *trials, const json_t *subject, unsigned change, const char *goal,
+                     struct explanation *explanation) {
+    const json_t *cured = trials_under(trials, subject, change);
+    char *words = change_words(trials->base, change);
+    char *cost =
+        cost_words((uint64_t)get_integer(cured, "kernel_ns"), (uint64_t)get_integer(subject, "kernel_ns"));
+    explanation_say(explanation, "The smallest change that gives %s is %s. It takes %s.", goal, words, cost);
+    free(words);
+    free(cost);
 }
 
 void trials_call_witnesses(struct trials *trials, const json_t *subjects) {

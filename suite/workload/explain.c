@@ -94,16 +94,11 @@ static bool say_smallest_change(const struct trials *trials, const json_t *subje
         explanation_say(explanation, "No setting, alone or with others, gives the unfused CPU result.");
         return false;
     }
-    const json_t *cured = trials_under(trials, subject, cure);
-    char *words = change_words(trials->base, cure);
-    char *cost =
-        cost_words((uint64_t)get_integer(cured, "kernel_ns"), (uint64_t)get_integer(subject, "kernel_ns"));
-    explanation_say(explanation, "The smallest change that gives the %s bit for bit is %s. It takes %s.",
-                    get_bool(subject, "order_matters") ? "unfused CPU result in the kernel's order"
-                                                       : "plain, unfused CPU result",
-                    words, cost);
-    free(words);
-    free(cost);
+    trials_say_cure(trials, subject, cure,
+                    get_bool(subject, "order_matters")
+                        ? "the unfused CPU result in the kernel's order bit for bit"
+                        : "the plain, unfused CPU result bit for bit",
+                    explanation);
     /* Where a model matches, it names the cause; a switch of the optimizer may only be a way round it. */
     if (simplest_model(subject) == MODEL_COUNT)
         explanation->causes |= change_causes(cure);
@@ -205,7 +200,7 @@ static void examine(struct trials *trials) {
             !(flaw && flaw->control))
             json_array_append(differing, subject);
     }
-    trials_search(trials, differing, becomes_plain);
+    trials_search(trials, differing, becomes_plain, TOGGLE_COUNT);
     failures_investigate(trials);
     for (size_t i = 0; i < json_array_size(differing); i++) {
         json_t *subject = json_array_get(differing, i);
@@ -222,11 +217,5 @@ static bool claims(const char *target, bool is_test) {
     return is_test && workload_of_test(target, &type);
 }
 
-static bool explain(struct inquiry *inquiry, const char *target, struct error *error) {
-    (void)error;
-    trials_for_each(inquiry, target, examine);
-    return true;
-}
-
-static const struct explainer workload_explainer = {.rank = 50, .claims = claims, .explain = explain};
+static const struct explainer workload_explainer = {.rank = 50, .claims = claims, .examine = examine};
 REGISTER_EXPLAINER(workload_explainer)
