@@ -120,6 +120,7 @@ const struct workload dot_workload = {
     .variants = variants,
     .variant_count = COUNT_OF(variants),
     .liberties = MODEL_FUSED | MODEL_FLUSHED | MODEL_INDEX_ORDER,
+    .idle_flags = FLAG_ROUNDED_DIVIDE_SQRT,
     .build_seconds = 0.3,
     .pose = pose,
     .launch = launch,

@@ -1,7 +1,6 @@
 /* The family workload/: its tests, and their jobs. */
 #include <string.h>
 
-#include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/plan/family.h"
 #include "suite/workload/workload.h"
@@ -42,8 +41,7 @@ static bool is_too_slow(const struct variant *variant, const struct request *req
                         const struct device *device, const char *flag_set) {
     if (request->flag_sets.count || !*flag_set)
         return false;
-    if (variant->slow_unoptimised && request->settings.depth == QUICK &&
-        (flags_in_force(flag_set) & FLAG_OPT_DISABLE))
+    if (variant->slow_for_quick && request->settings.depth == QUICK)
         return true;
     return device->is_cpu ? variant->slow_on_cpu : variant->slow_on_gpu;
 }
@@ -96,23 +94,41 @@ static void plan_job(const struct request *request, const struct device *device,
     }
 }
 
+/* Compiling is what a quick run costs, so it builds no set whose flags are all idle. Deeper runs build all.
+ */
+static struct strings flag_sets_for(const struct request *request, const char *test) {
+    enum type type = F32;
+    const struct workload *workload = workload_of_test(test, &type);
+    const unsigned idle = !type_info[type].is_float ? FLAG_ANY & ~FLAG_OPT_DISABLE
+                          : type == F32             ? workload->idle_flags
+                                                    : workload->idle_flags | FLAG_ROUNDED_DIVIDE_SQRT;
+    const bool all = request->flag_sets.count || request->settings.depth > QUICK;
+    struct strings offered = request_flag_sets(request, FLAG_ANY), sets = {0};
+    for (size_t i = 0; i < offered.count; i++)
+        if (all || !*offered.items[i] || (flags_in_force(offered.items[i]) & ~idle))
+            strings_add(&sets, offered.items[i]);
+    strings_free(&offered);
+    return sets;
+}
+
 static void plan_workloads(const struct request *request, const struct device *device, struct plan *plan) {
     if (!(request_widths(request) & WIDTH(1)))
         return;
-    struct strings tests = {0}, sets = request_flag_sets(request, FLAG_ANY);
+    struct strings tests = {0};
     list_workloads(&tests);
     for (size_t t = 0; t < tests.count; t++) {
         if (!request_selects(request, tests.items[t]))
             continue;
+        struct strings sets = flag_sets_for(request, tests.items[t]);
         for (size_t i = 0; i < sets.count; i += SETS_IN_A_JOB)
             plan_job(request, device, tests.items[t], QUICK,
                      (struct strings){sets.items + i, smaller(SETS_IN_A_JOB, sets.count - i)}, plan);
         /* The largest problems are in one job, so that memory holds one of them at a time. */
         if (request->settings.depth > QUICK)
             plan_job(request, device, tests.items[t], STANDARD, sets, plan);
+        strings_free(&sets);
     }
     strings_free(&tests);
-    strings_free(&sets);
 }
 
 static const struct family workload_family = {.rank = 60, .list = list_workloads, .plan = plan_workloads};

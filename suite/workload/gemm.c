@@ -166,6 +166,7 @@ const struct workload gemm_workload = {
     .variants = variants,
     .variant_count = COUNT_OF(variants),
     .liberties = MODEL_FUSED | MODEL_FUSED_SECOND | MODEL_FLUSHED,
+    .idle_flags = FLAG_ROUNDED_DIVIDE_SQRT,
     .build_seconds = 0.5,
     .pose = pose,
     .launch = launch,

@@ -175,6 +175,7 @@ const struct workload primes_workload = {
     .types = TYPE_BIT(U32) | TYPE_BIT(F32) | TYPE_BIT(F64),
     .variants = variants,
     .variant_count = COUNT_OF(variants),
+    .idle_flags = FLAG_MAD_ENABLE,
     .build_seconds = 0.2,
     .pose = pose,
     .launch = launch,

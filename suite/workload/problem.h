@@ -20,8 +20,7 @@ struct variant {
     bool gpu_only;
     bool cooperates; /* its work-items share data, so a race in it could pass on some devices */
     /* There it takes so long that it runs without flags only, unless the user names flag sets. */
-    bool slow_on_cpu, slow_on_gpu;
-    bool slow_unoptimised; /* likewise, a quick run leaves out -cl-opt-disable */
+    bool slow_on_cpu, slow_on_gpu, slow_for_quick;
 };
 
 #define TYPE_BIT(type) (1U << (type))

@@ -25,7 +25,7 @@ enum { MOST_ONES = 1000000 };
     {                                                                                                        \
         name " " label, "sum_" name, {n, method},                                                            \
             .seconds = 0.005 + 1e-8 * (n), .large = (n) > 1000, .depth = (n) > 10000000 ? STANDARD : QUICK,  \
-            .cooperates = (method) == TREE || (method) == ATOMIC, .slow_unoptimised = (n) > 1000000,         \
+            .cooperates = (method) == TREE || (method) == ATOMIC, .slow_for_quick = (n) > 1000000,           \
             .slow_on_cpu = (n) > 10000000, .slow_on_gpu = (method) == SEQUENTIAL && (n) > 1000000            \
     }
 #define SIZED(name, method, n) SUM(name, method, "n=" #n, n)
@@ -81,6 +81,18 @@ static void add_passes(struct problem *problem) {
         array_zeroed(result);
 }
 
+/* Every term is a multiple of 2^-53, and at most 3 in size. So 256 of them add up exactly in 64 bits. */
+static real exact_sum(enum type type, const void *x, size_t n) {
+    struct wide_sum wide = {0};
+    for (size_t start = 0; start < n; start += 256) {
+        int64_t units = 0;
+        for (size_t i = start; i < smaller(n, start + 256); i++)
+            units += (int64_t)(float_at(type, x, i) * 0x1p53);
+        wide_add(&wide, (real)units);
+    }
+    return (wide.sum + wide.lost) * 0x1p-53;
+}
+
 static bool pose(struct problem *problem, size_t number) {
     enum data data;
     if (!choose_data(problem, number, &data))
@@ -92,12 +104,9 @@ static bool pose(struct problem *problem, size_t number) {
     const void *x =
         array_filled(problem_add(problem, "x", ROLE_INPUT, problem->type, n), data, problem->seed)->initial;
     add_passes(problem);
-    struct wide_sum wide = {0};
-    for (size_t i = 0; i < n; i++)
-        wide_add(&wide, float_at(problem->type, x, i));
     problem_expect(problem, 1);
-    problem->want[0] = wide.sum + wide.lost;
-    problem->magnitude[0] = wide.magnitude;
+    problem->want[0] = exact_sum(problem->type, x, n);
+    problem->magnitude[0] = fabsl(problem->want[0]); /* it counts only for inexact sums, of positive terms */
     return true;
 }
 
@@ -216,6 +225,7 @@ const struct workload reduce_workload = {
     .variants = variants,
     .variant_count = COUNT_OF(variants),
     .liberties = MODEL_INDEX_ORDER,
+    .idle_flags = FLAG_ROUNDED_DIVIDE_SQRT | FLAG_MAD_ENABLE,
     .build_seconds = 0.6,
     .pose = pose,
     .launch = launch,

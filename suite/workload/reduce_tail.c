@@ -89,6 +89,7 @@ const struct workload reduce_tail_workload = {
     .types = TYPE_BIT(F32),
     .variants = variants,
     .variant_count = COUNT_OF(variants),
+    .idle_flags = FLAG_ANY & ~FLAG_OPT_DISABLE,
     .build_seconds = 0.3,
     .pose = pose,
     .launch = launch,

@@ -1,6 +1,7 @@
 /* A workload: a whole algorithm with its kernels, its problems, its bound and its host model. */
 #pragma once
 
+#include "harness/base/flags.h"
 #include "harness/worker/guard.h"
 #include "suite/workload/model.h"
 #include "suite/workload/tally.h"
@@ -41,6 +42,7 @@ struct workload {
     const struct variant *variants;
     size_t variant_count;
     unsigned liberties;   /* the MODEL_ bits that can change its result */
+    unsigned idle_flags;  /* those that its kernels give nothing to act on: a quick run leaves them out */
     double build_seconds; /* rough, for one flag set */
 
     /* Fills in the variant's problem of this number, exact ones first. False past the last. */
