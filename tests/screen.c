@@ -66,20 +66,67 @@ static uint64_t make_results(const struct rules *rules) {
     return failures;
 }
 
-static uint64_t failures_in_block(const struct rules *rules) {
-    const void *operands[MAX_OPERANDS], *results[MAX_RESULTS];
-    for (int k = 0; k < MAX_OPERANDS; k++)
-        operands[k] = trial.operands[k];
+static uint64_t failures_in_block(const struct rules *rules, const void **operands, uint64_t position,
+                                  size_t count) {
+    const void *results[MAX_RESULTS];
     for (int r = 0; r < MAX_RESULTS; r++)
         results[r] = trial.results[r];
     struct tally tally;
     tally_clear(&tally);
     struct block *block = block_new(&trial.operation);
-    block_load(block, operands, 0, INPUTS);
+    block_load(block, operands, position, count);
     block_judge(block, rules, results, &tally);
     block_free(block);
     return tally.failures;
 }
+
+/* Neighbouring operands take short cuts of their own. All results are right but for one, or all are spoilt
+ * alike. */
+static void check_neighbours(uint32_t first, const struct rules *rules, uint64_t round) {
+    const struct operation *operation = &trial.operation;
+    struct random random = random_at(round, first);
+    const size_t spoilt = round % 2 ? random_below(&random, BLOCK) : BLOCK;
+    uint64_t expected = 0;
+    for (size_t i = 0; i < BLOCK; i++) {
+        struct input input;
+        enumerate(operation, first + i, &input);
+        const struct answer answer = wide_answer(operation, &input);
+        struct random same = random;
+        const uint64_t bits = spoilt == BLOCK || i == spoilt
+                                  ? doubtful_result(F32, answer.y[0], rules->bound.ulps, &same)
+                                  : bits_of(F32, round_to(F32, answer.y[0], TO_NEAREST));
+        store_bits(F32, trial.results[0], i, bits);
+        const real got = value_of(F32, (uint32_t)bits);
+        struct finding finding = judge(operation, rules, &input, &got, &answer);
+        if (finding.standing == TOO_CLOSE)
+            finding = judge_settled(operation, rules, &input, &got);
+        expected += finding.standing == IN_BREACH;
+    }
+    for (const struct simd_path *const *path = simd_paths(); *path; path++) {
+        setenv("CLGAUGE_SIMD", (*path)->name, 1);
+        const uint64_t counted = failures_in_block(rules, NULL, first, BLOCK);
+        ck_assert_msg(counted == expected, "%s from %#x in round %d on %s: %d failures, not %d",
+                      operation->test->name, first, (int)round, (*path)->name, (int)counted, (int)expected);
+    }
+}
+
+TEST(neighbouring_operands_are_judged_one_by_one) {
+    static const char *const tests[] = {"math/exp/f32", "math/log/f32", "math/sinpi/f32", "math/floor/f32"};
+    /* Subnormal, tiny, across 1, ordinary, across exp's overflow, huge, and negative. */
+    static const uint32_t firsts[] = {0x100,      0x20000000, 0x3f7ffa00, 0x40490000,
+                                      0x42b17000, 0x60001000, 0xc2cff000, 0xe0001000};
+    const struct device device = test_device(FULL);
+    for (size_t t = 0; t < COUNT_OF(tests); t++) {
+        trial.operation = test_operation(tests[t], 1);
+        for (uint64_t round = 0; round < 12; round++) {
+            const struct rules rules =
+                rules_for(&trial.operation, &device, round % 3 ? "" : "-cl-fast-relaxed-math");
+            for (size_t i = 0; i < COUNT_OF(firsts); i++)
+                check_neighbours(firsts[i], &rules, round);
+        }
+    }
+}
+END_TEST
 
 TEST_EACH(blocks_are_judged_as_mpfr_would, 3) {
     static const char *const flag_sets[] = {"", "-cl-fp32-correctly-rounded-divide-sqrt -cl-denorms-are-zero",
@@ -87,6 +134,9 @@ TEST_EACH(blocks_are_judged_as_mpfr_would, 3) {
                                             "-cl-fast-relaxed-math"};
     const struct device device = test_device(FULL);
     const struct strings *tests = swept_tests((const char *[]){"math/*/f32", "math/*/f64", "math/*/f16"}[_i]);
+    const void *operands[MAX_OPERANDS];
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        operands[k] = trial.operands[k];
     uint64_t total = 0;
     for (size_t t = 0; t < tests->count; t++) {
         load_inputs(tests->items[t]);
@@ -97,7 +147,7 @@ TEST_EACH(blocks_are_judged_as_mpfr_would, 3) {
             for (const struct simd_path *const *path = simd_paths();
                  *path && (_i == 0 || path == simd_paths()); path++) {
                 setenv("CLGAUGE_SIMD", (*path)->name, 1);
-                const uint64_t counted = failures_in_block(&rules);
+                const uint64_t counted = failures_in_block(&rules, operands, 0, INPUTS);
                 ck_assert_msg(counted == expected, "%s under '%s' on %s: %d failures, but MPFR finds %d",
                               tests->items[t], flag_sets[f], (*path)->name, (int)counted, (int)expected);
             }

@@ -136,7 +136,7 @@ FUNCTION(fabs)(lanes x) { return magnitude(x); }
 FUNCTION(degrees)(lanes x) { return x * (180 / M_PI); }
 FUNCTION(radians)(lanes x) { return x * (M_PI / 180); }
 FUNCTION(sign)(lanes x) { return choose(is_nan(x), all_of(0), choose(x == 0, x, by_sign(x, -1, 1))); }
-FUNCTION(nan)(lanes x) { return x + NAN; }
+FUNCTION(nan)(lanes code) { (void)code; return all_of(NAN); }
 FUNCTION(logb)(lanes x) {
     lanes field = (lanes)(((mask)magnitude(x) >> 52) | (mask)all_of(0x1p52)) - 0x1p52;
     return choose(x == 0, all_of(-INFINITY), choose(is_finite(x), field - 1023, magnitude(x)));

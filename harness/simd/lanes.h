@@ -40,3 +40,9 @@ INLINE mask is_nan(lanes x) {
 INLINE lanes binade(lanes x) {
     return (lanes)((mask)x & EXPONENT_BITS);
 }
+
+/* For loops over `count` values. */
+#define AT(array) (*(lanes *)((array) + i))
+#define EACH_VECTOR for (size_t i = 0; i < count; i += LANE_COUNT)
+#define AS_LANES(vector) __builtin_convertvector(vector, lanes)
+#define AS_SINGLES(vector) __builtin_convertvector(vector, singles)

@@ -58,8 +58,10 @@ static void read_input(const struct block *block, size_t i, struct input *input)
 static void find_slots(struct block *block, bool in_order) {
     const enum type type = block->operation->operands[0];
     const uint32_t *bits = block->operands[0];
-    block->one_slot = in_order && type == F32 && bits[0] >> 23 == bits[block->count - 1] >> 23 &&
-                      (bits[0] >> 23 & 255) != 0;
+    block->one_slot =
+        in_order &&
+        binade_slot(value_of(type, bits[0])) == binade_slot(value_of(type, bits[block->count - 1])) &&
+        bits[0] >> 23 == bits[block->count - 1] >> 23;
     for (size_t i = 0; i < (block->one_slot ? 1 : block->count); i++)
         block->slots[i] = (uint16_t)binade_slot(value_of(type, load_bits(type, bits, i)));
 }
@@ -102,6 +104,10 @@ struct pass {
     struct tally *tally;
     int confirmations; /* still owed */
     bool unwritten;    /* the whole block holds the poison */
+    /* Where only the answer and the result matter, a fault that repeats is not worked out anew each time. */
+    bool operands_are_alike, has_precedent;
+    size_t precedent;
+    struct finding precedent_finding;
 };
 
 static void testify(const struct pass *pass, struct witness *witness, float badness, size_t i) {
@@ -134,7 +140,19 @@ static bool is_unwritten(const struct pass *pass, size_t i, const struct finding
            load_bits(type, pass->results[finding->result], i) == SWEEP_POISON >> (64 - 8 * size);
 }
 
+static bool follows_precedent(const struct pass *pass, size_t i) {
+    bool follows = pass->has_precedent;
+    for (int r = 0; follows && r < pass->block->operation->result_count; r++) {
+        const uint64_t *want = (const uint64_t *)pass->block->y[r];
+        const uint32_t *got = pass->results[r];
+        follows = want[i] == want[pass->precedent] && got[i] == got[pass->precedent];
+    }
+    return follows;
+}
+
 static struct finding decide(struct pass *pass, size_t i) {
+    if (follows_precedent(pass, i))
+        return pass->precedent_finding;
     struct block *block = pass->block;
     const struct operation *operation = block->operation;
     struct input input;
@@ -149,13 +167,17 @@ static struct finding decide(struct pass *pass, size_t i) {
     struct finding finding =
         judge(operation, pass->rules, &input, got, block->fast ? &fast : &block->wide[i]);
     bool confirm = finding.standing == IN_BREACH && pass->confirmations > 0;
-    if (confirm || finding.standing == TOO_CLOSE)
+    const bool settles = confirm || finding.standing == TOO_CLOSE;
+    if (settles)
         finding = settle(pass, i, &input, got);
     if (confirm)
         pass->confirmations += finding.standing == IN_BREACH ? -1 : BLOCK;
     if (is_unwritten(pass, i, &finding))
         finding =
             (struct finding){.standing = IN_BREACH, .fault = FAULT_UNWRITTEN, .ulps = NAN, .share = INFINITY};
+    pass->has_precedent = pass->operands_are_alike && !settles;
+    pass->precedent = i;
+    pass->precedent_finding = finding;
     return finding;
 }
 
@@ -248,12 +270,16 @@ static bool holds_only_poison(const void *results, size_t bytes) {
 void block_judge(struct block *block, const struct rules *rules, const void *const *results,
                  struct tally *tally) {
     struct pass pass = {
-        block,
-        rules,
-        results,
-        tally,
-        CONFIRMED_FAILURES,
-        holds_only_poison(results[0], BLOCK * (size_t)type_info[block->operation->results[0]].size)};
+        .block = block,
+        .rules = rules,
+        .results = results,
+        .tally = tally,
+        .confirmations = CONFIRMED_FAILURES,
+        .unwritten =
+            holds_only_poison(results[0], BLOCK * (size_t)type_info[block->operation->results[0]].size),
+        .operands_are_alike = block->fast && block->one_slot && !rules_vary(rules) &&
+                              rules->bound.most == 0 && isnormal((float)block->x[0][0]),
+    };
     const bool screened = block->fast && rules->rounding == TO_NEAREST;
     if (!screened || screen(&pass) > 0 || !block->all_defined) {
         for (size_t i = 0; i < block->count; i++) {

@@ -174,6 +174,9 @@ static const struct signature CROSS = {.form = "TO_VECTOR2",
 #define GEOMETRIC .aim = aim_vectors, .no_edge_cases = true
 #define LENGTH .wide = wide_length, .exact = exact_length, GEOMETRIC
 #define NORMALIZE .signature = &SCALE, .wide = wide_normalize, .exact = exact_normalize, GEOMETRIC
+/* Avoiding overflow and underflow is among the edge cases that unsafe math waives. Between these
+ * magnitudes the square of an operand, or of a difference of two, is a normal number. */
+#define WHERE_SQUARES_FIT .relaxed.bound = {.least = 0x1p-39, .most = 0x1p61}
 #define NONE_IF_EMBEDDED .f32_embedded = NO_LIMIT, .f16_embedded = NO_LIMIT
 #define ABSOLUTE_IF_FULL                                                                                     \
     { .f32 = ABSOLUTE, .f64 = ABSOLUTE, .f16 = ABSOLUTE, NONE_IF_EMBEDDED }
@@ -184,11 +187,11 @@ const struct function geometric_functions[] = {
      .limit = ABSOLUTE_IF_FULL, .bound = dot_bound, .limit_words = "(2n - 1) * max * max * epsilon absolute"},
     {.name = "cross", .signature = &CROSS, .wide = wide_cross, .exact = exact_cross, .defined = products_are_finite, GEOMETRIC,
      .limit = ABSOLUTE_IF_FULL, .bound = cross_bound, .limit_words = "3 * max * max * epsilon absolute"},
-    {.name = "length", .signature = &MEASURE, LENGTH, .defined = has_a_length,
+    {.name = "length", .signature = &MEASURE, LENGTH, .defined = has_a_length, WHERE_SQUARES_FIT,
      .limit = {.f32 = ULP_BY_WIDTH(2.75, 0.5), .f64 = ULP_BY_WIDTH(5.5, 1), .f16 = ULP_BY_WIDTH(0.25, 0.5), NONE_IF_EMBEDDED}},
-    {.name = "distance", .signature = &COMPARE, LENGTH, .defined = has_a_length, .alternative = flushed_differences,
+    {.name = "distance", .signature = &COMPARE, LENGTH, .defined = has_a_length, .alternative = flushed_differences, WHERE_SQUARES_FIT,
      .limit = {.f32 = ULP_BY_WIDTH(2.5, 2), .f64 = ULP_BY_WIDTH(5.5, 2), .f16 = ULP_BY_WIDTH(0, 2), NONE_IF_EMBEDDED}},
-    {.name = "normalize", NORMALIZE,
+    {.name = "normalize", NORMALIZE, WHERE_SQUARES_FIT,
      .limit = {.f32 = ULP_BY_WIDTH(2, 1), .f64 = ULP_BY_WIDTH(4.5, 1), .f16 = ULP_BY_WIDTH(1, 1), NONE_IF_EMBEDDED}},
     {.name = "fast_length", .signature = &MEASURE, LENGTH, .defined = squares_are_in_range,
      .limit = {.f32 = ULP_BY_WIDTH(8191.5, 1), .f32_embedded = NO_LIMIT}},

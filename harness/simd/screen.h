@@ -1,0 +1,146 @@
+/* The screen: accepts the f32 results that are plainly right, a vector at a time, and leaves the rest. */
+#pragma once
+
+#include "harness/simd/functions.h"
+#include "harness/simd/simd.h"
+
+/* 1 / ulp of an f32 in the binade of `size`. */
+INLINE lanes per_ulp(lanes size) {
+    lanes normal = choose(size > 0x1p-126, binade(size), all_of(0x1p-126));
+    return (lanes)((INT64_C(2046) << 52) - (mask)normal) * 0x1p23;
+}
+
+static void allow(const struct rules *rules, double *const *x, int operand_count, const double *want,
+                  float *allowed, size_t count) {
+    const struct bound bound = rules->bound;
+    const bool varies = rules_vary(rules), finite_only = rules->finite_only;
+    const double plain = rules->kind == LIMIT_NONE   ? GREATEST_ERROR
+                         : rules->kind == LIMIT_ULPS ? bound.ulps
+                                                     : 0.5;
+    const double most = bound.most > 0 ? bound.most : INFINITY;
+    const double flushable = rules->flush_operands && rules->kind == LIMIT_NONE ? 0x1p-126 : 0;
+    EACH_VECTOR {
+        lanes first = AT(x[0]), size = magnitude(*(const lanes *)(want + i)), ulps = all_of(plain);
+        if (varies) {
+            ulps += lanes_floor(bound.ulps_per_argument * magnitude(first));
+            mask absolute =
+                (first >= bound.absolute_from) & (first <= bound.absolute_to) & (all_of(bound.absolute) > 0);
+            ulps = choose(absolute, bound.absolute * per_ulp(size * (1 - 0x1p-50)), ulps);
+            ulps = choose(ulps < GREATEST_ERROR, ulps, all_of(GREATEST_ERROR));
+        }
+        mask out = finite_only ? ~(size < 0x1.ffffffp127) : (mask){0};
+        mask doubtful = {0};
+        for (int k = 0; k < operand_count; k++) {
+            lanes operand = magnitude(AT(x[k]));
+            doubtful |= (operand < flushable) & (operand > 0);
+            out |=
+                (operand < bound.least) | (operand > most) | (finite_only ? ~is_finite(operand) : (mask){0});
+        }
+        /* A flushed operand may account for a large error: the judge will see. */
+        ulps = choose(doubtful & (ulps > 1), all_of(1), ulps);
+        *(singles *)(allowed + i) = AS_SINGLES(choose(out, all_of(LEFT_OUT), ulps));
+    }
+}
+
+/* What the screen leaves to the judge: errors near the limit, a wrong sign, results at a power of two
+ * (whose ulp depends on the side), at the top of the range, or that may be prescribed or flushed. */
+INLINE lanes float_error(lanes got, lanes want, lanes allowed, bool hits_are_edges) {
+    const lanes size = magnitude(want), low = size * (1 - 0x1p-50), high = size * (1 + 0x1p-50);
+    const lanes error = magnitude(got - want) * per_ulp(low);
+    const mask same_sign = ((mask)got ^ (mask)want) >= 0;
+    mask plain = ((binade(low) == binade(high)) | (size < 0x1p-126)) & (want != 0) & (size < 0x1.fffffep127);
+    if (hits_are_edges)
+        plain &= AS_LANES(AS_SINGLES(want)) != want;
+    plain &= same_sign & (error < allowed * (1 - 0x1p-20) - 0x1p-17);
+    const mask overflow = (size >= 0x1p128) & (magnitude(got) == INFINITY);
+    const mask equal = (same_sign & ((got == want) | overflow)) | (is_nan(got) & is_nan(want));
+    return choose(equal, all_of(0), choose(plain, error, all_of(UNDECIDED)));
+}
+
+static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
+                          const double *want, const float *allowed, float *errors, bool combine,
+                          size_t count) {
+    const bool flush = rules->flush_results, unlimited = rules->kind == LIMIT_NONE;
+    const lanes poison = all_of((double)value_of(F32, SWEEP_POISON >> 32));
+    mask undecided = {0};
+    EACH_VECTOR {
+        const lanes exact = *(const lanes *)(want + i), limit = AS_LANES(*(const singles *)(allowed + i));
+        lanes error;
+        if (type == F32) {
+            const lanes value = AS_LANES(*(const singles *)((const float *)got + i));
+            error = float_error(value, exact, limit, hits_are_edges);
+            if (flush)
+                error = choose((value == 0) & (error > 0.5), all_of(UNDECIDED), error);
+            if (unlimited)
+                error = choose(value == poison, all_of(UNDECIDED), error);
+        } else {
+            const lanes value = AS_LANES(*(const integers *)((const int32_t *)got + i));
+            error = choose((value == exact) | is_nan(exact), all_of(0), all_of(UNDECIDED));
+        }
+        error = choose(limit < 0, all_of(LEFT_OUT), error);
+        if (combine) {
+            const lanes before = AS_LANES(*(singles *)(errors + i));
+            error = choose((before == UNDECIDED) | ((error != UNDECIDED) & (before > error)), before, error);
+        }
+        undecided -= error == UNDECIDED;
+        *(singles *)(errors + i) = AS_SINGLES(error);
+    }
+    size_t total = 0;
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        total += (size_t)undecided[lane];
+    return total;
+}
+
+/* Neighbouring operands often share one answer, such as NaN or an overflow. */
+static bool is_uniform(const uint32_t *got, const uint64_t *want, const uint32_t *allowed, size_t count) {
+    if (want[0] != want[count - 1] || got[0] != got[count - 1])
+        return false;
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+#pragma omp simd reduction(| : wide)
+    for (size_t i = 0; i < count; i++)
+        wide |= want[i] ^ want[0];
+#pragma omp simd reduction(| : narrow)
+    for (size_t i = 0; i < count; i++)
+        narrow |= (got[i] ^ got[0]) | (allowed[i] ^ allowed[0]);
+    return wide == 0 && narrow == 0;
+}
+
+/* Or their answers share an ordinary binade, and so one ulp. False unless every result is plainly right. */
+static bool screen_one_binade(const float *got, const double *want, const float *allowed, float *errors,
+                              size_t count) {
+    const double floor = binade(all_of(want[0]))[0], sign = want[0] < 0 ? -1 : 1;
+    const double low = floor * (1 + 0x1p-49), high = floor * (2 - 0x1p-48), last = sign * want[count - 1];
+    if (!(floor >= 0x1p-125 && floor < 0x1p127 && last > low && last < high))
+        return false;
+    const double least = sign < 0 ? -high : low, most = sign < 0 ? -low : high, scale = 0x1p23 / floor;
+    mask inside = ~(mask){0};
+    EACH_VECTOR {
+        const lanes exact = *(const lanes *)(want + i);
+        inside &= (exact > least) & (exact < most);
+        *(singles *)(errors + i) =
+            AS_SINGLES(magnitude(AS_LANES(*(const singles *)(got + i)) - exact) * scale);
+    }
+    /* Within 2^20 ulps a result has the right sign, and is neither flushed nor the poison. */
+    int32_t plain = 1;
+#pragma omp simd reduction(& : plain)
+    for (size_t i = 0; i < count; i++)
+        plain &= (errors[i] < allowed[i] * (1 - 0x1p-19F) - 0x1p-17F) & (errors[i] < 0x1p20F);
+    return plain && ALL(inside);
+}
+
+static size_t screen(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
+                     const double *want, const float *allowed, float *errors, bool combine, size_t count) {
+    if (!combine && is_uniform(got, (const uint64_t *)want, (const uint32_t *)allowed, count)) {
+        const bool undecided =
+            screen_each(rules, hits_are_edges, type, got, want, allowed, errors, false, LANE_COUNT);
+        const float error = errors[0];
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            errors[i] = error;
+        return undecided ? count : 0;
+    }
+    if (!combine && !hits_are_edges && type == F32 && screen_one_binade(got, want, allowed, errors, count))
+        return 0;
+    return screen_each(rules, hits_are_edges, type, got, want, allowed, errors, combine, count);
+}
