@@ -74,6 +74,15 @@ TEST(a_kernel_that_writes_nothing_fails_even_without_a_limit) {
 }
 END_TEST
 
+TEST(a_fault_of_the_packed_kernel_is_not_laid_to_a_function) {
+    edit_kernel("sweep/forms.cl", "{ operation; } break;", "if (number != 1) { operation; } break;");
+    struct outcome run =
+        shell("clgauge run math/add/f32 math/multiply/f32 --flags=none --widths 1 --inputs 3000");
+    assert_status(run, 0);
+    assert_contains(run.out, "Right in a kernel of its own");
+}
+END_TEST
+
 static const char *const ways[] = {"clgauge run --threads 5", "CLGAUGE_SIMD=portable clgauge run",
                                    "CLGAUGE_AS_GPU=1 clgauge run", "clgauge run --depth standard"};
 

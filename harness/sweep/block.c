@@ -136,8 +136,8 @@ static bool is_unwritten(const struct pass *pass, size_t i, const struct finding
         (pass->rules->kind == LIMIT_NONE && finding->standing == WITHIN_RULES && !(finding->ulps <= 0x1p20));
     if (pass->unwritten && finding->standing == WITHIN_RULES && pass->rules->kind == LIMIT_NONE)
         wrong = !(finding->ulps <= 1);
-    return wrong && (size >= 4 || pass->unwritten) &&
-           load_bits(type, pass->results[finding->result], i) == SWEEP_POISON >> (64 - 8 * size);
+    return wrong && (pass->unwritten || (size >= 4 && load_bits(type, pass->results[finding->result], i) ==
+                                                          SWEEP_POISON >> (64 - 8 * size)));
 }
 
 static bool follows_precedent(const struct pass *pass, size_t i) {

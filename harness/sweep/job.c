@@ -21,8 +21,9 @@ static void log_profile(const struct task *task, const struct profile *profile, 
     fclose(file);
 }
 
-static void sweep_cells(struct task *task, const struct sweep_cell *cells, size_t count,
-                        struct profile *profile) {
+/* Sweeps those of the cells that have a kernel. */
+static struct sweep swept(struct task *task, struct sweep_cell *cells, size_t count,
+                          struct profile *profile) {
     struct sweep sweep = {
         .task = task,
         .operation = &cells->operation,
@@ -36,15 +37,58 @@ static void sweep_cells(struct task *task, const struct sweep_cell *cells, size_
         if (cells[i].kernel)
             sweep.entrants[sweep.count++] = (struct entrant){
                 .cell = &cells[i], .rules = rules_for(sweep.operation, &task->device, cells[i].flag_set)};
-    if (sweep.count > 0) {
-        sweep.sampler = sampler_new(sweep.operation, task->settings.seed);
+    sweep.sampler = sampler_new(sweep.operation, task->settings.seed);
+    if (sweep.count > 0)
         sweep_run(&sweep);
-        for (size_t i = 0; i < sweep.count && !task_failed(task); i++)
-            sweep_report(&sweep, &sweep.entrants[i]);
-        sampler_free(&sweep.sampler);
-    }
     *profile = sweep.profile;
-    free(sweep.entrants);
+    return sweep;
+}
+
+static void discard(struct sweep *sweep) {
+    sampler_free(&sweep->sampler);
+    free(sweep->entrants);
+}
+
+static struct entrant swept_alone(struct task *task, struct sweep_cell *cell, struct profile *profile) {
+    struct sweep sweep = swept(task, cell, 1, profile);
+    const struct entrant entrant = sweep.entrants[0];
+    discard(&sweep);
+    return entrant;
+}
+
+/* A compiler may get a packed kernel wrong as a whole, which is no fault of the function. That is so if the
+ * first failure is absent from a kernel of its own, but the packed one repeats it bit for bit. */
+static bool packing_is_at_fault(const struct sweep *sweep, struct sweep_programs *programs,
+                                struct profile *profile) {
+    const struct entrant *first = NULL;
+    for (size_t i = sweep->count; i-- > 0;) {
+        struct sweep_cell *cell = &programs->cells[sweep->entrants[i].cell->index];
+        cell->failed_packed = cell->shares_kernel && sweep->entrants[i].tally.failures > 0;
+        first = cell->failed_packed ? &sweep->entrants[i] : first;
+    }
+    if (!first || task_failed(sweep->task))
+        return false;
+    struct sweep_cell *cell = &programs->cells[first->cell->index], packed = *cell;
+    const double started = now();
+    sweep_cell_unpack(sweep->task, programs, cell);
+    profile->build += now() - started;
+    return !cell->kernel || (swept_alone(sweep->task, cell, profile).tally.failures == 0 &&
+                             swept_alone(sweep->task, &packed, profile).digest == first->digest);
+}
+
+static void sweep_cells(struct task *task, struct sweep_programs *programs, size_t first, size_t count,
+                        struct profile *profile) {
+    struct sweep_cell *cells = programs->cells + first;
+    struct sweep sweep = swept(task, cells, count, profile);
+    if (packing_is_at_fault(&sweep, programs, profile)) {
+        discard(&sweep);
+        for (size_t i = 0; i < count; i++)
+            sweep_cell_unpack(task, programs, &cells[i]);
+        sweep = swept(task, cells, count, profile);
+    }
+    for (size_t i = 0; i < sweep.count && !task_failed(task); i++)
+        sweep_report(&sweep, &sweep.entrants[i]);
+    discard(&sweep);
 }
 
 static void run(struct task *task) {
@@ -55,7 +99,7 @@ static void run(struct task *task) {
         while (end < task->cell_count &&
                is_same(&programs.cells[first].operation, &programs.cells[end].operation))
             end++;
-        sweep_cells(task, programs.cells + first, end - first, &profile);
+        sweep_cells(task, &programs, first, end - first, &profile);
     }
     log_profile(task, &profile, now() - started);
     sweep_programs_free(&programs);

@@ -6,12 +6,16 @@
 #include "harness/sweep/block.h"
 #include "harness/sweep/catalog.h"
 
-enum { GROUP_SIZE = 64 }; /* divides a block at every width */
+enum {
+    GROUP_SIZE = 64, /* divides a block at every width */
+    SHELF = 16,      /* cases to a switch, as in forms.cl */
+};
 
 /* Some cells of one flag set, in one program. */
 struct unit {
     struct sweep_cell **cells;
     size_t count;
+    bool packed;
     struct ocl_program *program;
     char *log; /* NULL until it has been tried */
 };
@@ -45,11 +49,14 @@ static void add_kernel(struct text *source, struct sweep_cell *const *cells, siz
     const int width = cells[leader]->width;
     text_add(source, "#define NAME sweep%zu\n#define WIDTH %d\n#define SUFFIX %.0d\n#define OPERATIONS %s",
              leader, width, width > 1 ? width : 0, packed ? "PACKED(" : "");
-    for (size_t i = leader; i < (packed ? count : leader + 1); i++) {
+    for (size_t i = leader, which = 0; i < (packed ? count : leader + 1); i++) {
         if (cells[i]->width != width)
             continue;
+        cells[i]->which = (uint32_t)which++;
+        if (cells[i]->which > 0 && cells[i]->which % SHELF == 0)
+            text_add(source, " NEXT_SHELF(%u)", cells[i]->which / SHELF);
         if (packed)
-            text_add(source, " \\\n    CASE(%zu, ", i);
+            text_add(source, " \\\n    CASE(%u, ", cells[i]->which);
         add_operation(source, &cells[i]->operation);
         text_add(source, "%s", packed ? ")" : "");
     }
@@ -77,17 +84,13 @@ char *sweep_source(const struct operation *operation, int width) {
     return program_source(&cells, 1, false);
 }
 
-static bool is_packed(const struct task *task) {
-    return task->settings.depth == QUICK;
-}
-
 static void blame(struct task *task, const struct unit *unit, bool afresh) {
     for (size_t i = 0; i < unit->count; i++)
         (afresh && i == 0 ? task_blame : task_blame_also)(task, unit->cells[i]->index);
 }
 
 static void try_build(struct task *task, struct unit *unit, const char *flag_set) {
-    char *source = program_source(unit->cells, unit->count, is_packed(task));
+    char *source = program_source(unit->cells, unit->count, unit->packed);
     unit->program = task_build(task, source, flag_set, &unit->log);
     free(source);
 }
@@ -115,18 +118,19 @@ static void open_kernel(struct task *task, struct sweep_programs *all, const str
                         size_t leader) {
     task_blame(task, unit->cells[leader]->index);
     for (size_t i = leader; i < unit->count; i++)
-        if (leader_of(unit->cells, i, is_packed(task)) == leader)
+        if (leader_of(unit->cells, i, unit->packed) == leader)
             task_blame_also(task, unit->cells[i]->index);
     char *name = format("sweep%zu", leader);
     struct sweep_cell *cell = unit->cells[leader];
     cell->kernel = ocl_kernel_new(unit->program, name);
     cell->group_limit = ocl_kernel_group_limit(cell->kernel);
-    cell->which = UINT32_MAX;
     APPEND(all->kernels, all->kernel_count, cell->kernel);
     free(name);
-    if (is_packed(task)) {
+    if (unit->packed) {
         struct ocl_buffer *room = ocl_buffer_new(task->ocl, BLOCK * sizeof(double));
-        sweep_launch(task, cell, room, room, 0, 1);
+        struct sweep_cell idle = *cell;
+        idle.which = UINT32_MAX;
+        sweep_launch(task, &idle, room, room, 0, 1);
         ocl_buffer_free(room);
     }
 }
@@ -134,12 +138,12 @@ static void open_kernel(struct task *task, struct sweep_programs *all, const str
 static void open_kernels(struct task *task, struct sweep_programs *all, const struct unit *unit) {
     APPEND(all->programs, all->program_count, unit->program);
     for (size_t i = 0; i < unit->count; i++) {
-        size_t leader = leader_of(unit->cells, i, is_packed(task));
+        size_t leader = leader_of(unit->cells, i, unit->packed);
         if (leader == i)
             open_kernel(task, all, unit, i);
         unit->cells[i]->kernel = unit->cells[leader]->kernel;
         unit->cells[i]->group_limit = unit->cells[leader]->group_limit;
-        unit->cells[i]->which = (uint32_t)i;
+        unit->cells[i]->shares_kernel = unit->cells[leader]->shares_kernel = leader != i;
     }
 }
 
@@ -164,8 +168,9 @@ static void finish_unit(struct task *task, struct sweep_programs *all, struct un
             task_report_build_error(task, unit.cells[i]->index, unit.log);
     } else {
         size_t half = unit.count / 2;
-        finish_unit(task, all, (struct unit){.cells = unit.cells, .count = half}, false);
-        finish_unit(task, all, (struct unit){.cells = unit.cells + half, .count = unit.count - half}, false);
+        finish_unit(task, all, (struct unit){unit.cells, half, unit.packed, NULL, NULL}, false);
+        finish_unit(task, all, (struct unit){unit.cells + half, unit.count - half, unit.packed, NULL, NULL},
+                    false);
     }
     free(unit.log);
 }
@@ -194,7 +199,7 @@ struct sweep_programs sweep_programs_build(struct task *task) {
         while (u < unit_count && strcmp(units[u].cells[0]->flag_set, all.cells[i].flag_set) != 0)
             u++;
         if (u == unit_count)
-            APPEND(units, unit_count, (struct unit){0});
+            APPEND(units, unit_count, (struct unit){.packed = task->settings.depth == QUICK});
         APPEND(units[u].cells, units[u].count, &all.cells[i]);
     }
     /* The CPU drivers compile under one lock, so threads would gain nothing there. */
@@ -211,6 +216,14 @@ struct sweep_programs sweep_programs_build(struct task *task) {
     }
     free(units);
     return all;
+}
+
+void sweep_cell_unpack(struct task *task, struct sweep_programs *programs, struct sweep_cell *cell) {
+    if (!cell->shares_kernel)
+        return;
+    cell->kernel = NULL;
+    cell->shares_kernel = false;
+    finish_unit(task, programs, (struct unit){.cells = &cell, .count = 1}, false);
 }
 
 void sweep_programs_free(struct sweep_programs *programs) {

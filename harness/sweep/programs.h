@@ -11,6 +11,8 @@ struct sweep_cell {
     char *flag_set;            /* as it is built: the cell's, and a -cl-std if the function needs one */
     struct ocl_kernel *kernel; /* NULL if it did not build, which has then been reported */
     uint32_t which;            /* its case in a packed kernel */
+    bool shares_kernel;        /* with other cases */
+    bool failed_packed;
     size_t group_limit;
 };
 
@@ -24,6 +26,8 @@ struct sweep_programs {
 };
 
 struct sweep_programs sweep_programs_build(struct task *task);
+/* Gives the cell a kernel of its own, if it has none. */
+void sweep_cell_unpack(struct task *task, struct sweep_programs *programs, struct sweep_cell *cell);
 void sweep_programs_free(struct sweep_programs *programs);
 
 /* The source of a program that holds this cell alone, as the kernel `sweep0`. */

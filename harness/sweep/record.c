@@ -68,7 +68,8 @@ static char *want_text(enum type type, const struct rules *rules, real exact) {
     if (!type_info[type].is_float)
         return value_text(isnan(exact) ? F32 : type, exact);
     const bool only_one = rules->kind == LIMIT_EXACT || rules->kind == LIMIT_ROUNDED;
-    return value_text(type, only_one ? round_to(type, exact, rules->rounding) : round_to(F64, exact, TO_NEAREST));
+    return value_text(type,
+                      only_one ? round_to(type, exact, rules->rounding) : round_to(F64, exact, TO_NEAREST));
 }
 
 static json_t *worst_json(const struct sweep *sweep, const struct entrant *entrant,
@@ -77,7 +78,8 @@ static json_t *worst_json(const struct sweep *sweep, const struct entrant *entra
     const int result = testimony->finding.result;
     json_t *worst = json_pack("{so}", "args", operands_json(operation, &testimony->input));
     set_owned_string(worst, "got", value_text(operation->results[result], testimony->got[result]));
-    set_owned_string(worst, "want", want_text(operation->results[result], &entrant->rules, testimony->finding.want));
+    set_owned_string(worst, "want",
+                     want_text(operation->results[result], &entrant->rules, testimony->finding.want));
     struct text where = {0};
     if (operation->result_count > 1) {
         set_integer(worst, "result", result);
@@ -193,7 +195,10 @@ static void add_remarks(json_t *fields, const struct sweep *sweep, const struct 
     const struct tally *tally = &entrant->tally;
     if (entrant->rules.kind == LIMIT_NONE && tally->faults[FAULT_NOT_FINITE])
         set_integer(fields, "not_finite", (int64_t)tally->faults[FAULT_NOT_FINITE]);
-    if (sweep->distrusted)
+    if (entrant->cell->failed_packed && !tally->failures)
+        set_string(fields, "note",
+                   "Right in a kernel of its own, but wrong in one shared with other functions.");
+    else if (sweep->distrusted)
         set_string(fields, "note",
                    "The device missed a difference between two buffers, so the host compared all outputs.");
     else if (tally->waived)

@@ -45,6 +45,8 @@
 #define TO_VECTOR1(f, R, a) VECTOR_OF(R) whole = f(a); JOIN(SCATTER_, WIDTH)(R, whole)
 #define TO_VECTOR2(f, R, a, b) VECTOR_OF(R) whole = f(a, b); JOIN(SCATTER_, WIDTH)(R, whole)
 
-/* A quick run packs many operations into one kernel, because compiling is what it costs. */
-#define CASE(number, operation) case number: { operation; } break;
-#define PACKED(cases) switch (which) { cases }
+/* A quick run packs many operations into one kernel, because compiling is what it costs. They stand on
+ * shelves of 16: some compilers turn a switch into nested branches, and can nest only so deep. */
+#define PACKED(cases) switch (which / 16) { case 0: switch (which % 16) { cases } }
+#define NEXT_SHELF(number) } break; case number: switch (which % 16) {
+#define CASE(number, operation) case number % 16: { operation; } break;
