@@ -354,6 +354,7 @@ static void parse_body(struct parser *parser, const struct ctype *function) {
     if (unit->failed && !unit_is_exhausted(unit)) {
         struct item *item = current_item(parser);
         item->refusal = item->refusal ? item->refusal : unit_keep(unit, duplicate(unit->error->text));
+        item->unreadable = true;
         unit->failed = false;
     }
 }

@@ -63,7 +63,7 @@ struct item {
     struct name **uses;
     size_t use_count;
     const char *refusal; /* the first reason that it cannot be promoted, with its place */
-    bool changed, needed;
+    bool changed, needed, unreadable;
     bool adds_shifter, subtracts_shifter;
     const struct token *kernel; /* the name, if it defines a kernel */
     struct ctype type;

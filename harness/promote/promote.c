@@ -94,9 +94,13 @@ bool promote(const struct source *source, const char *kernel, struct promotion *
         mark_needed(&parser, root->kernel->name);
     }
     bool ok = !unit.failed;
-    for (size_t i = 0; ok && i < parser.item_count; i++)
-        if (parser.items[i].needed && parser.items[i].refusal)
+    promotion->unreadable = !parsed;
+    for (size_t i = 0; ok && i < parser.item_count; i++) {
+        if (parser.items[i].needed && parser.items[i].refusal) {
             ok = fail(error, "%s", parser.items[i].refusal);
+            promotion->unreadable = parser.items[i].unreadable;
+        }
+    }
     if (ok)
         write_promotion(&parser, promotion);
     else if (root || !parsed)
