@@ -22,3 +22,5 @@ struct source {
  * macros stay as they are. So does an #include that is not found: the driver reports it, if it is reached.
  * NULL past a limit, or if a file cannot be read. */
 char *source_with_includes(const struct source *source, struct error *error);
+/* The code that is left after preprocessing, without comments and directives. NULL on an error. */
+char *source_expanded(const struct source *source, struct error *error);

@@ -4,6 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/repro/recorder.h"
 #include "harness/worker/task.h"
 #include "suite/compiler/fold.h"
 
@@ -17,6 +18,7 @@ struct planes {
 
 struct evidence {
     const struct input *input;
+    size_t offset, index; /* of its site, and in it */
     real got[MAX_RESULTS];
     struct finding finding;
 };
@@ -30,7 +32,7 @@ struct score {
 static struct evidence examine(const struct fold *fold, const struct site *site, size_t i,
                                const struct planes *planes) {
     const struct operation *operation = &fold->operation;
-    struct evidence evidence = {.input = &fold->inputs[site->first + i]};
+    struct evidence evidence = {.input = &fold->inputs[site->first + i], .offset = site->offset, .index = i};
     bool poisoned = true;
     for (int r = 0; r < operation->result_count; r++) {
         const enum type type = operation->results[r];
@@ -86,8 +88,10 @@ static json_t *worst_json(const struct fold *fold, const struct evidence *eviden
     const real want = evidence->finding.want;
     set_owned_string(worst, "got", value_text(operation->results[result], evidence->got[result]));
     set_owned_string(worst, "want", value_text(isnan(want) ? F32 : operation->results[result], want));
-    if (result > 0)
+    if (result > 0) {
+        set_integer(worst, "result", result);
         set_string(worst, "where", "the result through the pointer");
+    }
     return worst;
 }
 
@@ -122,6 +126,21 @@ static uint64_t stimulus_of(struct fold *fold) {
     return hash;
 }
 
+/* What clgauge repro needs to write the operation out again, or failing that to replay the launch. */
+static void describe_failure(json_t *fields, const struct fold *fold, const struct evidence *worst,
+                             size_t plane) {
+    set_string(fields, "operation", fold->operation.test->name);
+    set_integer(fields, "literals", fold->literals);
+    if (!recorder_is_running())
+        return;
+    const int result = worst->finding.result;
+    const size_t size = (size_t)type_info[fold->operation.results[result]].size;
+    recorder_wrong_value((struct recorded_buffer){.argument = 1},
+                         (result * plane + worst->offset) / size + worst->index,
+                         legal_result(&fold->operation, &fold->rules, worst->input, result,
+                                      worst->got[result], worst->finding.want));
+}
+
 static void report(struct task *task, size_t cell, struct fold *fold, const struct planes *planes) {
     const struct score score = score_fold(fold, planes);
     const struct rules *rules = &fold->rules;
@@ -141,6 +160,8 @@ static void report(struct task *task, size_t cell, struct fold *fold, const stru
     if (rules->kind == LIMIT_ROUNDED)
         set_bool(fields, "correctly_rounded", true);
     json_object_set_new(fields, "worst", worst_json(fold, &score.worst));
+    if (score.failures)
+        describe_failure(fields, fold, &score.worst, planes->size);
     set_hash(fields, "stimulus", stimulus_of(fold));
     set_hash(fields, "digest", score.digest);
     set_integer(fields, "kernel_ns", (int64_t)planes->nanoseconds);

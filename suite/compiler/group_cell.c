@@ -1,6 +1,7 @@
 /* Runs one work-group kernel at one size, and compares every word with its answer. */
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/repro/recorder.h"
 #include "harness/worker/guard.h"
 #include "suite/compiler/group.h"
 
@@ -131,8 +132,11 @@ static void run_launch(struct cell_run *run, size_t number) {
         want[i] = got[i] =
             i < groups * run->items ? (uint32_t)poison_bits(run->type, POISON_HUGE) : SHARED_START;
     answer(run, group, groups, numbers, want);
+    recorder_expect(0, run->type, want, word_count);
     execute(run, range_of(run, launch), group, inputs, input_count, got, word_count);
     compare(run, got, want, groups, launch->rounds);
+    if (run->failures)
+        recorder_stop();
     run->inputs += word_count;
     run->digest = digest_values(run->type, got, word_count, run->digest);
     run->stimulus = digest_values(run->type, inputs, input_count, run->stimulus + launch->rounds);

@@ -86,6 +86,7 @@ static json_t *worst_of(const struct experiment *experiment, size_t index, unsig
     json_t *worst = json_pack("{so so so}", "args", arguments, "got",
                               value_json(type, value_of(type, load_bits(type, experiment->results, index))),
                               "want", value_json(type, trial->answers[wanted]));
+    set_integer(worst, "index", (int64_t)index);
     set_owned_string(worst, "where", forms_text(experiment->probe, forms));
     return worst;
 }

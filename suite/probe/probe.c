@@ -5,6 +5,7 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "harness/repro/recorder.h"
 #include "harness/worker/guard.h"
 
 enum { QUICK_TRIALS = 256, DEEP_TRIALS = 2048, LEAST_TRIALS = 64, MOST_TRIALS = 8192 }; /* of each form */
@@ -161,12 +162,20 @@ static uint64_t launch(struct task *task, struct ocl_program *program, enum type
     return nanoseconds;
 }
 
+static void tell_recorder(enum type type, const json_t *worst) {
+    recorder_wrong_value((struct recorded_buffer){.argument = 0}, (size_t)get_integer(worst, "index"),
+                         legal_within(type, strtold(get_string(worst, "got"), NULL),
+                                      strtold(get_string(worst, "want"), NULL), 0));
+}
+
 static void report(struct task *task, size_t cell, const struct experiment *experiment, uint64_t stimulus,
                    uint64_t nanoseconds) {
     json_t *fields = json_object();
     char *reason;
     enum verdict verdict =
         experiment_judge(experiment, &task->device, flags_in_force(task->cells[cell].flags), fields, &reason);
+    if (verdict == VERDICT_FAIL)
+        tell_recorder(experiment->type, json_object_get(fields, "worst"));
     set_hash(fields, "stimulus", stimulus);
     set_integer(fields, "kernel_ns", (int64_t)nanoseconds);
     task_report(task, cell, verdict, reason, fields);

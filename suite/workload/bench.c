@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "suite/workload/testimony.h"
 
 /* A run's poisons have two bits an array, for its surroundings and for its contents. With both clear the
  * surroundings are NaN and the contents huge. They are opposite so that a result that took on the poison of
@@ -215,6 +216,8 @@ struct observation bench_observe(struct bench *bench, struct ocl_kernel *kernel,
     } else {
         bench->workload->judge(problem, &seen.answer, tally);
     }
+    if (tally->failures)
+        testify(bench, &seen.answer, tally);
     tally->digest = answer_digest(problem, &seen.answer, tally->digest);
     tally->kernel_ns += series.shortest_ns;
     return seen;

@@ -35,6 +35,7 @@ void tally_fail(struct tally *tally, const struct problem *problem, char *reason
 void tally_set_worst(struct tally *tally, const struct problem *problem, enum type type,
                      struct comparison comparison) {
     json_t *worst = json_pack("{s[]}", "args");
+    tally->worst = comparison;
     set_owned_string(worst, "got", value_text(type, comparison.got));
     set_owned_string(worst, "want", value_text(type, comparison.want));
     set_owned_string(worst, "where",

@@ -6,6 +6,14 @@
 #include "suite/workload/bound.h"
 #include "suite/workload/problem.h"
 
+/* One result against its limit. */
+struct comparison {
+    real got, want;
+    real error, bound; /* the bound of an exact problem is ignored: it is zero */
+    const char *array;
+    size_t index;
+};
+
 struct tally {
     struct rounding_rules rules;
     json_t *fields; /* of the record; a workload adds its own */
@@ -15,14 +23,7 @@ struct tally {
     char *reason;                               /* of the first failure */
     unsigned causes;                            /* what the guards found */
     bool measured;                              /* no limit applies to some of it */
-};
-
-/* One result against its limit. */
-struct comparison {
-    real got, want;
-    real error, bound; /* the bound of an exact problem is ignored: it is zero */
-    const char *array;
-    size_t index;
+    struct comparison worst;                    /* as the record has it */
 };
 
 struct tally tally_new(struct rounding_rules rules);

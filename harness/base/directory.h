@@ -1,0 +1,7 @@
+/* A directory for a command's output. */
+#pragma once
+
+#include "harness/base/text.h"
+
+/* Makes it with its parents, unless it exists. False if files cannot be written there. */
+bool directory_prepare(const char *path, struct error *error);

@@ -1,0 +1,181 @@
+/* clgauge repro */
+#include <inttypes.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "harness/base/directory.h"
+#include "harness/base/flags.h"
+#include "harness/base/memory.h"
+#include "harness/cli/command.h"
+#include "harness/repro/reproducer.h"
+#include "harness/repro/rerun.h"
+#include "reports/terminal.h"
+
+struct choice {
+    const char *output, *device, *flags, *variant;
+    int width;
+};
+
+#define AT(field) offsetof(struct choice, field)
+
+static const struct option options[] = {
+    {"--output", "-o", "DIR", "where to write repro.cl and repro.c", read_string, AT(output)},
+    {"--device", NULL, "SEL", "of the cell: an index in the results, cpu, gpu or part of a name", read_string,
+     AT(device)},
+    {"--flags", NULL, "'SET'", "of the cell, or none", read_string, AT(flags)},
+    {"--widths", "--width", "N", "of the cell", read_count, AT(width)},
+    {"--variant", NULL, "TEXT", "of the cell", read_string, AT(variant)},
+    {0},
+};
+
+static bool is_chosen(const struct results *results, const struct record *record,
+                      const struct choice *choice) {
+    const struct device device = device_from_json(results_device(results, record->device));
+    char *tidy = flags_tidy(choice->flags ? choice->flags : record->flags), *key = flags_key(tidy);
+    const bool chosen = strcmp(key, record->flags_key) == 0 &&
+                        (!choice->width || choice->width == record->width) &&
+                        (!choice->variant || strcmp(choice->variant, record->variant) == 0) &&
+                        (!choice->device || device_matches(&device, choice->device));
+    free(key);
+    free(tidy);
+    return chosen;
+}
+
+static bool is_plainer(const struct record *a, const struct record *b) {
+    if (strlen(a->flags) != strlen(b->flags))
+        return strlen(a->flags) < strlen(b->flags);
+    return a->width != b->width ? a->width < b->width : strlen(a->variant) < strlen(b->variant);
+}
+
+static void explain_absence(const struct results *results, const char *path, const char *test, size_t named,
+                            size_t failing, struct error *error) {
+    struct strings names = {0};
+    for (size_t i = 0; i < results->count; i++)
+        if (is_failure(results->records[i].verdict))
+            strings_add(&names, results->records[i].test);
+    if (failing)
+        fail(error, "%s fails in %zu cell%s of %s, but in none that the options choose", test, failing,
+             failing == 1 ? "" : "s", path);
+    else if (named || names.count == 0)
+        fail(error, "%s has no failing cell of %s", path, test);
+    else
+        fail(error, "%s has no test %s; the nearest that fails is %s", path, test,
+             strings_nearest(&names, test));
+    strings_free(&names);
+}
+
+/* The plainest failing cell, or NULL. `*count` is how many there are. */
+static const struct record *choose(const struct results *results, const char *path, const char *test,
+                                   const struct choice *choice, size_t *count, struct error *error) {
+    const struct record *best = NULL;
+    size_t named = 0, failing = 0;
+    for (const struct record *record = results->records; record < results->records + results->count;
+         record++) {
+        if (strcmp(test, record->test) != 0 && !pattern_matches(test, record->test))
+            continue;
+        named++;
+        failing += is_failure(record->verdict);
+        if (!is_failure(record->verdict) || !is_chosen(results, record, choice))
+            continue;
+        ++*count;
+        best = !best || is_plainer(record, best) ? record : best;
+    }
+    if (!best)
+        explain_absence(results, path, test, named, failing, error);
+    return best;
+}
+
+static void print_commands(const struct failure *failure, const struct reproducer *reproducer,
+                           const char *directory) {
+    char *place = shell_word(directory), *flags = shell_word(*reproducer->flags ? reproducer->flags : "none");
+    char *shown = printable(place);
+    printf("\n  cd %s\n  clgauge check repro.cl --flags=%s", shown, flags);
+    if (is_of_user(failure) && failure->settings.seed != 1)
+        printf(" --seed %" PRIu64, failure->settings.seed);
+    if (failure_deadline(failure) > 0)
+        printf(" --timeout %g", failure_deadline(failure));
+    printf("%s\n  cc repro.c -o repro -lOpenCL && ./repro\n",
+           failure->settings.no_guards ? " --no-guards" : "");
+    free(shown);
+    free(flags);
+    free(place);
+}
+
+static void print_summary(const struct failure *failure, const struct reproducer *reproducer,
+                          const char *directory, size_t count) {
+    const struct table_style style = table_style_for(stdout, false);
+    struct strings lines = strings_split(failure->story, "\n");
+    for (size_t i = 0; i + 1 < lines.count; i++)
+        print_wrapped(style, i ? INK_PLAIN : INK_BOLD, i ? 2 : 0, 4, lines.items[i]);
+    strings_free(&lines);
+    if (count > 1)
+        printf(
+            "The plainest of %zu failing cells; --device, --flags, --widths and --variant choose another.\n",
+            count);
+    printf("\n");
+    const size_t data = reproducer->files.count - 2;
+    char *others = data ? format(", with %zu data file%s", data, data == 1 ? "" : "s") : duplicate("");
+    print_owned(style, INK_PLAIN, 0, 0,
+                format("Wrote repro.cl and repro.c to %s%s: %s.", directory, others, reproducer->form));
+    free(others);
+    if (reproducer->trial == TRIAL_IMPOSSIBLE)
+        print_wrapped(style, INK_YELLOW, 0, 0, "Not tried: the device is not on this machine.");
+    else if (reproducer->trial == TRIAL_FAILED)
+        print_owned(style, INK_GREEN, 0, 2, format("The case shows the fault on %s.", reproducer->tried_on));
+    else
+        print_owned(style, INK_RED, 0, 2,
+                    format("The case does NOT show the fault on %s%s%s.", reproducer->tried_on,
+                           *reproducer->remark ? "; " : "", reproducer->remark));
+    print_commands(failure, reproducer, directory);
+}
+
+static enum status reproduce(const char *path, const char *test, const struct choice *choice) {
+    struct error error;
+    struct results results;
+    if (!results_load(&results, path, LOAD_LEAN, &error))
+        return unable(&error);
+    size_t count = 0;
+    const struct record *record = choose(&results, path, test, choice, &count, &error);
+    enum status status = STATUS_UNABLE;
+    if (record && directory_prepare(choice->output, &error)) {
+        struct failure failure = failure_of(&results, record);
+        struct reproducer reproducer;
+        if (reproducer_write(&failure, choice->output, &reproducer, &error)) {
+            print_summary(&failure, &reproducer, choice->output, count);
+            status = reproducer.trial == TRIAL_PASSED ? STATUS_FAILED : STATUS_CLEAN;
+        }
+        reproducer_free(&reproducer);
+        failure_free(&failure);
+    }
+    results_free(&results);
+    return status == STATUS_UNABLE ? unable(&error) : status;
+}
+
+static enum status run(const struct command *command, char **arguments) {
+    struct choice choice = {0};
+    const struct option_group group = {options, &choice};
+    struct strings operands = {0};
+    struct error error;
+    enum status status;
+    if (parse_arguments(command, arguments, &group, 1, &operands, &status)) {
+        fail(&error, "repro takes a results file, a test and a directory: clgauge repro results.json "
+                     "math/sin/f32 -o bug");
+        status = operands.count == 2 && choice.output && *choice.output
+                     ? reproduce(operands.items[0], operands.items[1], &choice)
+                     : unable(&error);
+    }
+    strings_free(&operands);
+    return status;
+}
+
+static const struct command repro_command = {
+    .name = "repro",
+    .rank = 90,
+    .operands = "RESULTS.json TEST -o DIR",
+    .summary = "write a case file and a C program that show one failure, for a bug report",
+    .examples =
+        "  clgauge repro results.json math/sinpi/f32 -o bug\n"
+        "  clgauge repro results.json math/sin/f32 --device gpu --widths 4 --flags=-cl-mad-enable -o bug\n",
+    .run = run,
+};
+REGISTER_COMMAND(repro_command)

@@ -1,0 +1,50 @@
+#include "harness/repro/bounds.h"
+
+#include <math.h>
+
+#include "harness/base/memory.h"
+#include "harness/judge/ulp.h"
+#include "harness/repro/legal.h"
+
+static real allowance(enum type type, const struct expectation *expectation, real want) {
+    const struct tolerance tolerance = expectation->tolerance;
+    if (tolerance.kind == TOLERANCE_RELATIVE)
+        return tolerance.amount * fabsl(want);
+    if (tolerance.kind != TOLERANCE_ULP || !isfinite(want))
+        return tolerance.amount;
+    /* At a listed power of two the gap above counts. */
+    return tolerance.amount * ulp_of(type, expectation->from_oracle ? want : want * (1 + 0x1p-62L));
+}
+
+static struct legal range_of(enum type type, const struct expectation *expectation, bool binds, real want) {
+    struct legal legal = legal_within(type, 0, want, allowance(type, expectation, want));
+    if (!binds) {
+        legal.high = expectation->from_oracle && isfinite(want) ? type_info[type].highest : INFINITY;
+        legal.low = -legal.high;
+    } else if (expectation->may_flush && is_subnormal(type, want)) {
+        legal.low = fminl(legal.low, 0);
+        legal.high = fmaxl(legal.high, 0);
+    }
+    return legal;
+}
+
+struct bounds bounds_of(enum type type, const struct expectation *expectation) {
+    const size_t count = expectation->want.count, size = (size_t)type_info[type].size;
+    const bool binds = expectation_binds(expectation, type);
+    struct bounds bounds = {{type, count, allocate(count, size)},
+                            {type, count, allocate(count, size)},
+                            {type, count, allocate(count, size)}};
+    for (size_t i = 0; i < count; i++) {
+        const struct legal legal = range_of(type, expectation, binds, array_value(expectation->want, i));
+        store_bits(type, bounds.want.values, i, bits_of(type, legal.want));
+        store_bits(type, bounds.low.values, i, bits_of(type, legal.low));
+        store_bits(type, bounds.high.values, i, bits_of(type, legal.high));
+    }
+    return bounds;
+}
+
+void bounds_free(struct bounds *bounds) {
+    free(bounds->want.values);
+    free(bounds->low.values);
+    free(bounds->high.values);
+}

@@ -1,0 +1,128 @@
+/* The smallest form of a built-in's failure: one call, in one work-item. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/base/memory.h"
+#include "harness/promote/source.h"
+#include "harness/repro/call.h"
+#include "harness/repro/specimen.h"
+#include "harness/worker/guard.h"
+
+static void add_type(struct text *text, enum type type, int width) {
+    text_add(text, "%s%.0d", type_info[type].cl_name, width > 1 ? width : 0);
+}
+
+static void add_scalar(struct text *text, enum type type, uint64_t bits) {
+    const real value = value_of(type, bits);
+    const char *name = type_info[type].cl_name;
+    if (!isfinite(value))
+        text_add(text, "(%s)%s%s", name, signbit(value) ? "-" : "", isnan(value) ? "NAN" : "INFINITY");
+    else if (type_info[type].is_float)
+        text_add(text, "%s%a%s", type == F16 ? "(half)" : "", (double)value, type == F64 ? "" : "f");
+    else
+        text_add(text, "(%s)0x%" PRIx64 "%s", name, bits, type_info[type].size == 8 ? "UL" : "U");
+}
+
+static void add_literal(struct text *text, const struct call_argument *argument) {
+    if (argument->width > 1)
+        text_add(text, "(%s%d)(", type_info[argument->type].cl_name, argument->width);
+    for (int i = 0; i < argument->width; i++) {
+        add_scalar(text, argument->type, argument->bits[i]);
+        text_add(text, "%s", i + 1 < argument->width ? ", " : i ? ")" : "");
+    }
+}
+
+/* Adds each argument to the kernel's parameters, the call and the test. */
+static void add_arguments(const struct call *call, struct text *parameters, struct text *arguments,
+                          struct case_test *test) {
+    for (int k = 0; k < call->argument_count; k++) {
+        const struct call_argument *argument = &call->arguments[k];
+        text_add(arguments, "%s", k ? ", " : "");
+        if (argument->is_literal) {
+            add_literal(arguments, argument);
+            continue;
+        }
+        const struct shape shape = call->loads_half
+                                       ? (struct shape){argument->type, 1, (size_t)argument->width}
+                                       : (struct shape){argument->type, argument->width, 1};
+        text_add(parameters, ", global const ");
+        add_type(parameters, shape.type, shape.width);
+        text_add(parameters, " *%c", "xyzw"[k]);
+        text_add(arguments, call->loads_half ? "0, %c" : "%c[0]", "xyzw"[k]);
+        specimen_add_argument(test, ARGUMENT_BUFFER)->in = contents_listed(shape, argument->bits);
+    }
+}
+
+/* The statements that leave the value in question in `out`. */
+static void add_body(struct text *kernel, const struct call *call, const char *arguments) {
+    if (call->stores_half) {
+        text_add(kernel, "%s(%s, 0, out);", call->spelling, arguments);
+        return;
+    }
+    if (call->result_count > 1) {
+        add_type(kernel, call->results[1], call->result_width);
+        text_add(kernel, " second;");
+    }
+    add_type(kernel, call->results[0], call->result_width);
+    text_add(kernel, " result = %s(%s%s); out[0] = %s", call->spelling, arguments,
+             call->result_count > 1 ? ", &second" : "", call->result ? "second" : "result");
+    if (call->result_width > 1)
+        text_add(kernel, ".s%x", call->lane);
+    text_add(kernel, ";");
+}
+
+/* With the macros that spell the function expanded. NULL if the suite's files cannot be read. */
+static char *program_of(const struct failure *failure, const struct call *call, const char *needs,
+                        const char *kernel) {
+    char *suffix = format("#define SUFFIX %.0d\n", call->width > 1 ? call->width : 0);
+    char *macros = kernel_source(suffix, "sweep/operators.cl"), *whole = format("%s\n%s\n", macros, kernel);
+    struct error error;
+    const struct source source = {"repro.cl", whole, call->flags,
+                                  get_string(failure->device.json, "extensions")};
+    char *expanded = source_expanded(&source, &error);
+    struct strings extensions = strings_split(needs, " ");
+    struct text program = {0};
+    for (size_t i = 0; expanded && i < extensions.count; i++)
+        text_add(&program, "#pragma OPENCL EXTENSION %s : enable\n\n", extensions.items[i]);
+    if (expanded)
+        text_add(&program, "%s", expanded);
+    strings_free(&extensions);
+    free(expanded);
+    free(whole);
+    free(macros);
+    free(suffix);
+    return program.data;
+}
+
+/* An output that is not judged as a whole needs values to start from. */
+static void add_output(struct case_test *test, const struct call *call) {
+    const enum type type = call->results[call->result];
+    struct contents *contents = &specimen_add_argument(test, ARGUMENT_BUFFER)->in;
+    const size_t length = call->stores_half ? (size_t)call->width : 1;
+    if (length > 1 || !call->has_legal)
+        *contents = contents_listed((struct shape){type, 1, 1}, &(uint64_t){poison_bits(type, POISON_HUGE)});
+    contents->shape = (struct shape){type, 1, length};
+}
+
+bool minimal_case(const struct failure *failure, struct case_file *file) {
+    struct call call;
+    if (!call_read(failure, &call))
+        return false;
+    *file = (struct case_file){.build_options = call.flags, .device_extensions = needed_extensions(failure)};
+    struct case_test *test = specimen_add_test(file, "one call", "repro");
+    struct text kernel = {0}, arguments = {0};
+    text_add(&kernel, "kernel void repro(global %s *out", type_info[call.results[call.result]].cl_name);
+    add_output(test, &call);
+    add_arguments(&call, &kernel, &arguments, test);
+    text_add(&kernel, ") {");
+    add_body(&kernel, &call, arguments.data);
+    text_add(&kernel, "}");
+    file->source = program_of(failure, &call, file->device_extensions, kernel.data);
+    free(kernel.data);
+    free(arguments.data);
+    if (!file->source)
+        case_free(file);
+    else if (call.has_legal)
+        specimen_expect(file, 0, 0, (size_t)call.lane, call.legal);
+    return file->source != NULL;
+}

@@ -1,0 +1,23 @@
+/* Makes the reproducer of a failing cell: the smallest case file that shows the fault, and its C program. */
+#pragma once
+
+#include "harness/repro/failure.h"
+
+enum trial_outcome {
+    TRIAL_IMPOSSIBLE, /* the device is not here */
+    TRIAL_PASSED,
+    TRIAL_FAILED, /* as the cell did */
+};
+
+struct reproducer {
+    const char *form; /* how the case came about, in words */
+    enum trial_outcome trial;
+    char *tried_on, *remark; /* the device's title, and what came of it; NULL without a trial */
+    const char *flags;       /* to check the case under */
+    struct strings files;    /* their names */
+};
+
+/* Writes repro.cl, repro.c and their data into `directory`, which exists. Free the reproducer either way. */
+bool reproducer_write(const struct failure *failure, const char *directory, struct reproducer *reproducer,
+                      struct error *error);
+void reproducer_free(struct reproducer *reproducer);
