@@ -16,6 +16,17 @@ static void print_claims(struct table_style style, enum type type, const struct 
                        claims->rounded_divide_sqrt ? ", correctly rounded divide and sqrt on request" : ""));
 }
 
+void device_print_failed_queries(struct table_style style, const json_t *device, int indent) {
+    const json_t *failed = json_object_get(device, "failed_queries");
+    for (size_t i = 0; i < json_array_size(failed); i++)
+        print_owned(style, INK_YELLOW, indent, indent + 2,
+                    format("Device %d did not answer %s. The specification's minimum is assumed.",
+                           (int)get_integer(device, "id"),
+                           json_is_string(json_array_get(failed, i))
+                               ? json_string_value(json_array_get(failed, i))
+                               : "a query"));
+}
+
 static void print_device(struct table_style style, const struct device *device) {
     print_owned(style, INK_BOLD, 0, 3, format("%-2d %s", device->id, device->name));
     print_owned(style, INK_PLAIN, 3, 3, format("%s, driver %s", device->platform, device->driver));
@@ -31,6 +42,7 @@ static void print_device(struct table_style style, const struct device *device) 
                            device->pci));
     for (enum type type = F16; type <= F64; type++)
         print_claims(style, type, &device->floats[type]);
+    device_print_failed_queries(style, device->json, 3);
 }
 
 void device_list_print(const struct results *results, FILE *stream) {

@@ -4,6 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "reports/claims.h"
+#include "reports/device_list.h"
 #include "reports/entry.h"
 #include "reports/table.h"
 
@@ -121,14 +122,31 @@ static void print_panel(const struct panel *panel) {
     }
 }
 
+static bool is_alike(const json_t *a, const json_t *b) {
+    return get_integer(a, "device") == get_integer(b, "device") &&
+           get_bool(a, "afterwards") == get_bool(b, "afterwards") &&
+           strcmp(get_string(a, "reason"), get_string(b, "reason")) == 0;
+}
+
+/* A fault that came several times gets one paragraph. */
 static void print_incidents(struct table_style style, const json_t *incidents) {
     for (size_t i = 0; i < json_array_size(incidents); i++) {
         const json_t *incident = json_array_get(incidents, i);
+        size_t earlier = 0, later = 0;
+        for (size_t j = 0; j < json_array_size(incidents); j++)
+            *(j < i ? &earlier : &later) += j != i && is_alike(incident, json_array_get(incidents, j));
+        if (earlier)
+            continue;
+        const bool afterwards = get_bool(incident, "afterwards");
+        char *others = later ? format(" and %zu more", later) : duplicate("");
         print_owned(style, INK_YELLOW, 0, 2,
-                    format("Not repeated: on device %d, near %s, %s. The cell's result is from a run without "
-                           "that fault.",
-                           (int)get_integer(incident, "device"), get_string(incident, "test"),
-                           get_string(incident, "reason")));
+                    format("%s: on device %d, near %s%s, %s. %s",
+                           afterwards ? "While cleaning up" : "Not repeated",
+                           (int)get_integer(incident, "device"), get_string(incident, "test"), others,
+                           get_string(incident, "reason"),
+                           afterwards ? "The cells had their results by then."
+                                      : "The cell's result is from a run without that fault."));
+        free(others);
     }
 }
 
@@ -143,6 +161,8 @@ void table_print_summary(struct table_style style, const struct results *results
         fputs(first ? "\n" : "", style.stream);
         print_panel(&panel);
     }
+    for (size_t d = 0; d < device_count; d++)
+        device_print_failed_queries(style, json_array_get(results->devices, d), 0);
     print_incidents(style, json_object_get(results->run, "incidents"));
     if (!get_bool(results->run, "complete"))
         print_wrapped(style, INK_YELLOW, 0, 0, "The run is incomplete: some cells have no result.");

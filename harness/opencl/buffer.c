@@ -1,4 +1,6 @@
 /* Device memory and transfers. */
+#include <string.h>
+
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
 
@@ -85,8 +87,23 @@ void ocl_read(struct ocl_buffer *buffer, size_t offset, size_t size, void *bytes
     ocl_leave(buffer->ocl, status, "clEnqueueReadBuffer");
 }
 
+static void fill_by_writing(struct ocl_buffer *buffer, size_t offset, size_t size, const void *pattern,
+                            size_t pattern_size) {
+    const size_t piece = smaller(size, 1 << 20);
+    char *bytes = allocate(piece + pattern_size, 1);
+    for (size_t at = 0; at < piece; at += pattern_size)
+        memcpy(bytes + at, pattern, pattern_size);
+    for (size_t at = 0; at < size; at += piece)
+        ocl_write(buffer, offset + at, smaller(piece, size - at), bytes);
+    free(bytes);
+}
+
 void ocl_fill(struct ocl_buffer *buffer, size_t offset, size_t size, const void *pattern,
               size_t pattern_size) {
+    if (buffer && buffer->ocl->before_1_2) {
+        fill_by_writing(buffer, offset, size, pattern, pattern_size);
+        return;
+    }
     if (!begin_writing(buffer, size))
         return;
     cl_int status = clEnqueueFillBuffer(buffer->ocl->queue, buffer->handle, pattern, pattern_size, offset,

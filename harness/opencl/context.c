@@ -19,6 +19,16 @@ bool ocl_leave(struct ocl *ocl, cl_int status, const char *call) {
     return status == CL_SUCCESS;
 }
 
+/* Without an answer, the device is taken for a recent GPU. */
+static void learn_kind(struct ocl *ocl) {
+    cl_device_type type = 0;
+    char version[1024] = "";
+    clGetDeviceInfo(ocl->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clGetDeviceInfo(ocl->device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    ocl->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    ocl->before_1_2 = starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1");
+}
+
 struct ocl *ocl_open(size_t index, ocl_watcher watcher) {
     struct ocl *ocl = allocate(1, sizeof *ocl);
     ocl->watcher = watcher;
@@ -29,6 +39,7 @@ struct ocl *ocl_open(size_t index, ocl_watcher watcher) {
         return ocl;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
     ocl_enter(ocl, PHASE_SETUP);
+    learn_kind(ocl);
     ocl->context = clCreateContext(properties, 1, &ocl->device, NULL, NULL, &status);
     if (!ocl_leave(ocl, status, "clCreateContext"))
         return ocl;

@@ -1,4 +1,6 @@
-/* Finds the loader's devices and asks each what it is. A failed query becomes the text of its field. */
+/* Finds the loader's devices and asks each what it is. A failed query becomes the text of its field, or for a
+ * number the least that the specification allows. Those that verdicts rest on are listed in `failed_queries`.
+ */
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -86,6 +88,33 @@ static int64_t ask_number(struct found of, cl_uint query, size_t size) {
     return (int64_t)smaller(narrow | wide, INT64_MAX);
 }
 
+static void note_failure(json_t *json, const char *query, cl_int status) {
+    if (!json_object_get(json, "failed_queries"))
+        json_object_set_new(json, "failed_queries", json_array());
+    json_array_append_new(json_object_get(json, "failed_queries"),
+                          json_sprintf("%s: %s", query, ocl_status_name(status)));
+}
+
+/* For a query that every device must answer. */
+static int64_t demand(json_t *json, struct found of, cl_uint query, const char *name, size_t size,
+                      int64_t least) {
+    cl_ulong unused = 0;
+    const cl_int status = ask(of, query, size, &unused, NULL);
+    if (status == CL_SUCCESS)
+        return ask_number(of, query, size);
+    note_failure(json, name, status);
+    return least;
+}
+#define DEMAND(query, type, least) demand(json, of, query, #query, sizeof(type), least)
+
+static void demand_text(json_t *json, struct found of, cl_uint query, const char *name) {
+    size_t size = 0;
+    const cl_int status = ask(of, query, 0, NULL, &size);
+    if (status != CL_SUCCESS)
+        note_failure(json, name, status);
+}
+#define DEMAND_TEXT(query) demand_text(json, of, query, #query)
+
 static size_t ask_list(struct found of, cl_uint query, struct name_version list[MOST]) {
     size_t size = 0;
     bool answered = ask(of, query, MOST * sizeof *list, list, &size) == CL_SUCCESS;
@@ -150,8 +179,7 @@ static void describe_identity(json_t *json, struct found of) {
         set_owned_string(json, "pci", format("%04x:%02x:%02x.%x", pci[0], pci[1], pci[2], pci[3]));
 }
 
-static void describe_claims(json_t *claims, const char *type, struct found of, cl_uint query) {
-    int64_t config = ask_number(of, query, sizeof(cl_device_fp_config));
+static void add_claims(json_t *claims, const char *type, int64_t config) {
     if (!config)
         return;
     json_t *json = json_object();
@@ -159,22 +187,40 @@ static void describe_claims(json_t *claims, const char *type, struct found of, c
     set_bool(json, "inf_nan", config & CL_FP_INF_NAN);
     set_bool(json, "round_to_nearest", config & CL_FP_ROUND_TO_NEAREST);
     set_bool(json, "fma", config & CL_FP_FMA);
-    if (query == CL_DEVICE_SINGLE_FP_CONFIG)
+    if (strcmp(type, "f32") == 0)
         set_bool(json, "correctly_rounded_divide_sqrt", config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     json_object_set_new(claims, type, json);
 }
 
+/* Drivers without f64 need not know its query. */
+static void describe_claims(json_t *json, struct found of) {
+    const int64_t basic = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+    json_t *claims = json_object();
+    if (has(json, "cl_khr_fp16"))
+        add_claims(claims, "f16", DEMAND(CL_DEVICE_HALF_FP_CONFIG, cl_device_fp_config, basic));
+    add_claims(claims, "f32", DEMAND(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config, basic));
+    add_claims(claims, "f64",
+               has(json, "cl_khr_fp64")
+                   ? DEMAND(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config, basic | CL_FP_DENORM)
+                   : ask_number(of, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(cl_device_fp_config)));
+    json_object_set_new(json, "claims", claims);
+}
+
 static void describe_limits(json_t *json, struct found of) {
-    set_integer(json, "compute_units", ask_number(of, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint)));
-    set_integer(json, "max_group_size", ask_number(of, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t)));
+    set_integer(json, "compute_units", DEMAND(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint, 1));
+    set_integer(json, "max_group_size", DEMAND(CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t, 1));
     size_t sizes[MOST] = {1, 1, 1};
-    ask(of, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
+    const cl_int status = ask(of, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
+    if (status != CL_SUCCESS)
+        note_failure(json, "CL_DEVICE_MAX_WORK_ITEM_SIZES", status);
+    for (int d = 0; d < 3; d++)
+        sizes[d] = smaller(sizes[d], INT64_MAX);
     json_object_set_new(json, "max_item_sizes",
                         json_pack("[III]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]));
-    set_integer(json, "global_memory", ask_number(of, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong)));
-    set_integer(json, "local_memory", ask_number(of, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong)));
-    set_integer(json, "max_allocation", ask_number(of, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong)));
-    set_integer(json, "buffer_alignment", ask_number(of, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof(cl_uint)) / 8);
+    set_integer(json, "global_memory", DEMAND(CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong, 32 << 20));
+    set_integer(json, "local_memory", DEMAND(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, 1 << 10));
+    set_integer(json, "max_allocation", DEMAND(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong, 1 << 20));
+    set_integer(json, "buffer_alignment", DEMAND(CL_DEVICE_MEM_BASE_ADDR_ALIGN, cl_uint, 1024) / 8);
     set_bool(json, "ecc", ask_number(of, CL_DEVICE_ERROR_CORRECTION_SUPPORT, sizeof(cl_bool)));
 }
 
@@ -189,10 +235,13 @@ static json_t *describe(struct found of) {
                  {"platform_version", CL_PLATFORM_VERSION},
                  {"version", CL_DEVICE_VERSION},
                  {"profile", CL_DEVICE_PROFILE}};
-    json_t *json = json_object(), *claims = json_object();
+    json_t *json = json_object();
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         set_owned_string(json, texts[i].key, ask_text(of, texts[i].query));
-    int64_t type = ask_number(of, CL_DEVICE_TYPE, sizeof(cl_device_type));
+    DEMAND_TEXT(CL_DEVICE_PROFILE);
+    DEMAND_TEXT(CL_DEVICE_VERSION);
+    DEMAND_TEXT(CL_DEVICE_EXTENSIONS);
+    int64_t type = DEMAND(CL_DEVICE_TYPE, cl_device_type, 0);
     set_string(json, "type",
                type & CL_DEVICE_TYPE_CPU           ? "cpu"
                : type & CL_DEVICE_TYPE_GPU         ? "gpu"
@@ -203,11 +252,7 @@ static json_t *describe(struct found of) {
     describe_language(json, of);
     describe_identity(json, of);
     describe_limits(json, of);
-    if (has(json, "cl_khr_fp16"))
-        describe_claims(claims, "f16", of, CL_DEVICE_HALF_FP_CONFIG);
-    describe_claims(claims, "f32", of, CL_DEVICE_SINGLE_FP_CONFIG);
-    describe_claims(claims, "f64", of, CL_DEVICE_DOUBLE_FP_CONFIG);
-    json_object_set_new(json, "claims", claims);
+    describe_claims(json, of);
     return json;
 }
 

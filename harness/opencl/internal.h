@@ -11,6 +11,8 @@ struct ocl {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    bool is_cpu;
+    bool before_1_2; /* its driver may lack the entry points that OpenCL 1.2 added */
     ocl_watcher watcher;
     atomic_int calls;  /* under way */
     atomic_int status; /* of the first failed call */

@@ -82,18 +82,21 @@ static uint64_t launch(struct ocl_kernel *kernel, struct ocl_range range,
     struct ocl *ocl = kernel->ocl;
     ocl_enter(ocl, PHASE_LAUNCH);
     await(event, ocl->watcher);
-    cl_device_type type = 0;
-    clGetDeviceInfo(ocl->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     /* A GPU's callbacks come from a polling thread, which slows every launch. Without one, and where the
      * driver refuses it, the longer deadline holds. */
-    if (type & CL_DEVICE_TYPE_CPU)
+    if (ocl->is_cpu)
         clSetEventCallback(event, CL_RUNNING, on_running, NULL);
     cl_int status = clWaitForEvents(1, &event), outcome = CL_COMPLETE;
     await(NULL, NULL);
-    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL);
-    uint64_t nanoseconds = duration(event);
-    clReleaseEvent(event);
-    return ocl_leave(ocl, outcome < 0 ? outcome : status, "running the kernel") ? nanoseconds : 0;
+    const cl_int asked =
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL);
+    const uint64_t nanoseconds = duration(event);
+    const cl_int released = clReleaseEvent(event);
+    const bool ok = outcome < 0 ? ocl_leave(ocl, outcome, "running the kernel")
+                    : status    ? ocl_leave(ocl, status, "running the kernel: clWaitForEvents")
+                    : asked     ? ocl_leave(ocl, asked, "clGetEventInfo")
+                                : ocl_leave(ocl, released, "clReleaseEvent");
+    return ok ? nanoseconds : 0;
 }
 
 uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const struct ocl_argument *arguments,

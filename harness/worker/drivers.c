@@ -102,3 +102,18 @@ bool driver_isolate(const struct driver *driver, const char *directory, struct e
     free(line);
     return ok;
 }
+
+bool drivers_keep_only(const char *part, const char *scratch, struct error *error) {
+    struct drivers drivers = drivers_list();
+    size_t i = 0;
+    while (i < drivers.count && !(drivers.items[i].library && strstr(drivers.items[i].library, part)))
+        i++;
+    char *vendors = format("%s/vendors", scratch);
+    bool ok = i < drivers.count ? driver_isolate(&drivers.items[i], vendors, error)
+                                : fail(error, "no OpenCL driver's library has '%s' in its name", part);
+    setenv("OCL_ICD_VENDORS", vendors, 1);
+    unsetenv("OCL_ICD_FILENAMES");
+    free(vendors);
+    drivers_free(&drivers);
+    return ok;
+}

@@ -14,15 +14,21 @@ uint64_t poison_bits(enum type type, enum poison poison) {
            (64 - 8 * type_info[type].size);
 }
 
+/* On a small device the zones give way to the buffer. */
+static size_t zone_for(const struct device *device, size_t size) {
+    const size_t alignment = larger(device->buffer_alignment, 128),
+                 wanted = larger(LEAST_ZONE, smaller(size, smaller(MOST_ZONE, device->global_memory / 256))),
+                 room = device->max_allocation > size ? (device->max_allocation - size) / 2 : 0;
+    return smaller((wanted + alignment - 1) / alignment, room / alignment) * alignment;
+}
+
 struct guarded guarded_new(struct task *task, enum type type, size_t count) {
     struct guarded guarded = {.type = type, .size = count * (size_t)type_info[type].size};
-    if (task->settings.no_guards) {
+    guarded.zone = task->settings.no_guards ? 0 : zone_for(&task->device, guarded.size);
+    if (guarded.zone == 0) {
         guarded.buffer = ocl_buffer_new(task->ocl, guarded.size);
         return guarded;
     }
-    size_t alignment = larger(task->device.buffer_alignment, 128);
-    guarded.zone =
-        (larger(LEAST_ZONE, smaller(guarded.size, MOST_ZONE)) + alignment - 1) / alignment * alignment;
     guarded.parent = ocl_buffer_new(task->ocl, guarded.size + 2 * guarded.zone);
     guarded.buffer = ocl_buffer_view(guarded.parent, guarded.zone, guarded.size);
     return guarded;

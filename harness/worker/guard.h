@@ -15,7 +15,7 @@ uint64_t poison_bits(enum type type, enum poison poison);
 
 struct guarded {
     struct ocl_buffer *buffer; /* the kernel's argument */
-    struct ocl_buffer *parent; /* NULL under --no-guards */
+    struct ocl_buffer *parent; /* NULL under --no-guards, and if the device has no room for zones */
     enum type type;
     size_t size, zone; /* bytes; of each zone */
     enum poison poison;

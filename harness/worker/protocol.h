@@ -1,7 +1,7 @@
 /* How a parent and its worker talk: JSON objects over a socket, one a line, and a shared page.
  *
  * To the worker:    {"describe": LIBRARY}
- *                   {"kind", "device", "index", "spec", "cells", "settings", "threads"}
+ *                   {"kind", "device", "index", "spec", "cells", "settings", "threads", "doubted"}
  * From the worker:  {"devices": [...], "library": PATH} or {"error": TEXT}, for "describe"
  *                   {"cell": N, "fields": {...}}   a cell's result
  *                   {"message": ...}               for whoever planned the job
@@ -22,6 +22,7 @@ enum { WORKER_SOCKET = 3, WORKER_PAGE = 4, MAX_JOB_CELLS = 1 << 20 };
 struct worker_status {
     atomic_uint serial;      /* changes with every change of phase */
     atomic_int phase;        /* an enum ocl_phase */
+    atomic_bool on_trial;    /* the device is doubted, and counts as opened only after a trivial kernel */
     atomic_bool opened;      /* the device has been opened */
     atomic_bool small;       /* the job's kernels run for milliseconds */
     _Atomic double progress; /* share of the job that is done */

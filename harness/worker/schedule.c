@@ -15,6 +15,7 @@
 enum {
     MOST_WORKERS = 16,
     FAILED_OPENINGS = 3, /* in a row, after which a device counts as lost */
+    DOUBTFUL_FAULTS = 4, /* in a row, after which a new worker must first run a trivial kernel */
 };
 
 struct lane {
@@ -27,7 +28,7 @@ struct station { /* one device */
     struct batch *backlog;
     struct lane *lanes;
     size_t lane_count, lane_limit;
-    int failed_openings;
+    int failed_openings, faults; /* since the last result */
 };
 
 struct schedule {
@@ -68,15 +69,18 @@ static size_t busy_lanes(const struct station *station) {
     return busy;
 }
 
-static void note_incident(struct schedule *schedule, const struct batch *batch, const char *what) {
+static void note_incident(struct schedule *schedule, const struct batch *batch, const char *what,
+                          bool afterwards) {
     json_t *incident = cell_to_json(&batch->job->cells[batch->cells[0]], batch->job->device);
     set_string(incident, "reason", what);
+    if (afterwards)
+        set_bool(incident, "afterwards", true);
     json_array_append_new(schedule->session->incidents, incident);
 }
 
 /* With other workers at work, the device may only be out of contexts or memory: it gets fewer. */
 static void handle_failed_opening(struct schedule *schedule, struct station *station, struct batch *batch,
-                                  enum verdict verdict, const char *fault) {
+                                  enum verdict verdict, const char *fault, bool on_trial) {
     batch->next = station->backlog;
     station->backlog = batch;
     if (station->lane_limit > 1) {
@@ -85,7 +89,9 @@ static void handle_failed_opening(struct schedule *schedule, struct station *sta
     }
     if (++station->failed_openings < FAILED_OPENINGS)
         return;
-    char *reason = format("the device cannot be opened: %s", fault);
+    char *reason = format(
+        "%s: %s", on_trial ? "the device does not run even a trivial kernel" : "the device cannot be opened",
+        fault);
     while ((batch = station->backlog)) {
         station->backlog = batch->next;
         emit_unfinished(schedule, batch, outcome_to_json(verdict, reason, NULL));
@@ -101,11 +107,12 @@ static void handle_fault(struct schedule *schedule, struct station *station, str
     struct process *process = lane->process;
     bool alone = batch->count == 1 && lane->fresh;
     *lane = (struct lane){0};
+    station->faults++;
     if (!batch->job->once && (!process || !process->status->opened)) {
-        handle_failed_opening(schedule, station, batch, verdict, fault);
+        handle_failed_opening(schedule, station, batch, verdict, fault, process && process->status->on_trial);
         batch = NULL;
     } else if (batch_unfinished(batch) == 0) {
-        note_incident(schedule, batch, fault);
+        note_incident(schedule, batch, fault, true);
     } else if (alone || batch->job->once) {
         json_t *outcome = outcome_to_json(verdict, fault, NULL);
         char *output = process ? process_output(process) : NULL;
@@ -130,6 +137,7 @@ static void send_batch(struct schedule *schedule, struct lane *lane, int threads
         json_pack("{ss sO sI sO? so so si}", "kind", job->kind, "device", session->devices[job->device].json,
                   "index", (json_int_t)session->homes[job->device].index, "spec", job->spec, "cells", cells,
                   "settings", settings_to_json(&session->request->settings), "threads", threads);
+    set_bool(order, "doubted", !job->once && schedule->stations[job->device].faults >= DOUBTFUL_FAULTS);
     memset(lane->process->status->blamed, 0, lane->batch->count);
     lane->process->status->progress = 0;
     channel_send(&lane->process->channel, order);
@@ -185,9 +193,10 @@ static void handle_message(struct schedule *schedule, struct station *station, s
     size_t place = (size_t)get_integer(message, "cell");
     if (fields && place < batch->count && !batch->done[place]) {
         batch->done[place] = true;
+        station->faults = 0;
         emit(schedule, batch->job, batch->cells[place], fields);
         if (batch->suspicion)
-            note_incident(schedule, batch, batch->suspicion);
+            note_incident(schedule, batch, batch->suspicion, false);
     } else if (passed && schedule->listener.message) {
         schedule->listener.message(schedule->listener.context, batch->job, passed);
     } else if (json_object_get(message, "fault")) {

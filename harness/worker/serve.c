@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "harness/base/memory.h"
 #include "harness/worker/protocol.h"
@@ -19,7 +20,27 @@ void job_kind_register(const struct job_kind *kind) {
     APPEND(kinds, kind_count, kind);
 }
 
+/* PoCL compiles at a launch, and dumps graphs into the working directory when that fails. So launches happen
+ * in the run's scratch directory. All else stays where the user's relative paths hold. */
+static int home = -1, scratch = -1;
+
+static void find_directories(void) {
+    static const char *const read_at_launch[] = {"POCL_CACHE_DIR", "XDG_CACHE_HOME", "TMPDIR"};
+    for (size_t i = 0; i < COUNT_OF(read_at_launch); i++) {
+        const char *path = getenv(read_at_launch[i]);
+        if (path && *path && *path != '/')
+            return;
+    }
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    home = open(".", O_PATH | O_CLOEXEC);
+    scratch = home >= 0 && vendors ? open(vendors, O_PATH | O_CLOEXEC) : -1;
+}
+
 static void watch(enum ocl_phase phase) {
+    static atomic_bool away;
+    if (scratch >= 0 && phase != PHASE_RUNNING && away != (phase == PHASE_LAUNCH) &&
+        fchdir(away ? home : scratch) == 0)
+        away = !away;
     status->serial++;
     status->phase = (int)phase;
 }
@@ -75,11 +96,31 @@ static void run_job(const json_t *order, struct ocl *ocl, struct channel *channe
     plan_free(&plan);
 }
 
+/* A device on which every call fails would otherwise cost two workers for each cell. */
+static void try_trivial_kernel(struct ocl *ocl) {
+    status->on_trial = true;
+    char *source = kernel_source("", "trivial.cl"), *log = NULL;
+    struct ocl_program *program = ocl_build(ocl, source, "", &log);
+    struct ocl_kernel *kernel = ocl_kernel_new(program, "trivial");
+    uint32_t word = 0;
+    struct ocl_buffer *buffer = ocl_buffer_new(ocl, sizeof word);
+    ocl_write(buffer, 0, sizeof word, &word);
+    ocl_launch(kernel, (struct ocl_range){.global = {1}}, &ARG_BUFFER(buffer), 1);
+    ocl_read(buffer, 0, sizeof word, &word);
+    ocl_buffer_free(buffer);
+    ocl_kernel_free(kernel);
+    ocl_program_free(program);
+    free(source);
+    free(log);
+}
+
 /* A worker serves one device, which stays open from job to job. */
 static json_t *serve_job(const json_t *order, struct channel *channel) {
     static struct ocl *ocl;
     if (!ocl)
         ocl = ocl_open((size_t)get_integer(order, "index"), watch);
+    if (!ocl_failure(ocl) && !status->opened && get_bool(order, "doubted"))
+        try_trivial_kernel(ocl);
     if (!ocl_failure(ocl)) {
         status->opened = true;
         run_job(order, ocl, channel);
@@ -100,6 +141,7 @@ int worker_serve(void) {
     }
     fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     fcntl(WORKER_PAGE, F_SETFD, FD_CLOEXEC);
+    find_directories();
     struct channel channel = {.socket = WORKER_SOCKET};
     while (channel_fill(&channel)) {
         for (json_t *order; (order = channel_next(&channel)); json_decref(order)) {

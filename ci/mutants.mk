@@ -1,0 +1,32 @@
+# make mutants        run clgauge against every planted fault; MUTANTS='-v exp-*' narrows them and shows its output
+# make test-mutants   the fast ones, as `make test` does
+# make test-kernels   run the suite's kernels under Oclgrind's race and bounds checks
+
+MUTANT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard ci/mutants/*.c))
+LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard ci/mutants/layer/*.c))
+MUTANT_TOOLS := $(BUILD)/clgauge $(BUILD)/clgauge-mutants $(BUILD)/libclgauge-mutants.so
+TEST_TARGETS += test-mutants
+
+$(BUILD)/clgauge-mutants: $(MUTANT_OBJECTS) $(filter $(BUILD)/harness/base/% %/worker/drivers.o %/worker/system.o,$(OBJECTS))
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(LAYER_OBJECTS): TUNING += -fPIC -fvisibility=hidden
+$(BUILD)/libclgauge-mutants.so: $(LAYER_OBJECTS)
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(shell pkg-config --libs jansson) -lm
+
+.PHONY: mutants test-mutants test-kernels
+mutants:
+	@ci/setup run
+	@$(SUBMAKE) $(MUTANT_TOOLS)
+	@set -f; $(BUILD)/clgauge-mutants $(MUTANTS)
+
+test-mutants: $(MUTANT_TOOLS)
+	$(BUILD)/clgauge-mutants fast
+
+test-kernels: all
+	@ci/setup kernels
+	ci/check-kernels $(BUILD)/clgauge
+
+-include $(MUTANT_OBJECTS:.o=.d) $(LAYER_OBJECTS:.o=.d)
