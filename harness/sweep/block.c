@@ -1,4 +1,4 @@
-/* Three tiers: a vector screen accepts what is plainly right, the judge decides the rest with the screening
+/* Three tiers: a screen accepts what is plainly right, the judge decides the rest with the screening
  * oracle's answer, and MPFR settles what is too close to call. */
 #include "harness/sweep/block.h"
 
@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/judge/forecast.h"
 #include "harness/simd/simd.h"
 
 /* Failures a block that MPFR confirms. Should it overturn one, it settles all that follow. */
@@ -19,6 +20,7 @@ struct block {
     uint16_t slots[BLOCK];
     bool defined[BLOCK], is_settled[BLOCK];
     struct answer *wide, *settled;
+    struct forecast *forecasts;
 
     const struct operation *operation;
     const struct simd_path *simd;
@@ -35,6 +37,7 @@ struct block *block_new(const struct operation *operation) {
     block->simd = simd_path();
     block->fast = operation->function->fast && operation->type == F32;
     block->wide = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->wide);
+    block->forecasts = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->forecasts);
     block->settled = reallocate(NULL, BLOCK, sizeof *block->settled);
     block->allowed_for = NULL;
     block->any_settled = true;
@@ -45,6 +48,7 @@ void block_free(struct block *block) {
     if (!block)
         return;
     free(block->wide);
+    free(block->forecasts);
     free(block->settled);
     free(block);
 }
@@ -91,8 +95,10 @@ void block_load(struct block *block, const void *const *operands, uint64_t posit
         read_input(block, i, &input);
         block->defined[i] = is_defined(operation, &input);
         block->all_defined &= block->defined[i];
-        if (block->defined[i] && !block->fast)
+        if (block->defined[i] && !block->fast) {
             block->wide[i] = wide_answer(operation, &input);
+            forecast_make(operation, &input, &block->wide[i], &block->forecasts[i]);
+        }
     }
 }
 
@@ -227,6 +233,22 @@ static size_t screen(struct pass *pass) {
     return undecided;
 }
 
+static size_t screen_by_forecast(struct pass *pass) {
+    struct block *block = pass->block;
+    const struct operation *operation = block->operation;
+    size_t undecided = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        uint64_t got[MAX_RESULTS];
+        for (int r = 0; r < operation->result_count; r++)
+            got[r] = load_bits(operation->results[r], pass->results[r], i);
+        const double error =
+            block->defined[i] ? forecast_error(operation, pass->rules, &block->forecasts[i], got) : NAN;
+        block->errors[i] = isnan(error) ? UNDECIDED : (float)error;
+        undecided += isnan(error) != 0;
+    }
+    return undecided;
+}
+
 /* Finds where the greatest of `values` is only if that would make a new witness. */
 static float find_witness(const struct pass *pass, struct witness *witness, const float *values) {
     float most = pass->block->simd->greatest(values, BLOCK);
@@ -280,8 +302,9 @@ void block_judge(struct block *block, const struct rules *rules, const void *con
         .operands_are_alike = block->fast && block->one_slot && !rules_vary(rules) &&
                               rules->bound.most == 0 && isnormal((float)block->x[0][0]),
     };
-    const bool screened = block->fast && rules->rounding == TO_NEAREST;
-    if (!screened || screen(&pass) > 0 || !block->all_defined) {
+    const bool rounds = type_info[block->operation->results[0]].is_float;
+    const bool screened = (rules->rounding == TO_NEAREST || !rounds) && (block->fast || !rules_vary(rules));
+    if (!screened || (block->fast ? screen(&pass) : screen_by_forecast(&pass)) > 0 || !block->all_defined) {
         for (size_t i = 0; i < block->count; i++) {
             if (!block->all_defined && !block->defined[i])
                 block->errors[i] = block->shares[i] = LEFT_OUT;
