@@ -53,12 +53,24 @@ static int exact_sincos(const struct operation *operation, mpfr_ptr y, mpfr_t *x
     return (which == 0 ? mpfr_sin : mpfr_cos)(y, x[0], MPFR_RNDZ);
 }
 
+/* powl is slow. With x = m 2^e, the product y e is exact in a long double, and y log2(m) is good to 2^-59 as
+ * long as it stays below 8. */
+static real wide_pow(real x, real y) {
+    if (!(x > 0) || !isfinite(x) || !isfinite(y))
+        return powl(x, y);
+    const int e = binade_of(x * M_SQRT2l);
+    const real coarse = y * e, fine = y * log2l(x * power_of_two(-e)), whole = rintl(coarse);
+    if (fabsl(coarse + fine) > 2000)
+        return coarse + fine > 0 ? 0x1p16000L : 0x1p-16000L;
+    return fabsl(fine) < 8 ? exp2l(coarse - whole + fine) * power_of_two((int)whole) : powl(x, y);
+}
+
 static bool powr_is_invalid(real x, real y) {
     return !(x >= 0) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) || (x == 1 && isinf(y));
 }
 
 real wide_powr(real x, real y) {
-    return powr_is_invalid(x, y) ? NAN : powl(fabsl(x), y);
+    return powr_is_invalid(x, y) ? NAN : wide_pow(fabsl(x), y);
 }
 
 int exact_powr(mpfr_ptr z, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t rounding) {
@@ -138,6 +150,7 @@ static const struct signature WITH_SIGN = {.form = "POINTER1", .arguments = {SAM
     {                                                                                                        \
         .bound = {.ulps = 4096 }                                                                             \
     }
+#define POW_ORACLES .fast = VECTOR_pow, .wide2 = wide_pow, .exact2 = mpfr_pow
 #define OWN1(name) .fast = VECTOR_##name, .wide1 = wide_##name, .exact1 = mpfr_##name
 
 /* clang-format off */
@@ -184,11 +197,11 @@ const struct function transcendental_functions[] = {
     {.name = "acosh", .signature = &UNARY, ORACLES1(acosh), .usual = {{1, 10}}, .limit = ULPS(4, 4, 2, 3), .relaxed = DERIVED},
     {.name = "atanh", .signature = &UNARY, ORACLES1(atanh), .usual = {{-1, 1}}, .limit = ULPS(5, 5, 2, 3), .relaxed = DERIVED},
 
-    {.name = "pow", .signature = &BINARY, ORACLES2(pow), .usual = {{0, 10}, {-10, 10}}, .aim = aim_power,
+    {.name = "pow", .signature = &BINARY, POW_ORACLES, .usual = {{0, 10}, {-10, 10}}, .aim = aim_power,
      .saturates = true, .prescribed_at_one = true, .limit = ULPS(16, 16, 4, 5), .relaxed = DERIVED},
     {.name = "powr", .signature = &BINARY, POWR_ORACLES, .usual = {{0, 10}, {-10, 10}}, .aim = aim_power,
      .saturates = true, .prescribed_at_one = true, .limit = ULPS(16, 16, 4, 5), .relaxed = DERIVED},
-    {.name = "pown", .signature = &WITH_INT, ORACLES2(pow), .usual = {{-10, 10}, {-20, 20}}, .aim = aim_power,
+    {.name = "pown", .signature = &WITH_INT, POW_ORACLES, .usual = {{-10, 10}, {-20, 20}}, .aim = aim_power,
      .saturates = true, .limit = ULPS(16, 16, 4, 5), .relaxed = DERIVED},
     {.name = "rootn", .signature = &WITH_INT, .fast = VECTOR_rootn, .wide2 = wide_rootn, .exact2 = exact_rootn,
      .usual = {{-1000, 1000}, {-12, 12}}, .limit = ULPS(16, 16, 4, 5), .relaxed = DERIVED},
