@@ -47,7 +47,8 @@ static void add_compact(struct update *update, const struct record *record, int 
     copy_fields(json, whole, "order_dependent reason claimed observed source");
     if (!flaky && !verdict_only && !record->order_dependent) {
         copy_fields(json, whole, record->failures ? "failures" : "");
-        copy_fields(json, whole, "max_ulp limit_ulp limit_used limit correctly_rounded brief causes");
+        copy_fields(json, whole,
+                    "not_finite max_ulp limit_ulp limit_used limit correctly_rounded brief causes");
         copy_worst(json, whole, record);
         copy_fields(json, whole, "inputs digest stimulus");
     }

@@ -42,11 +42,16 @@ static void add_movement(struct text *words, const struct change *change) {
     struct movement error = error_movement(change->old, change->new);
     if (isnan(error.old) || isnan(error.new) || error.old == error.new)
         return;
+    const double limit = error.in_ulps ? change->new->limit_ulp : 1, most = fmax(error.old, error.new);
     int digits = digits_to_tell(error.old, error.new);
+    if (most > limit) /* an error over the limit must not read as the limit */
+        digits = (int)fmax(digits, digits_to_tell(most, limit) - 1);
+    if (most >= 999 && most < 1e6)
+        digits = (int)fmax(digits, ceil(log10(most + 1)));
     begin_clause(words);
     if (error.in_ulps)
-        text_add(words, "error %.*g -> %.*g ulp (%+.3g", digits, error.old, digits, error.new,
-                 error.new - error.old);
+        text_add(words, "error %.*g -> %.*g ulp (%+.*g", digits, error.old, digits, error.new,
+                 fabs(error.new - error.old) >= 999 ? digits : 3, error.new - error.old);
     else
         text_add(words, "error %.*g%% -> %.*g%% of the limit (%+.3g%%", digits, 100 * error.old, digits,
                  100 * error.new, 100 * (error.new - error.old));
@@ -111,6 +116,11 @@ static void add_numbers(struct text *words, const struct change *change) {
     const struct record *old = change->old, *new = change->new;
     if (old->failures != new->failures)
         text_add(words, "%" PRIu64 " -> %" PRIu64 " failing inputs", old->failures, new->failures);
+    if (old->not_finite != new->not_finite) {
+        begin_clause(words);
+        text_add(words, "%" PRIu64 " -> %" PRIu64 " wrong or missing NaNs and infinities", old->not_finite,
+                 new->not_finite);
+    }
     add_movement(words, change);
     add_observation(words, change);
     if (words->length) {

@@ -59,7 +59,8 @@ static enum change_kind compare_numbers(const struct record *old, const struct r
     if (new->verdict == VERDICT_FAIL)
         return shrank || new->failures < old->failures || bits_differ(old, new) ? CHANGE_OTHER_FAILURE
                                                                                 : CHANGE_KIND_COUNT;
-    if (new->verdict == VERDICT_MEASURED && exceeds(error.new, 2 * error.old))
+    if (new->verdict == VERDICT_MEASURED &&
+        (exceeds(error.new, 2 * error.old) || new->not_finite > 2 * old->not_finite))
         return CHANGE_DOUBLED;
     return grew                    ? CHANGE_GREW
            : shrank                ? CHANGE_SHRANK

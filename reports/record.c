@@ -74,6 +74,7 @@ bool record_from_line(struct record *record, const json_t *json, char *line, str
         .reason = duplicate(get_string(json, "reason")),
         .inputs = (uint64_t)get_integer(json, "inputs"),
         .failures = (uint64_t)get_integer(json, "failures"),
+        .not_finite = (uint64_t)get_integer(json, "not_finite"),
         .kernel_ns = (uint64_t)get_integer(json, "kernel_ns"),
         .max_ulp = get_number(json, "max_ulp"),
         .limit_ulp = get_number(json, "limit_ulp"),

@@ -48,6 +48,8 @@ struct record {
     enum verdict verdict;
     char *reason;
     uint64_t inputs, failures, kernel_ns;
+    uint64_t
+        not_finite; /* of a measured cell: wrong or missing NaNs and infinities, which max_ulp leaves out */
     double max_ulp, limit_ulp;
     double limit_used; /* the worst error as a share of its limit */
     char *digest, *stimulus;

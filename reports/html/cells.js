@@ -63,10 +63,16 @@ function shadeOf(cell) {
   return shareUsed(cell) > 0 ? `used${Math.ceil(4 * shareUsed(cell))}` : 'exact';
 }
 
+// Where a cell fails though its largest finite error is within the limit, that number would mislead.
+function faultText(cell) {
+  const faults = [['NaN or infinity', 'NaN'], ['than the prescribed', 'edge'], ['sign of zero', '±0']];
+  return cell.verdict === 'fail' && !(cell.used > 1) && faults.find(([words]) => cell.reason.includes(words))?.[1];
+}
+
 // A few characters that say without colour what the shade says.
 function entryText(cell, sameBits) {
   const word = {skip: '–', 'build-error': '✗ build', crash: '✗ crash', timeout: '✗ hang', error: '✗ error'};
-  const text = sameBits ? '=' : cell.text;
+  const text = sameBits ? '=' : faultText(cell) || cell.text;
   return word[cell.verdict] ?? (hasFailed(cell) ? `✗ ${text}` : cell.verdict === 'measured' ? `~${text}` : text);
 }
 

@@ -23,8 +23,12 @@ const rowFilters = {
   flags: ['Flags change bits', row => row.otherBits],
   devices: ['Devices differ', devicesDiffer],
 };
+
+// The exact families are most of the tests, and nearly all of their entries read 0.
+const isExactFamily = row => /^(convert|integer|relational)\//.test(row.test);
 const rowOrders = {
-  '': ['Failures first', (a, b) => hasFailed(b.worst) - hasFailed(a.worst) || a.place - b.place],
+  '': ['Failures first', (a, b) => hasFailed(b.worst) - hasFailed(a.worst) || isExactFamily(a) - isExactFamily(b) ||
+    b.failingDevices.size - a.failingDevices.size || a.place - b.place],
   name: ['By name', (a, b) => a.place - b.place],
   used: ['By limit used', (a, b) => hasFailed(b.worst) - hasFailed(a.worst) || b.used - a.used || a.place - b.place],
 };
@@ -49,6 +53,7 @@ function addToRow(row, cell) {
   if (badness(cell, entry.worst) > 0) entry.worst = cell;
   if (badness(cell, row.worst) > 0) row.worst = cell;
   entry.sameBits &&= cell.sameBits || cell.verdict === 'skip';
+  if (hasFailed(cell)) row.failingDevices.add(cell.device);
   row.otherBits ||= cell.otherBits;
   row.regressed ||= cell.mark === 'new' || cell.mark === 'worse';
   row.used = Math.max(row.used, shareUsed(cell));
@@ -59,7 +64,9 @@ function selectGrid() {
   const byTest = new Map(), columns = new Set(), wanted = cells.filter(cellFilter());
   for (const cell of wanted) {
     if (!byTest.has(cell.test))
-      byTest.set(cell.test, {test: cell.test, place: testPlaces.get(cell.test), entries: new Map(), worst: cell, used: 0});
+      byTest.set(cell.test, {
+        test: cell.test, place: testPlaces.get(cell.test), entries: new Map(), failingDevices: new Set(), worst: cell, used: 0,
+      });
     addToRow(byTest.get(cell.test), cell);
     columns.add(columnOf(cell));
   }

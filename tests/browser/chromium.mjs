@@ -59,9 +59,9 @@ export class Browser {
     this.#listeners.get(method)?.();
   }
 
-  send(method, params = {}) {
+  send(method, params = {}, to = {sessionId: this.sessionId}) {
     const id = ++this.#sent;
-    this.process.stdio[3].write(`${JSON.stringify({id, method, params, sessionId: this.sessionId})}\0`);
+    this.process.stdio[3].write(`${JSON.stringify({id, method, params, ...to})}\0`);
     return new Promise((resolve, reject) => this.#waiting.set(id, {resolve, reject}));
   }
 
@@ -77,6 +77,11 @@ export class Browser {
       await loaded;
     }
     return this.settle();
+  }
+
+  async processorSeconds() {
+    const {processInfo} = await this.send('SystemInfo.getProcessInfo', {}, {});
+    return processInfo.reduce((sum, {cpuTime}) => sum + cpuTime, 0);
   }
 
   settle() {
@@ -133,8 +138,7 @@ export class Browser {
   }
 
   async close() {
-    this.sessionId = undefined;
-    this.send('Browser.close').catch(() => {});
+    this.send('Browser.close', {}, {}).catch(() => {});
     await this.exited;
   }
 }

@@ -56,6 +56,15 @@ test('the heat map says everything without colour', async page => {
   assert.notEqual(most, least);
 });
 
+test('what fails on most devices comes first, and a fault that is no error in ulps is named', async page => {
+  const failure = (test, device, reason) => cell(test, {device, verdict: 'fail', reason, max_ulp: 1, limit_ulp: 4, limit_used: 0.25});
+  await page.open(report({'a.json': resultsFile([gpu(0), gpu(1, {name: 'Bolt B2'})], [
+    ...[0, 1].flatMap(device => [failure('convert/int/f32', device, 'wrong'), failure('math/sinpi/f32', device, '3 gave the wrong sign of zero')]),
+    failure('math/cosh/f32', 0, '2 gave a wrong or missing NaN or infinity'), cell('math/acos/f32')])}));
+  assert.deepEqual(await page.each(ROWS), ['math/sinpi/f32', 'math/cosh/f32', 'convert/int/f32', 'math/acos/f32']);
+  assert.deepEqual((await page.each('#heat .entry')).slice(0, 4), ['✗ ±0', '✗ ±0', '✗ NaN', '✗ 1.00']);
+});
+
 test('filters and search narrow the rows, and a link keeps them', async page => {
   const path = report(sample);
   await page.open(path);
@@ -173,8 +182,9 @@ test('records with nothing but a key and a verdict, and files with none, still s
 });
 
 test('with 50,000 cells only the rows in sight are drawn', async page => {
-  const milliseconds = await page.open(report({'large.json': largeFile(50000)}));
-  console.log(`     50,000 cells opened in ${Math.round(milliseconds)} ms`);
+  const path = report({'large.json': largeFile(50000)}), before = await page.processorSeconds();
+  const milliseconds = await page.open(path), seconds = await page.processorSeconds() - before;
+  console.log(`     50,000 cells opened in ${Math.round(milliseconds)} ms, and ${seconds.toFixed(2)} CPU seconds of all of Chromium`);
   assert.match(await page.text('#headline'), /50,000 cells/);
   assert.ok((await page.each(ROWS)).length < 100);
   await page.evaluate('document.getElementById("heat").scrollTop = 1e9');
