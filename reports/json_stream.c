@@ -100,3 +100,25 @@ const char *json_text_field(const char *object, const char *key, size_t *length)
     }
     return NULL;
 }
+
+const char *json_text_skip_field(const char *field) {
+    const char *quote = *field == '"' ? closing_quote(field) : "";
+    const char *end = *quote && quote[1] == ':' ? value_end(quote + 2) : "";
+    return *end ? end + 1 : NULL;
+}
+
+void json_text_tighten(char *text) {
+    static const char white[] = " \t\r\n", marks[] = "{}[],:";
+    char *to = text;
+    for (const char *at = strpbrk(text, white) ? text : NULL; at;) {
+        size_t blanks = strspn(at, white);
+        if (blanks && to > text && !strchr(marks, to[-1]) && !strchr(marks, at[blanks]))
+            *to++ = ' '; /* an error, which must stay one */
+        at += blanks;
+        const char *end = *at == '"' ? closing_quote(at) : at + strcspn(at, "\" \t\r\n");
+        end += *at == '"' && *end;
+        const bool last = !*end;
+        to = (char *)memmove(to, at, (size_t)(end - at) + last) + (end - at);
+        at = last ? NULL : end;
+    }
+}

@@ -23,3 +23,7 @@ const char *json_stream_value(struct json_stream *stream, size_t *length);
 /* The text of one field's value in the text of an object without line breaks; NULL if there is none. The key
  * must need no escapes. */
 const char *json_text_field(const char *object, const char *key, size_t *length);
+/* The character after the `"key":value` that starts at `field`; NULL if none does. */
+const char *json_text_skip_field(const char *field);
+/* Takes out the white space around brackets, commas and colons. */
+void json_text_tighten(char *text);

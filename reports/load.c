@@ -6,10 +6,11 @@
 #include "harness/base/memory.h"
 #include "harness/base/version.h"
 #include "reports/fold.h"
+#include "reports/json_series.h"
 #include "reports/json_stream.h"
 #include "reports/results.h"
 
-enum { BATCH = 4096, WORTH_THREADS = 512 };
+enum { BATCH = 4096, SERIES = 256 };
 
 struct loader {
     struct json_stream stream;
@@ -29,7 +30,7 @@ static char *bulk_of(char *text) {
     char *start = strstr(text, keys[0]), *at = start;
     for (size_t i = 0; at && i < COUNT_OF(keys) && starts_with(at, keys[i]); i++) {
         at += strlen(keys[i]);
-        at += strspn(at, "0123456789[],.e-");
+        at += strspn(at, "0123456789[],.e-nul");
         at -= at[-1] == ',';
     }
     return at && at[-1] == ']' && strcmp(at, "}") == 0 ? start : NULL;
@@ -42,48 +43,60 @@ static bool fail_to_parse(const json_error_t *problem, struct error *error) {
     return false;
 }
 
+/* NULL if it has neither. */
+static char *line_without_bulk(const json_t *json) {
+    if (!json_object_get(json, "histogram") && !json_object_get(json, "binades"))
+        return NULL;
+    json_t *lean = json_deep_copy(json);
+    json_object_del(lean, "histogram");
+    json_object_del(lean, "binades");
+    char *line = json_line(lean);
+    json_decref(lean);
+    return line;
+}
+
 /* Takes over `text`. */
-static bool parse_record(struct record *record, char *text, bool lean, struct error *error) {
-    char *bulk = strchr(text, '\n') ? NULL : bulk_of(text);
+static bool parse_record(struct json_series *series, struct record *record, char *text, bool lean,
+                         struct error *error) {
+    json_text_tighten(text);
+    char *bulk = bulk_of(text);
     if (bulk)
         *bulk = '}';
     json_error_t problem;
     size_t length = bulk ? (size_t)(bulk - text) + 1 : strlen(text);
-    json_t *json = json_loadb(text, length, 0, &problem);
+    const json_t *json = json_series_parse(series, text, length, &problem);
+    if (!json) {
+        free(text);
+        return fail_to_parse(&problem, error);
+    }
     if (bulk && !lean)
         *bulk = ',';
-    char *line = text;
-    if (bulk && lean) {
-        line = memcpy(allocate(length + 1, 1), text, length);
-    } else if (!bulk) {
-        bool cut =
-            lean && (json_object_del(json, "histogram") == 0) + (json_object_del(json, "binades") == 0);
-        if (cut || strchr(text, '\n') || strstr(text, "\": "))
-            line = json_line(json);
-    }
-    if (line != text)
+    char *line = !lean  ? NULL
+                 : bulk ? memcpy(allocate(length + 1, 1), text, length)
+                        : line_without_bulk(json);
+    if (line)
         free(text);
-    if (!json)
-        free(line);
-    bool ok = json ? record_from_line(record, json, line, error) : fail_to_parse(&problem, error);
-    json_decref(json);
-    return ok;
+    return record_from_line(record, json, line ? line : text, error);
 }
 
 /* Keeps the records before the first bad one. */
 static bool parse_waiting(struct loader *loader) {
     size_t count = loader->waiting, first_bad = count;
     struct record *parsed = allocate(count, sizeof *parsed);
-#pragma omp parallel for schedule(dynamic, 64) if (count >= WORTH_THREADS)
-    for (size_t i = 0; i < count; i++) {
-        struct error error;
-        if (parse_record(&parsed[i], loader->texts[i], loader->loading & LOAD_LEAN, &error))
-            continue;
+#pragma omp parallel for schedule(dynamic) if (count > SERIES)
+    for (size_t first = 0; first < count; first += SERIES) {
+        struct json_series series = {0};
+        for (size_t i = first; i < smaller(first + SERIES, count); i++) {
+            struct error error;
+            if (parse_record(&series, &parsed[i], loader->texts[i], loader->loading & LOAD_LEAN, &error))
+                continue;
 #pragma omp critical
-        if (i < first_bad) {
-            first_bad = i;
-            fail(loader->error, "record %zu is damaged: %s", loader->results->count + i + 1, error.text);
+            if (i < first_bad) {
+                first_bad = i;
+                fail(loader->error, "record %zu is damaged: %s", loader->results->count + i + 1, error.text);
+            }
         }
+        json_series_free(&series);
     }
     for (size_t i = 0; i < count; i++) {
         if (i < first_bad)

@@ -32,19 +32,19 @@ static void make_compact(struct results *results) {
     *results = compact;
 }
 
-static bool join_files(struct results *merged, const struct strings *paths, bool partial,
-                       struct error *error) {
+static bool join_files(struct results *merged, const struct strings *paths,
+                       const struct merge_request *request, struct error *error) {
     struct results *parts = allocate(paths->count, sizeof *parts);
     bool ok = paths->count > 0 || fail(error, "merge takes the results files of a run's shards");
     for (size_t i = 0; ok && i < paths->count; i++)
-        ok = results_load(&parts[i], paths->items[i], LOAD_WHOLE, error);
+        ok = results_load(&parts[i], paths->items[i], request->compact ? LOAD_LEAN : LOAD_WHOLE, error);
     if (ok && paths->count == 1 && !json_object_get(parts[0].run, "shard")) {
         *merged = parts[0];
         parts[0] = (struct results){0};
         fail(error, "%s is incomplete; --resume finishes it", paths->items[0]);
-        ok = partial || get_bool(merged->run, "complete");
+        ok = request->partial || get_bool(merged->run, "complete");
     } else if (ok) {
-        ok = results_merge(merged, parts, paths, partial, error);
+        ok = results_merge(merged, parts, paths, request->partial, error);
     }
     for (size_t i = 0; i < paths->count; i++)
         results_free(&parts[i]);
@@ -55,7 +55,7 @@ static bool join_files(struct results *merged, const struct strings *paths, bool
 static enum status merge(const struct strings *paths, const struct merge_request *request) {
     struct error error;
     struct results merged = {0};
-    bool ok = join_files(&merged, paths, request->partial, &error);
+    bool ok = join_files(&merged, paths, request, &error);
     if (ok && request->compact)
         make_compact(&merged);
     if (ok && request->output)
