@@ -24,7 +24,7 @@ static const struct option options[] = {
      AT(device)},
     {"--flags", NULL, "'SET'", "of the cell, or none", read_string, AT(flags)},
     {"--widths", "--width", "N", "of the cell", read_count, AT(width)},
-    {"--variant", NULL, "TEXT", "of the cell", read_string, AT(variant)},
+    {"--variant", NULL, "TEXT", "of the cell, or none for the plain form", read_string, AT(variant)},
     {0},
 };
 
@@ -32,10 +32,10 @@ static bool is_chosen(const struct results *results, const struct record *record
                       const struct choice *choice) {
     const struct device device = device_from_json(results_device(results, record->device));
     char *tidy = flags_tidy(choice->flags ? choice->flags : record->flags), *key = flags_key(tidy);
-    const bool chosen = strcmp(key, record->flags_key) == 0 &&
-                        (!choice->width || choice->width == record->width) &&
-                        (!choice->variant || strcmp(choice->variant, record->variant) == 0) &&
-                        (!choice->device || device_matches(&device, choice->device));
+    const bool chosen =
+        strcmp(key, record->flags_key) == 0 && (!choice->width || choice->width == record->width) &&
+        (!choice->variant || strcmp(choice->variant, *record->variant ? record->variant : "none") == 0) &&
+        (!choice->device || device_matches(&device, choice->device));
     free(key);
     free(tidy);
     return chosen;

@@ -14,6 +14,7 @@ struct ocl_launching {
 struct ocl_observer {
     void (*before_build)(const char *source, const char *options);
     void (*build_rejected)(void);
+    void (*before_kernel)(const char *name);
     void (*before_write)(void); /* to any buffer, from the host */
     void (*before_launch)(const struct ocl_launching *launch);
     void (*after_launch)(const struct ocl_launching *launch);

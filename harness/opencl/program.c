@@ -63,6 +63,8 @@ void ocl_program_free(struct ocl_program *program) {
 struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name) {
     if (!program || ocl_failure(program->ocl))
         return NULL;
+    if (ocl_observer)
+        ocl_observer->before_kernel(name);
     cl_int status;
     ocl_enter(program->ocl, PHASE_BUILD);
     cl_kernel handle = clCreateKernel(program->handle, name, &status);

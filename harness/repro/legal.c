@@ -8,11 +8,14 @@ struct legal legal_within(enum type type, real got, real exact, real tolerance) 
     const struct type_info *info = &type_info[type];
     const real want = info->is_float ? round_to(type, exact, TO_NEAREST) : exact;
     if (!isfinite(exact) || tolerance == 0)
-        return (struct legal){type, got, want, want, want};
+        return (struct legal){type, got, want, want, want, 0};
     const real low = fmaxl(exact - tolerance, info->lowest), high = fminl(exact + tolerance, info->highest);
-    return (struct legal){type, got, want,
+    return (struct legal){type,
+                          got,
+                          want,
                           fminl(want, info->is_float ? round_to(type, low, UPWARD) : ceill(low)),
-                          fmaxl(want, info->is_float ? round_to(type, high, DOWNWARD) : floorl(high))};
+                          fmaxl(want, info->is_float ? round_to(type, high, DOWNWARD) : floorl(high)),
+                          0};
 }
 
 /* One result is varied while the others are right. */
@@ -58,6 +61,18 @@ static void widen(struct search *search, struct legal *legal, real value) {
     legal->high = fmaxl(legal->high, edge_toward(search, value, got > value ? fminl(got, most) : most));
 }
 
+/* A quotient may owe only its low bits. */
+static void find_modulus(struct search *search, struct legal *legal) {
+    for (int modulus = 2; modulus <= 1 << 16; modulus *= 2) {
+        if (is_legal(search, legal->want + modulus) || is_legal(search, legal->want - modulus)) {
+            const real want = fmodl(legal->want, modulus);
+            if (fmodl(legal->got, modulus) != want)
+                *legal = (struct legal){legal->type, fmodl(legal->got, modulus), want, want, want, modulus};
+            return;
+        }
+    }
+}
+
 /* The answer on a device that flushes every subnormal operand. */
 static real flushed_answer(const struct search *search) {
     struct input input = *search->input;
@@ -75,11 +90,13 @@ struct legal legal_result(const struct operation *operation, const struct rules 
     for (int r = 0; r < operation->result_count; r++)
         search.results[r] = rounded(&search, r, answer.y[r]);
     want = rounded(&search, result, want);
-    struct legal legal = {operation->results[result], got, want, want, want};
+    struct legal legal = {operation->results[result], got, want, want, want, 0};
     if (type_info[legal.type].is_float && isfinite(want)) {
         widen(&search, &legal, want);
         widen(&search, &legal, 0);
         widen(&search, &legal, rounded(&search, result, flushed_answer(&search)));
+    } else if (!type_info[legal.type].is_float && !isnan(answer.y[result])) {
+        find_modulus(&search, &legal);
     }
     return legal;
 }

@@ -7,6 +7,7 @@
 struct legal {
     enum type type;
     real got, want, low, high;
+    int modulus; /* if not 0, only an integer's remainder by this counts, and the four are remainders */
 };
 
 /* Within `tolerance` of `exact`, or else its nearest value. */

@@ -68,6 +68,8 @@ static void add_body(struct text *kernel, const struct call *call, const char *a
              call->result_count > 1 ? ", &second" : "", call->result ? "second" : "result");
     if (call->result_width > 1)
         text_add(kernel, ".s%x", call->lane);
+    if (call->legal.modulus)
+        text_add(kernel, " %% %d", call->legal.modulus);
     text_add(kernel, ";");
 }
 

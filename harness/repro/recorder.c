@@ -66,6 +66,13 @@ static void build_rejected(void) {
     recorder_stop();
 }
 
+static void before_kernel(const char *name) {
+    if (!recorder.directory)
+        return;
+    set_string(recorder.episode, "kernel", name);
+    save_episode();
+}
+
 static void before_write(void) {
     recorder.ended = true;
 }
@@ -211,8 +218,8 @@ static void after_launch(const struct ocl_launching *launch) {
 }
 
 __attribute__((constructor)) static void start_recorder(void) {
-    static const struct ocl_observer observer = {before_build, build_rejected, before_write, before_launch,
-                                                 after_launch};
+    static const struct ocl_observer observer = {before_build, build_rejected, before_kernel,
+                                                 before_write, before_launch,  after_launch};
     recorder.directory = getenv(RECORDER_VARIABLE);
     if (!recorder.directory)
         return;

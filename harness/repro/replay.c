@@ -119,6 +119,24 @@ static void add_launch(struct replay *replay, const json_t *launch) {
                      signature && i < signature->parameter_count ? &signature->parameters[i] : NULL);
 }
 
+/* The cell ended between asking for a kernel and launching it. So any arguments will do: zeros. */
+static void add_idle_launch(struct replay *replay, const char *kernel) {
+    enum { ROOM = 256 };
+    const struct signature *signature = signature_named(&replay->signatures, kernel);
+    struct case_test *test = specimen_add_test(replay->file, "on zeros", kernel);
+    for (size_t i = 0; signature && i < signature->parameter_count; i++) {
+        const struct parameter *parameter = &signature->parameters[i];
+        const bool is_local = parameter->space == SPACE_LOCAL;
+        struct contents zeros = contents_listed((struct shape){parameter->type, 1, 1}, &(uint64_t){0});
+        zeros.fill = is_local ? FILL_NULL : FILL_LIST;
+        zeros.shape = (struct shape){parameter->type, parameter->width, parameter->is_pointer ? ROOM : 1};
+        specimen_add_argument(test, is_local                ? ARGUMENT_LOCAL
+                                    : parameter->is_pointer ? ARGUMENT_BUFFER
+                                                            : ARGUMENT_VALUE)
+            ->in = zeros;
+    }
+}
+
 static real number_at(const json_t *object, const char *key) {
     return strtold(get_string(object, key), NULL);
 }
@@ -138,7 +156,7 @@ static void add_expectation(struct replay *replay, const json_t *expected) {
     } else {
         specimen_expect(file, holder.test, holder.argument, (size_t)get_integer(expected, "index"),
                         (struct legal){type, number_at(expected, "got"), number_at(expected, "want"),
-                                       number_at(expected, "low"), number_at(expected, "high")});
+                                       number_at(expected, "low"), number_at(expected, "high"), 0});
     }
 }
 
@@ -163,12 +181,37 @@ static void add_launches(struct replay *replay) {
         specimen_expect(file, file->test_count - 1, 1, (size_t)get_integer(replay->episode, "index"), legal);
     else if (file->test_count)
         add_expectation(replay, json_object_get(replay->episode, "expected"));
+    else if (json_object_get(replay->episode, "kernel"))
+        add_idle_launch(replay, get_string(replay->episode, "kernel"));
     json_decref(sought);
     /* A build fails its cell by a claim of the device's, which other devices need not share. */
     if (file->test_count == 0 && replay->failure->record->verdict == VERDICT_FAIL) {
         file->expect_build_failure = !get_bool(replay->episode, "rejected");
         file->device_regex = exact_pattern(replay->failure->device.name);
     }
+}
+
+/* Drops each #if block without other directives whose absence the compiler would not notice. */
+static void drop_dead_code(char *text, struct source source) {
+    struct error error;
+    source.text = text;
+    char *whole = source_expanded(&source, &error);
+    for (char *start = text; whole && (start = strstr(start, "\n#if"));) {
+        char *end = strstr(start + 1, "\n#");
+        bool dead = end && starts_with(end, "\n#endif\n");
+        if (dead) {
+            char *shorter = format("%.*s%s", (int)(start - text), text, end + strlen("\n#endif"));
+            source.text = shorter;
+            char *left = source_expanded(&source, &error);
+            dead = left && strcmp(left, whole) == 0;
+            if (dead)
+                memcpy(text, shorter, strlen(shorter) + 1);
+            free(left);
+            free(shorter);
+        }
+        start += !dead;
+    }
+    free(whole);
 }
 
 bool replay_case(const struct failure *failure, const char *directory, struct case_file *file,
@@ -189,6 +232,7 @@ bool replay_case(const struct failure *failure, const char *directory, struct ca
     const struct source source = {"repro.cl", get_string(episode, "source"), file->build_options,
                                   get_string(failure->device.json, "extensions")};
     signatures_read(&source, &replay.signatures, error); /* without them, buffers are bytes */
+    drop_dead_code(file->source, source);
     add_launches(&replay);
     signatures_free(&replay.signatures);
     free(replay.holders);

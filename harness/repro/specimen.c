@@ -58,9 +58,9 @@ void specimen_expect(struct case_file *file, size_t test, size_t argument, size_
     }
     /* Not every device can copy a half. */
     const char *type = type_info[legal.type == F16 ? U16 : legal.type].cl_name;
-    char *source = format(
-        "%s\nkernel void pick(global %s *picked, global const %s *all) {\n    picked[0] = all[%zu];\n}\n",
-        file->source, type, type, index);
+    char *source = format("%s\nkernel void pick(global %s *picked, global const %s *all) {\n    picked[0] = "
+                          "all[%zu]%s%.0d;\n}\n",
+                          file->source, type, type, index, legal.modulus ? " % " : "", legal.modulus);
     free(file->source);
     file->source = source;
     char *name = format("element %zu of argument %zu", index, argument);

@@ -12,7 +12,7 @@
 #include "harness/repro/c_text.h"
 #include "harness/repro/specimen.h"
 
-enum { DEFAULT_SECONDS = 60, LONGEST_PERIOD = 64, STEADY_PASSES = 100 };
+enum { DEFAULT_SECONDS = 60, LONGEST_PERIOD = 64, POISONS = 3, STEADY_PASSES = 100 };
 
 struct translation {
     const struct standalone *standalone;
@@ -363,7 +363,7 @@ static void add_entry(struct translation *translation) {
     }
     const bool varies = failure->record->order_dependent || failure_has_cause(failure, "nondeterministic");
     text_add(steps, "    for (pass = 0; pass < %d && !wrong; pass++)\n        run_kernels();\n",
-             varies ? STEADY_PASSES : 2);
+             varies ? STEADY_PASSES : POISONS);
     if (file->tests[file->test_count - 1].launch.expect_failure)
         text_add(steps, "    printf(\"got %%s, want a wrong output\\n\", wrong ? \"one\" : \"none\");\n"
                         "    return wrong ? HEALTHY : FAULTY;\n}\n\n");
