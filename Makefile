@@ -38,7 +38,7 @@ $(BUILD)/clgauge-tests: $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(OBJECTS))
 	@echo "  LD  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) $(shell pkg-config --libs check)
 
-$(BUILD)/harness/simd/%.o: TUNING = -fno-trapping-math -Wno-psabi
+$(BUILD)/harness/simd/%.o: TUNING = -fno-trapping-math -Wno-psabi $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 AVX2 := -mavx2 -mfma
 AVX512 := $(AVX2) -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512

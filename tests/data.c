@@ -90,8 +90,7 @@ static void assert_values(struct array array, const double *values, size_t count
 
 static const char *const tables[] = {
     "1.5,-2\n1234.25,4\n",
-    "\xef\xbb\xbf"
-    "1.5,-2\r\n1234.25,4",
+    "\357\273\2771.5,-2\r\n1234.25,4",
     "1.5 -2\r  1234.25\t 4\r\r",
     "Run 3 of 2024\n\nx,y\n1.5, -2,\n,,\n1234.25, 4,\n",
     "sep=;\n\"x\";\"y\"\n1,5;-2\n1.234,25;4\n",
