@@ -199,23 +199,36 @@ static bool equal_on_device(struct rig *rig, size_t bytes, const struct output *
     return i == VOTERS;
 }
 
+static bool finds_flip(struct rig *rig, size_t bytes, struct output *fresh, const struct output *known,
+                       size_t place, struct random *random) {
+    unsigned char seen = 0;
+    ocl_read(fresh->buffer, place, 1, &seen);
+    const unsigned char flipped = seen ^ (unsigned char)(1 << random_below(random, 8));
+    ocl_write(fresh->buffer, place, 1, &flipped);
+    const bool found = !equal_on_device(rig, bytes, fresh, known);
+    ocl_write(fresh->buffer, place, 1, &seen);
+    return found;
+}
+
 /* The device is the suspect, so its word that two outputs are equal is checked: a random piece is compared
- * on the host each time, and once a chunk it has to find one bit that was flipped at a random place. */
+ * on the host each time, and once a chunk it has to find one bit that was flipped at a random place. At each
+ * new size it has to find one in each lane of its vectors too, and at both ends. */
 static bool is_believable(struct rig *rig, size_t bytes, struct output *fresh, const struct output *known) {
     struct random random = random_at(rig->sweep->sampler.seed, rig->token);
     unsigned char piece[BLOCK] = {0};
-    size_t offset = random_below(&random, bytes / sizeof piece) * sizeof piece,
-           byte = random_below(&random, sizeof piece);
+    const size_t offset = random_below(&random, bytes / sizeof piece) * sizeof piece,
+                 byte = offset + random_below(&random, sizeof piece);
     ocl_read(fresh->buffer, offset, sizeof piece, piece);
     if (!known->host || memcmp(piece, known->host + offset, sizeof piece) != 0)
         return false;
-    if (rig->compare_proved)
-        return true;
-    unsigned char flipped = piece[byte] ^ (unsigned char)(1 << random_below(&random, 8));
-    ocl_write(fresh->buffer, offset + byte, 1, &flipped);
-    rig->compare_proved = !equal_on_device(rig, bytes, fresh, known);
-    ocl_write(fresh->buffer, offset + byte, 1, &piece[byte]);
-    return rig->compare_proved;
+    const size_t places[] = {byte, byte ^ 4, byte ^ 8, byte ^ 12, 0, bytes - 1};
+    const size_t count = rig->proved_bytes != bytes ? COUNT_OF(places) : !rig->compare_proved;
+    for (size_t i = 0; i < count; i++)
+        if (!finds_flip(rig, bytes, fresh, known, places[i], &random))
+            return false;
+    rig->proved_bytes = bytes;
+    rig->compare_proved = true;
+    return true;
 }
 
 /* The place of an earlier output of the batch that equals the fresh one; else the fresh one's own. */

@@ -33,6 +33,7 @@ struct rig {
     struct ocl_kernel *count_up, *compare;
     struct ocl_buffer *votes;
     uint32_t token;
+    size_t proved_bytes; /* the size at which the comparison was last tried in full */
     bool compare_proved; /* for this chunk */
     double slowest;      /* seconds: the longest launch on this chunk */
     struct batch_of_outputs batches[2];
