@@ -40,27 +40,35 @@ void guarded_free(struct guarded *guarded) {
     *guarded = (struct guarded){0};
 }
 
+static uint64_t zone_bits(const struct guarded *guarded) {
+    const struct type_info *info = &type_info[guarded->type];
+    const bool signals = guarded->salt && info->is_float && guarded->poison == POISON_NAN;
+    return poison_bits(guarded->type, guarded->poison) ^ guarded->salt ^
+           (signals ? (uint64_t)3 << (info->precision - 3) : 0);
+}
+
 static void fill(const struct guarded *guarded, struct ocl_buffer *buffer, size_t offset, size_t size,
-                 enum poison poison) {
+                 uint64_t bits) {
     uint64_t pattern = 0;
-    store_bits(guarded->type, &pattern, 0, poison_bits(guarded->type, poison));
+    store_bits(guarded->type, &pattern, 0, bits);
     ocl_fill(buffer, offset, size, &pattern, (size_t)type_info[guarded->type].size);
 }
 
 void guarded_poison_zones(struct guarded *guarded, enum poison poison) {
     guarded->poison = poison;
-    fill(guarded, guarded->parent, 0, guarded->zone, poison);
-    fill(guarded, guarded->parent, guarded->zone + guarded->size, guarded->zone, poison);
+    fill(guarded, guarded->parent, 0, guarded->zone, zone_bits(guarded));
+    fill(guarded, guarded->parent, guarded->zone + guarded->size, guarded->zone, zone_bits(guarded));
 }
 
 void guarded_poison_contents(struct guarded *guarded, enum poison poison) {
-    fill(guarded, guarded->parent ? guarded->parent : guarded->buffer, guarded->zone, guarded->size, poison);
+    fill(guarded, guarded->parent ? guarded->parent : guarded->buffer, guarded->zone, guarded->size,
+         poison_bits(guarded->type, poison));
 }
 
 bool guarded_overrun(struct guarded *guarded, int64_t *element) {
     const enum type type = guarded->type;
     const size_t size = (size_t)type_info[type].size, count = guarded->zone / size;
-    const uint64_t poison = poison_bits(type, guarded->poison);
+    const uint64_t poison = zone_bits(guarded);
     char *before = allocate(2, guarded->zone), *after = before + guarded->zone;
     ocl_read(guarded->parent, 0, guarded->zone, before);
     ocl_read(guarded->parent, guarded->zone + guarded->size, guarded->zone, after);

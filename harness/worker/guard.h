@@ -19,6 +19,9 @@ struct guarded {
     enum type type;
     size_t size, zone; /* bytes; of each zone */
     enum poison poison;
+    /* If not 0, the zones get a poison of their own, so that it shows when copied into another buffer's. Its
+     * NaN is a signalling one, which changes even under += 1. */
+    uint8_t salt;
 };
 
 /* `count` is at least 1. The contents and the zones are not yet set. */
