@@ -58,7 +58,8 @@ TEST_EACH(shards_hold_each_cell_once_and_cost_the_same, COUNT_OF(shapes)) {
 END_TEST
 
 #define TESTS                                                                                                \
-    "compiler/two_sum compiler/sum_serial probe/contraction --flags=none --flags=-cl-fast-relaxed-math"
+    "math/exp/f32 workload/dot/f32 compiler/sum_serial probe/contraction/f32 --flags=none "                  \
+    "--flags=-cl-fast-relaxed-math"
 
 TEST(three_shards_merged_are_the_whole_run) {
     struct outcome run = shell("clgauge run " TESTS " -o whole.json && for i in 1 2 3; do "
