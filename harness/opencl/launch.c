@@ -61,14 +61,14 @@ static cl_event enqueue(struct ocl_kernel *kernel, struct ocl_range range) {
     return ocl_leave(ocl, status, call) ? event : NULL;
 }
 
-/* A driver that cannot time a kernel has still run it: the time is then 0. */
+/* A driver that cannot time a kernel has still run it: the time is then 0. rusticl 22.3 makes up 1 ns. */
 static uint64_t duration(cl_event event) {
     cl_ulong start = 0, end = 0;
     bool timed =
         clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ==
             CL_SUCCESS &&
         clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) == CL_SUCCESS;
-    return timed && end > start ? end - start : 0;
+    return timed && end > start + 1 ? end - start : 0;
 }
 
 static uint64_t launch(struct ocl_kernel *kernel, struct ocl_range range,

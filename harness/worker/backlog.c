@@ -32,7 +32,7 @@ void batch_free(struct batch *batch) {
         return;
     free(batch->cells);
     free(batch->done);
-    free(batch->suspicion);
+    json_decref(batch->incident);
     free(batch);
 }
 
@@ -44,7 +44,7 @@ size_t batch_unfinished(const struct batch *batch) {
 }
 
 struct batch *backlog_retry(struct batch *backlog, const struct batch *batch, const unsigned char *blamed,
-                            const char *fault) {
+                            json_t *incident) {
     bool any_blamed = false;
     for (size_t i = 0; i < batch->count; i++)
         any_blamed |= blamed[i] && !batch->done[i];
@@ -59,12 +59,12 @@ struct batch *backlog_retry(struct batch *backlog, const struct batch *batch, co
             others[other_count++] = batch->cells[i];
     }
     size_t half = suspect_count / 2;
-    backlog = prepend(backlog, batch->job, others, other_count);
+    const struct batch *rest = backlog = prepend(backlog, batch->job, others, other_count);
     backlog = prepend(backlog, batch->job, suspects + half, suspect_count - half);
     backlog = prepend(backlog, batch->job, suspects, half);
-    if (suspect_count == 1) {
-        backlog->fresh = true;
-        backlog->suspicion = duplicate(fault);
+    for (struct batch *suspect = backlog; suspect != rest; suspect = suspect->next) {
+        suspect->fresh = suspect_count == 1;
+        suspect->incident = json_incref(incident);
     }
     free(suspects);
     free(others);

@@ -35,6 +35,7 @@ struct schedule {
     struct session *session;
     struct listener listener;
     struct station *stations;
+    json_t *open_incidents; /* faults that have not come back so far */
     int threads;
     size_t cells_done, cell_count;
     double cost_done, cost;
@@ -55,7 +56,16 @@ static void emit(struct schedule *schedule, const struct job *job, size_t cell, 
     json_decref(record);
 }
 
+/* The fault that the batch was suspected of has come back. */
+static void forget_incident(struct schedule *schedule, const struct batch *batch) {
+    for (size_t i = json_array_size(schedule->open_incidents); i-- > 0;)
+        if (json_array_get(schedule->open_incidents, i) == batch->incident)
+            json_array_remove(schedule->open_incidents, i);
+}
+
 static void emit_unfinished(struct schedule *schedule, struct batch *batch, json_t *outcome) {
+    if (batch_unfinished(batch) > 0)
+        forget_incident(schedule, batch);
     for (size_t i = 0; i < batch->count; i++)
         if (!batch->done[i])
             emit(schedule, batch->job, batch->cells[i], outcome);
@@ -69,13 +79,15 @@ static size_t busy_lanes(const struct station *station) {
     return busy;
 }
 
-static void note_incident(struct schedule *schedule, const struct batch *batch, const char *what,
-                          bool afterwards) {
-    json_t *incident = cell_to_json(&batch->job->cells[batch->cells[0]], batch->job->device);
+/* Names the first suspect. */
+static json_t *incident_of(const struct batch *batch, const unsigned char *blamed, const char *what) {
+    size_t place = 0;
+    while (place < batch->count && !blamed[place])
+        place++;
+    json_t *incident =
+        cell_to_json(&batch->job->cells[batch->cells[place % batch->count]], batch->job->device);
     set_string(incident, "reason", what);
-    if (afterwards)
-        set_bool(incident, "afterwards", true);
-    json_array_append_new(schedule->session->incidents, incident);
+    return incident;
 }
 
 /* With other workers at work, the device may only be out of contexts or memory: it gets fewer. */
@@ -112,7 +124,9 @@ static void handle_fault(struct schedule *schedule, struct station *station, str
         handle_failed_opening(schedule, station, batch, verdict, fault, process && process->status->on_trial);
         batch = NULL;
     } else if (batch_unfinished(batch) == 0) {
-        note_incident(schedule, batch, fault, true);
+        json_t *incident = incident_of(batch, process->status->blamed, fault);
+        set_bool(incident, "afterwards", true);
+        json_array_append_new(schedule->session->incidents, incident);
     } else if (alone || batch->job->once) {
         json_t *outcome = outcome_to_json(verdict, fault, NULL);
         char *output = process ? process_output(process) : NULL;
@@ -121,7 +135,10 @@ static void handle_fault(struct schedule *schedule, struct station *station, str
         free(output);
         emit_unfinished(schedule, batch, outcome);
     } else {
-        station->backlog = backlog_retry(station->backlog, batch, process->status->blamed, fault);
+        json_t *incident = incident_of(batch, process->status->blamed, fault);
+        forget_incident(schedule, batch);
+        json_array_append_new(schedule->open_incidents, incident);
+        station->backlog = backlog_retry(station->backlog, batch, process->status->blamed, incident);
     }
     batch_free(batch);
     process_stop(process);
@@ -195,8 +212,6 @@ static void handle_message(struct schedule *schedule, struct station *station, s
         batch->done[place] = true;
         station->faults = 0;
         emit(schedule, batch->job, batch->cells[place], fields);
-        if (batch->suspicion)
-            note_incident(schedule, batch, batch->suspicion, false);
     } else if (passed && schedule->listener.message) {
         schedule->listener.message(schedule->listener.context, batch->job, passed);
     } else if (json_object_get(message, "fault")) {
@@ -335,6 +350,7 @@ bool session_run(struct session *session, const struct plan *plan, struct listen
         .listener = listener,
         .stations = allocate(session->device_count, sizeof(struct station)),
         .threads = session->request->threads ? session->request->threads : host_threads(),
+        .open_incidents = json_array(),
         .cell_count = plan_cell_count(plan),
     };
     load_plan(&schedule, plan);
@@ -356,6 +372,9 @@ bool session_run(struct session *session, const struct plan *plan, struct listen
             station->backlog = batch->next;
         free(station->lanes);
     }
+    if (schedule.cells_done == schedule.cell_count)
+        json_array_extend(session->incidents, schedule.open_incidents);
+    json_decref(schedule.open_incidents);
     free(schedule.stations);
     return schedule.cells_done == schedule.cell_count;
 }

@@ -28,6 +28,11 @@ static bool matches(const struct probe *probe, real got, real answer) {
     return got == answer && (!probe->sign_of_zero || !signbit(got) == !signbit(answer));
 }
 
+/* Within 16 ulps or more: no profile allows divide and sqrt over 4. */
+static bool is_near(enum type type, real got, real answer) {
+    return fabsl(got - answer) <= fabsl(answer) * power_of_two(5 - type_info[type].precision);
+}
+
 static enum showing showing_of(const struct experiment *experiment, size_t index) {
     const struct probe *probe = experiment->probe;
     const real *answers = experiment->trials[index].answers;
@@ -37,6 +42,8 @@ static enum showing showing_of(const struct experiment *experiment, size_t index
     real got = value_of(experiment->type, bits);
     bool strict = matches(probe, got, answers[STRICT_WAY]);
     bool other = probe->two_answers ? matches(probe, got, answers[OTHER_WAY]) : !strict;
+    if (probe->only_rounds && !is_near(experiment->type, got, answers[STRICT_WAY]))
+        other = false;
     return strict ? (other ? SHOWS_BOTH : SHOWS_STRICT) : other ? SHOWS_OTHER : SHOWS_NEITHER;
 }
 

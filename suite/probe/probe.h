@@ -34,6 +34,7 @@ struct probe {
     /* `flags` are those in force. Not asked under unsafe math, which waives every claim. */
     struct claim (*claim)(const struct device *device, enum type type, unsigned flags);
     bool two_answers;  /* a third is wrong; otherwise all but the strict answer count as the other way */
+    bool only_rounds;  /* the other way is a few ulps from the strict one; further off is wrong */
     bool sign_of_zero; /* counts */
     /* The last form is a control, which strays only if whole expressions are evaluated in a wider type.
      * That is legal, and looks like fusing. */

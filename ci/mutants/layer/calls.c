@@ -89,11 +89,12 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     const cl_int error = trigger(call, 0);
     if (error)
         return error;
-    if (triggers_action(call, "nothing"))
+    const bool is_short = local && triggers_action(call, "short");
+    if (triggers_action(call, "nothing") || (is_short && global[0] == local[0]))
         return next.clEnqueueMarkerWithWaitList(queue, waits, list, event);
     size_t items[3] = {0};
     memcpy(items, global, dimensions * sizeof *global);
-    if (local && items[0] > local[0] && triggers_action(call, "short"))
+    if (is_short)
         items[0] -= local[0];
     return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, local, waits, list, event);
 }

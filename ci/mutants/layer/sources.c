@@ -19,6 +19,8 @@ static char *rewrite(char *text, const char *rule) {
     }
     fprintf(stream, "%s%s", rest, length ? "" : arrow + 2);
     fclose(stream);
+    if (length == 0)
+        plant_fired();
     free(text);
     return result;
 }
