@@ -4,4 +4,4 @@
 #include "harness/promote/signature.h"
 
 /* One test a kernel, with guessed sizes and data. The caller frees it. */
-char *draft_header(const char *name, const struct signatures *signatures);
+char *draft_header(const char *name, const struct signatures *signatures, const char *text);

@@ -34,6 +34,10 @@ static struct sample witness(const struct reasoning *reasoning) {
     return lab_witness(reasoning->subject->lab, reasoning->subject->place, reasoning->subject->device);
 }
 
+static struct sample defender(const struct reasoning *reasoning) {
+    return lab_defender(reasoning->subject->lab, reasoning->subject->place, reasoning->subject->device);
+}
+
 static void say_of(const struct reasoning *reasoning, struct sample sample, const char *finding) {
     char *whose = whose_sample(reasoning->subject, sample);
     explanation_say(reasoning->explanation, "Another driver, %s, %s.", whose, finding);
@@ -50,7 +54,7 @@ static void conclude_rounding(const struct reasoning *reasoning) {
 
 static void conclude_device(const struct reasoning *reasoning) {
     struct explanation *explanation = reasoning->explanation;
-    if (!explanation->causes)
+    if (!(explanation->causes & (CAUSE_BIT(CAUSE_BUILTIN_ACCURACY) | CAUSE_BIT(CAUSE_OPTIMIZER))))
         explanation_blame(explanation, CAUSE_UNEXPLAINED);
     explanation_conclude(explanation, CONCLUSION_DEVICE,
                          "This device disagrees with the others beyond rounding. Unless the kernel has undefined "
@@ -123,7 +127,7 @@ static void judge_by_witness(const struct reasoning *reasoning) {
         conclude_rounding(reasoning);
         return;
     }
-    const struct sample other = witness(reasoning);
+    const struct sample other = defender(reasoning);
     if (sample_ran(other))
         say_of(reasoning, other, sample_holds(other) ? "gives the expected values" : "misses the expected values too");
     if (conclude_unbounded(reasoning))
@@ -212,7 +216,7 @@ static bool source_meets_expectation(const struct reasoning *reasoning) {
     if (sample_holds(reasoning->subject->base) ||
         expected_values_fit(reasoning->estimate, yardstick(reasoning, CLEARLY_WITHIN, true)))
         return true;
-    const struct sample other = witness(reasoning);
+    const struct sample other = defender(reasoning);
     explanation_say(reasoning->explanation, "The same kernel in double misses the expected values too.");
     if (sample_ran(other))
         say_of(reasoning, other, sample_holds(other) ? "gives the expected values" : "misses them as well");

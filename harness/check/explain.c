@@ -31,7 +31,7 @@ static bool optimizer_is_to_blame(const struct subject *subject) {
 static void explain_fault(const struct subject *subject) {
     struct explanation *explanation = subject->explanation;
     const struct sample base = subject->base, other = lab_witness(subject->lab, subject->place, subject->device);
-    const bool has_witness = other.record && !sample_is(other, VERDICT_SKIP);
+    const bool has_witness = other.record != NULL;
     const bool is_plain_bug = sample_faults(base) || sample_is(base, VERDICT_BUILD_ERROR);
     if (has_witness) {
         char *whose = whose_sample(subject, other);
@@ -85,7 +85,7 @@ static void say_result(const struct subject *subject) {
         explanation_say(explanation, "The oracle ran on device %d (%s).%s", (int)get_integer(oracle, "device"),
                         get_string(oracle, "platform"),
                         strcmp(get_string(oracle, "method"), "strict") == 0
-                            ? " The kernel is in double already, so that is a strict IEEE run, not an exact answer."
+                            ? " The kernel is in double or integers already, so that is a strict IEEE run, not an exact answer."
                             : "");
     if (*get_string(record, "first_divergence"))
         explanation_say(explanation, "The first stage that diverges is \"%s\".", get_string(record, "first_divergence"));
@@ -111,7 +111,9 @@ static void explain_subject(const struct subject *subject, struct estimate *esti
             *estimate = estimate_rounding(subject->lab, subject->place);
         explain_difference(subject, estimate);
     }
-    if (sample_ran(base) && is_sound(base) && !sample_is(base, VERDICT_ERROR))
+    /* Without a tolerance this result is the measure of the others, which a wrong one cannot be. */
+    const bool misleads = explanation->conclusion != CONCLUSION_ROUNDING && sample_holds(base);
+    if (sample_ran(base) && is_sound(base) && !sample_is(base, VERDICT_ERROR) && !misleads)
         name_fastest(subject);
 }
 
@@ -142,7 +144,7 @@ static bool explain_under(struct inquiry *inquiry, const char *path, const char 
     struct user_case user_case;
     bool ok = user_case_open(&user_case, path, &request, error) &&
               (user_case.program.file.has_header || offer_header(&user_case.program, error));
-    if (ok && user_case_uses_oracle(&user_case) && !oracle_device(inquiry->session, NULL, error))
+    if (ok && (inquiry->oracle || user_case_uses_oracle(&user_case)) && !oracle_device(inquiry->session, inquiry->oracle, error))
         ok = fail(error, "%s: %s", path, error->text);
     if (ok) {
         struct lab lab;

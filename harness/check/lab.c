@@ -131,21 +131,36 @@ struct sample lab_plain(struct lab *lab, size_t place, const char *extra) {
     return plain_on(lab, place, lab->oracle, extra);
 }
 
+enum { BEST_WITNESS = 3, NO_WITNESS = -1 };
+
 /* A GPU that the user did not select is left alone. */
-struct sample lab_witness(struct lab *lab, size_t place, const struct device *device) {
+static int witness_rank(const struct lab *lab, const struct device *other, const struct device *device) {
+    if (strcmp(other->platform, device->platform) == 0 || !(other->is_cpu || lab->inquiry->session->selected[other->id]))
+        return NO_WITNESS;
+    return other->simulated ? 0 : other == lab->oracle ? BEST_WITNESS : 1 + other->floats[F32].denormals;
+}
+
+static struct sample first_witness(struct lab *lab, size_t place, const struct device *device, bool must_hold) {
     const struct session *session = lab->inquiry->session;
-    const struct device *best = NULL;
-    int best_rank = -1;
-    for (size_t i = 0; i < session->device_count; i++) {
-        const struct device *other = &session->devices[i];
-        int rank = other->simulated ? 0 : other == lab->oracle ? 3 : 1 + other->floats[F32].denormals;
-        if (strcmp(other->platform, device->platform) != 0 && (other->is_cpu || session->selected[i]) &&
-            rank > best_rank) {
-            best = other;
-            best_rank = rank;
+    for (int rank = BEST_WITNESS; rank > NO_WITNESS; rank--) {
+        for (size_t i = 0; i < session->device_count; i++) {
+            if (witness_rank(lab, &session->devices[i], device) != rank)
+                continue;
+            struct sample sample = plain_on(lab, place, &session->devices[i], "");
+            if (must_hold ? sample_holds(sample) : !sample_is(sample, VERDICT_SKIP))
+                return sample;
         }
     }
-    return plain_on(lab, place, best, "");
+    return (struct sample){0};
+}
+
+struct sample lab_witness(struct lab *lab, size_t place, const struct device *device) {
+    return first_witness(lab, place, device, false);
+}
+
+struct sample lab_defender(struct lab *lab, size_t place, const struct device *device) {
+    struct sample sample = first_witness(lab, place, device, true);
+    return sample.record ? sample : lab_witness(lab, place, device);
 }
 
 static void run_oracle(struct lab *lab) {
@@ -169,7 +184,7 @@ void lab_open(struct lab *lab, struct inquiry *inquiry, const struct user_case *
                         .user_case = user_case,
                         .base = base,
                         .defining = defining_flags(base),
-                        .oracle = oracle_device(session, NULL, &ignored),
+                        .oracle = oracle_device(session, inquiry->oracle, &ignored),
                         .samples = json_object(),
                         .sound = allocate(count, sizeof(bool))};
     if (lab->oracle && user_case_uses_oracle(user_case))

@@ -40,6 +40,8 @@ void lab_prepare(struct lab *lab, size_t place, const struct device *device, con
 struct sample lab_plain(struct lab *lab, size_t place, const char *extra);
 /* The same on a device of another vendor's driver than `device`. */
 struct sample lab_witness(struct lab *lab, size_t place, const struct device *device);
+/* A witness that gives the expected values, if any does: several drivers can share a fault. */
+struct sample lab_defender(struct lab *lab, size_t place, const struct device *device);
 
 bool sample_is(struct sample sample, enum verdict verdict);
 /* Whether the kernel ran to its end. */

@@ -24,7 +24,7 @@ bool offer_header(const struct program *program, struct error *error) {
         return fail(error, "%s has no header, and no kernel to draft one from%s%s", path,
                     *program->unreadable.text ? ": " : "", program->unreadable.text);
     char *name = printable(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
-    char *header = draft_header(name, &program->signatures);
+    char *header = draft_header(name, &program->signatures, program->text);
     fputs(header, stdout);
     fflush(stdout);
     free(header);

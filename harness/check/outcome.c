@@ -184,6 +184,8 @@ static void add_totals(struct judging *judging, const struct examination *found)
         set_string(fields, "brief", fault->cause == CAUSE_UNWRITTEN_OUTPUT ? "unset" : "overrun");
     else if (judging->unlike)
         set_string(fields, "brief", "NaN/inf");
+    if (fault->words && !judging->failures) /* no value to show: the fault is elsewhere */
+        json_object_del(fields, "worst");
     if (fault->words && fault->argument != NO_ARGUMENT)
         set_integer(fields, "argument", (int64_t)fault->argument);
     unsigned causes = (fault->words ? CAUSE_BIT(fault->cause) : 0) |

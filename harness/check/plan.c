@@ -147,8 +147,7 @@ const struct device *oracle_device(const struct session *session, const char *se
         fail(error, "--oracle: no device with f64 matches '%s'; 'clgauge devices' lists them", selector);
     else if (!best)
         fail(error, "the oracle needs a CPU device with f64: install PoCL (Debian and Ubuntu: sudo apt-get "
-                    "install pocl-opencl-icd), give the expected values, or name another device with check's "
-                    "--oracle");
+                    "install pocl-opencl-icd), give the expected values, or name another device with --oracle");
     return best;
 }
 

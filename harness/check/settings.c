@@ -168,7 +168,8 @@ void name_fastest(const struct subject *subject) {
     }
     const char *flags = get_string(fastest.record, "flags");
     const bool unlimited = sample_is(subject->base, VERDICT_MEASURED) && sample_holds(subject->base);
-    char *time = duration_words((uint64_t)get_integer(fastest.record, "kernel_ns"));
+    const uint64_t nanoseconds = (uint64_t)get_integer(fastest.record, "kernel_ns");
+    char *time = nanoseconds > 1 ? duration_words(nanoseconds) : duplicate("the driver gives no times");
     if (fastest.record) {
         explanation_say(subject->explanation, "%s, the fastest of %zu flag sets is %s (%s).",
                         unlimited ? "No tolerance is set. Within twice this error" : "Within the tolerance",

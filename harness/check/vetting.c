@@ -69,19 +69,24 @@ static bool vet_kernel(const struct program *program, const struct case_test *te
     return true;
 }
 
-bool test_can_be_promoted(const struct program *program, size_t place, struct error *error) {
+/* `lenient` lets code pass that cannot be parsed: a driver's log says better what is wrong with it. */
+static bool vet_promotion(const struct program *program, size_t place, bool lenient, struct error *error) {
     bool *needed = stages_of(&program->file, place), ok = true;
     for (size_t t = 0; ok && t <= place; t++) {
         const struct case_test *test = &program->file.tests[t];
         const char *twin = test->launch.reference_kernel;
         struct promotion promotion = {0};
         if (needed[t])
-            ok = (twin || promote(&program->source, test->launch.kernel, &promotion, error)) &&
+            ok = (twin || promote(&program->source, test->launch.kernel, &promotion, error) || (lenient && promotion.unreadable)) &&
                  vet_kernel(program, test, twin ? twin : test->launch.kernel, true, error);
         promotion_free(&promotion);
     }
     free(needed);
     return ok;
+}
+
+bool test_can_be_promoted(const struct program *program, size_t place, struct error *error) {
+    return vet_promotion(program, place, false, error);
 }
 
 static bool vet_data(const struct case_file *file, const struct contents *contents, size_t index,
@@ -113,9 +118,8 @@ bool program_vet(const struct program *program, struct error *error) {
     for (size_t t = 0; ok && t < file->test_count && !file->is_binary && !file->needs_images; t++) {
         const struct case_test *test = &file->tests[t];
         ok = vet_kernel(program, test, test->launch.kernel, false, error);
-        /* If the source cannot even be read, a driver's log says better what is wrong. */
         if (ok && test_uses_oracle(test) && signature_named(&program->signatures, test->launch.kernel))
-            ok = test_can_be_promoted(program, t, error);
+            ok = vet_promotion(program, t, true, error);
         for (size_t i = 0; ok && i < test->argument_count; i++)
             ok = vet_data(file, &test->arguments[i].in, i, error) &&
                  vet_data(file, &test->arguments[i].out, i, error);

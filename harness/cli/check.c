@@ -1,10 +1,7 @@
 /* clgauge check */
-#include <errno.h>
 #include <stddef.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "harness/base/directory.h"
 #include "harness/base/memory.h"
 #include "harness/check/agreement.h"
 #include "harness/check/operands.h"
@@ -29,22 +26,6 @@ static void conclude(void *context, const struct results *results) {
     agreement_print(table_style_for(stdout, command->measurement.verbose), results);
 }
 
-/* With its parents. */
-static bool make_directory(const char *path, struct error *error) {
-    char *part = duplicate(path);
-    for (char *slash = part; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(part, 0777);
-    }
-    free(part);
-    char *inside = format("%s/.", path);
-    bool ok = (mkdir(path, 0777) == 0 || errno == EEXIST) && access(inside, W_OK) == 0;
-    if (!ok)
-        fail(error, "--save-outputs: cannot write to %s: %s", path, strerror(errno));
-    free(inside);
-    return ok;
-}
-
 static enum status check_files(struct check_command *command, const struct strings *operands) {
     struct check *check = &command->check;
     struct error error;
@@ -53,7 +34,7 @@ static enum status check_files(struct check_command *command, const struct strin
         return STATUS_UNABLE;
     if (check->count == 0)
         fail(&error, "check needs a .cl file with a kernel, or a directory of them: clgauge check my.cl");
-    if (check->count == 0 || (check->save_outputs && !make_directory(check->save_outputs, &error)))
+    if (check->count == 0 || (check->save_outputs && !directory_prepare(check->save_outputs, &error)))
         return unable(&error);
     command->measurement.paths = operands;
     enum status status = measure(&command->measurement);

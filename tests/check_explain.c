@@ -1,0 +1,61 @@
+#include "tests/support.h"
+
+static bool blames(const json_t *record, const char *cause) {
+    const json_t *causes = json_object_get(record, "causes");
+    for (size_t i = 0; i < json_array_size(causes); i++)
+        if (strcmp(json_string_value(json_array_get(causes, i)), cause) == 0)
+            return true;
+    return false;
+}
+
+static const json_t *concluded(const json_t *results, const char *test, const char *conclusion) {
+    const json_t *record = find_record(results, test, "", "", 1);
+    ck_assert_msg(strcmp(get_string(record, "conclusion"), conclusion) == 0, "%s: %s, not %s", test,
+                  get_string(record, "conclusion"), conclusion);
+    return record;
+}
+
+/* One kernel serves all tests, since each build of each experiment costs a second. */
+TEST(each_kind_of_difference_gets_its_conclusion) {
+    put_file("a.cl",
+             "/*!\n[config]\nglobal_size: 64 0 0\nlocal_size: 1 0 0\n"
+             "[test]\nname: cancels\narg_out: 0 buffer float[64] oracle tolerance 1 ulp\n"
+             "arg_in: 1 buffer float[64] uniform 1.4 1.4001\narg_in: 2 buffer float[64] repeat 1.3997\n"
+             "[test]\nname: wrong\narg_out: 0 buffer float[64] repeat 5 tolerance 4 ulp\n"
+             "arg_in: 1 buffer float[64] repeat 2\narg_in: 2 buffer float[64] repeat 1\n"
+             "[test]\nname: right\narg_out: 0 buffer float[64] repeat 3\n"
+             "arg_in: 1 buffer float[64] repeat 2\narg_in: 2 buffer float[64] repeat 1\n"
+             "[test]\nname: overflows\narg_out: 0 buffer float[64] oracle\n"
+             "arg_in: 1 buffer float[64] repeat 1e30\narg_in: 2 buffer float[64] repeat 1\n"
+             "[test]\nname: overruns\narg_out: 0 buffer float[64] repeat 3\n"
+             "arg_in: 1 buffer float[64] repeat 2\narg_in: 2 buffer float[60] repeat 1\n!*/\n"
+             "kernel void k(global float *out, global const float *a, global const float *b) {\n"
+             "    size_t i = get_global_id(0);\n    out[i] = a[i] * a[i] - b[i] * b[i];\n}\n");
+    struct outcome outcome = shell("clgauge explain a.cl -o r.json");
+    assert_status(outcome, 0);
+    assert_contains(outcome.out, "(an estimate)");
+    const json_t *results = load_json("r.json"), *cancels = concluded(results, "case/a/cancels", "rounding");
+    ck_assert(blames(cancels, "ill-conditioned"));
+    /* The condition number is 2 (a^2 + b^2) / (a^2 - b^2), about 8000; random nudges reach a part of it. */
+    ck_assert_double_gt(get_number(cancels, "amplification"), 8000 / 4.0);
+    ck_assert_double_lt(get_number(cancels, "amplification"), 8000);
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("fma"))
+#endif
+        ck_assert(blames(cancels, "contraction"));
+    ck_assert(!json_object_get(concluded(results, "case/a/wrong", "kernel"), "fastest_flags"));
+    ck_assert(json_object_get(concluded(results, "case/a/right", "rounding"), "fastest_flags"));
+    ck_assert(blames(concluded(results, "case/a/overflows", "kernel"), "precision"));
+    ck_assert(blames(concluded(results, "case/a/overruns", "kernel"), "out-of-bounds-read"));
+}
+END_TEST
+
+/* The kernel plays a faulty optimizer: the compiler tells it whether it optimizes. */
+TEST(a_result_that_only_the_optimizer_gets_wrong_is_the_devices_fault) {
+    put_file("a.cl", "/*!\n[test]\nname: t\narg_out: 0 buffer float[1] 3\narg_in: 1 float 2\n!*/\n"
+                     "kernel void k(global float *out, float x) {\n"
+                     "    int one = 1;\n    *out = __builtin_constant_p(one) ? x : x + 1;\n}\n");
+    assert_status(shell("clgauge explain a.cl -o r.json"), 0);
+    ck_assert(blames(concluded(load_json("r.json"), "case/a/t", "device"), "optimizer"));
+}
+END_TEST
