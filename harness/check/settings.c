@@ -80,8 +80,8 @@ static void say_cure(const struct toggler *toggler, unsigned cure) {
     char *cost = cost_words((uint64_t)get_integer(cured, "kernel_ns"),
                             (uint64_t)get_integer(subject->base.record, "kernel_ns"));
     explanation_say(subject->explanation,
-                    "The smallest change that gives the plain CPU result bit for bit is %s. It takes %s.", words,
-                    cost);
+                    "The smallest change that gives the plain CPU result bit for bit is %s. It takes %s.",
+                    words, cost);
     set_string(subject->base.record, "plain_flags", get_string(cured, "flags"));
     subject->explanation->causes |= change_causes(cure);
     free(words);
@@ -102,8 +102,9 @@ static unsigned stricter_toggles(const char *base, unsigned available) {
 struct toggling toggle_settings(const struct subject *subject, struct sample plain) {
     struct toggling found = {.matched = samples_agree(subject->base, plain), .strict = subject->base};
     if (found.matched) {
-        explanation_say(subject->explanation,
-                        "The result is bit for bit the plain CPU one, in which every operation is rounded as written.");
+        explanation_say(
+            subject->explanation,
+            "The result is bit for bit the plain CPU one, in which every operation is rounded as written.");
         return found;
     }
     const struct toggler toggler = {subject, base_with_licences(subject->lab)};
@@ -132,7 +133,8 @@ struct toggling toggle_settings(const struct subject *subject, struct sample pla
 
 static bool is_acceptable(const struct subject *subject, struct sample sample) {
     if (sample_is(subject->base, VERDICT_MEASURED) && sample_holds(subject->base))
-        return sample_holds(sample) && sample_most(sample, "not_finite") <= sample_most(subject->base, "not_finite") &&
+        return sample_holds(sample) &&
+               sample_most(sample, "not_finite") <= sample_most(subject->base, "not_finite") &&
                sample_most(sample, "normwise") <= 2 * sample_most(subject->base, "normwise");
     return sample_holds(sample);
 }
@@ -154,7 +156,8 @@ static struct strings candidate_sets(const struct lab *lab) {
 /* Timings wander: a later set has to be a tenth faster to win, and by more than a launch's own jitter. */
 static bool is_faster(struct sample a, struct sample b) {
     enum { JITTER_NS = 20000 };
-    return (double)get_integer(a.record, "kernel_ns") * 1.1 + JITTER_NS < (double)get_integer(b.record, "kernel_ns");
+    return (double)get_integer(a.record, "kernel_ns") * 1.1 + JITTER_NS <
+           (double)get_integer(b.record, "kernel_ns");
 }
 
 void name_fastest(const struct subject *subject) {
@@ -169,14 +172,15 @@ void name_fastest(const struct subject *subject) {
     const char *flags = get_string(fastest.record, "flags");
     const bool unlimited = sample_is(subject->base, VERDICT_MEASURED) && sample_holds(subject->base);
     const uint64_t nanoseconds = (uint64_t)get_integer(fastest.record, "kernel_ns");
-    char *time = nanoseconds > 1 ? duration_words(nanoseconds) : duplicate("the driver gives no times");
+    char *time = nanoseconds ? duration_words(nanoseconds) : duplicate("the driver gives no times");
     if (fastest.record) {
         explanation_say(subject->explanation, "%s, the fastest of %zu flag sets is %s (%s).",
                         unlimited ? "No tolerance is set. Within twice this error" : "Within the tolerance",
                         sets.count, *flags ? flags : "'none'", time);
         set_string(subject->base.record, "fastest_flags", flags);
     } else {
-        explanation_say(subject->explanation, "None of %zu flag sets stays within the tolerance.", sets.count);
+        explanation_say(subject->explanation, "None of %zu flag sets stays within the tolerance.",
+                        sets.count);
     }
     free(time);
     strings_free(&sets);
