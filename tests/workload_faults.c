@@ -53,7 +53,7 @@ TEST(sums_with_a_dropped_term_an_overrun_or_an_unwritten_result) {
     edit_kernel("workload/reduce.cl", "stop = min(n, end * STRETCH)",
                 "stop = n == 10 ? 11 : min(n, end * STRETCH)");
     edit_kernel("workload/reduce.cl", "out[0] = total;",
-                "if (n != 100) out[0] = total;\n if (n == 1000) out[3] = 0;");
+                "if (n != 100) out[0] = total;\n if (n == 1000) out[3] += 1;");
     const json_t *results = explained("workload/reduce/f32");
     const char *test = "workload/reduce/f32";
     assert_fault(results, test, "sequential n=1000000", "unexplained", "unknown", "is 999999 for 1000000");

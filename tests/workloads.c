@@ -82,6 +82,18 @@ TEST(standard_depth_has_every_flag_set_and_the_largest_sizes) {
     ck_assert_uint_eq(planned_cells(STANDARD, true, "workload/primes/u32", "to 100000000"), 0);
 }
 
+TEST(a_problem_that_does_not_fit_the_device_is_refused) {
+    struct problem problem = {0};
+    problem_add(&problem, "x", ROLE_INPUT, F64, 1000);
+    problem_add(&problem, "y", ROLE_INPUT, F64, 1000);
+    ck_assert_ptr_null(
+        problem_refusal(&problem, &(struct device){.max_allocation = 8000, .global_memory = 64000}));
+    ck_assert_ptr_nonnull(
+        problem_refusal(&problem, &(struct device){.max_allocation = 7999, .global_memory = 64000}));
+    ck_assert_ptr_nonnull(
+        problem_refusal(&problem, &(struct device){.max_allocation = 8000, .global_memory = 32000}));
+}
+
 /* There are 664579 primes below 10^7. The first prime above 2^24 is 2^24 + 43, which is even as a float. */
 TEST(primes_are_counted_and_float_division_is_found_out) {
     const struct outcome run =

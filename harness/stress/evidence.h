@@ -32,6 +32,7 @@ struct loss {
 
 struct stage_evidence {
     int processes, finished;
+    bool knows_ecc;
     bool again;      /* a lone process after the ramp */
     bool complete;   /* not interrupted */
     uint64_t memory; /* bytes of buffers, in all processes that got theirs */
@@ -41,7 +42,6 @@ struct stage_evidence {
     struct tally tallies[STRESS_TESTS];
     struct loss *losses;
     size_t loss_count;
-    bool knows_ecc;
     uint64_t ecc_corrected, ecc_uncorrected; /* during the stage */
 };
 

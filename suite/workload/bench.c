@@ -33,6 +33,7 @@ struct bench bench_new(struct task *task, const struct workload *workload, const
     for (size_t i = 0; i < problem->array_count; i++) {
         const struct array *array = &problem->arrays[i];
         bench.buffers[i] = guarded_new(task, array->type, array->count);
+        bench.buffers[i].salt = (uint8_t)(i + 1);
         if (array->role == ROLE_INPUT)
             ocl_write(bench.buffers[i].buffer, 0, array_bytes(array), array->initial);
     }

@@ -27,7 +27,7 @@ struct entrant {
     size_t cell;
     struct ocl_kernel *kernel;
     size_t group_limit;
-    bool refused;
+    const char *refusal; /* why it is skipped after all; NULL if it is not */
     struct tally tally;
     struct likeness likeness;
 };
@@ -87,6 +87,11 @@ static void blame_all(struct task *task, const struct entrant *entrants, size_t 
 
 static void solve(struct workload_job *job, const struct problem *problem, struct entrant *entrants,
                   size_t count) {
+    const char *refusal = problem_refusal(problem, &job->task->device);
+    for (size_t i = 0; refusal && i < count; i++)
+        entrants[i].refusal = refusal;
+    if (refusal)
+        return;
     blame_all(job->task, entrants, count);
     struct bench bench = bench_new(job->task, job->workload, problem);
     struct model_results models = {0};
@@ -95,7 +100,8 @@ static void solve(struct workload_job *job, const struct problem *problem, struc
         task_blame(job->task, entrant->cell);
         struct observation seen =
             bench_observe(&bench, entrant->kernel, job->explain ? EXPLAIN_REPEATS : 0, &entrant->tally);
-        entrant->refused |= group_was_refused(job->task, entrant);
+        if (group_was_refused(job->task, entrant))
+            entrant->refusal = "the device allows this kernel no work-group of 64";
         if (job->explain)
             likeness_add(&entrant->likeness, &bench, &seen, &models);
         if (problem->order_dependent)
@@ -119,9 +125,8 @@ static uint64_t hash_problem(const struct problem *problem, uint64_t hash) {
 static void report(struct workload_job *job, const struct variant *variant, struct entrant *entrant,
                    uint64_t stimulus) {
     struct tally *tally = &entrant->tally;
-    if (entrant->refused) {
-        task_report(job->task, entrant->cell, VERDICT_SKIP,
-                    "the device allows this kernel no work-group of 64", NULL);
+    if (entrant->refusal) {
+        task_report(job->task, entrant->cell, VERDICT_SKIP, entrant->refusal, NULL);
         return;
     }
     if (job->workload->annotate && !tally->failures)

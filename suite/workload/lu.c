@@ -117,12 +117,14 @@ static void judge_backward(const struct problem *problem, const real *a, const v
 static void judge_pivoting(const struct problem *problem, const void *factors, struct tally *tally) {
     const size_t n = problem->size;
     const real most = 1 + error_of_roundings(&tally->rules, tally->rules.divide);
-    for (size_t at = 0; at < n * n && tally->rules.binding; at++) {
-        const double multiplier = float_at(problem->type, factors, at);
-        if (at % n < at / n && fabs(multiplier) > most)
-            tally_fail(
-                tally, problem,
-                format("the multiplier a[%zu] is %.9g, so its pivot was not the largest", at, multiplier));
+    for (size_t i = 0; i < n && tally->rules.binding; i++) {
+        for (size_t at = i * n; at < i * n + i; at++) {
+            const double multiplier = float_at(problem->type, factors, at);
+            if (fabs(multiplier) > most)
+                tally_fail(tally, problem,
+                           format("the multiplier a[%zu] is %.9g, so its pivot was not the largest", at,
+                                  multiplier));
+        }
     }
 }
 

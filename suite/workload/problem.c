@@ -53,6 +53,18 @@ void problem_expect(struct problem *problem, size_t count) {
     problem->magnitude = allocate(count, sizeof(real));
 }
 
+/* A quarter of the memory leaves room for guard zones, and for other workers. */
+const char *problem_refusal(const struct problem *problem, const struct device *device) {
+    uint64_t largest = 0, total = 0;
+    for (size_t i = 0; i < problem->array_count; i++) {
+        largest = larger(largest, array_bytes(&problem->arrays[i]));
+        total += array_bytes(&problem->arrays[i]);
+    }
+    return largest > device->max_allocation || total > device->global_memory / 4
+               ? "the device has too little memory for a problem of this size"
+               : NULL;
+}
+
 void problem_free(struct problem *problem) {
     for (size_t i = 0; i < problem->array_count; i++)
         free(problem->arrays[i].initial);

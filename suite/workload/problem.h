@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/base/types.h"
+#include "harness/plan/device.h"
 #include "harness/plan/request.h"
 
 /* The kernels' geometry. It is the same on every device, so that their results can be compared. */
@@ -81,6 +82,8 @@ struct array *array_filled(struct array *array, enum data data, uint64_t seed);
 size_t array_bytes(const struct array *array);
 /* Makes room for `count` of `want` and `magnitude`. */
 void problem_expect(struct problem *problem, size_t count);
+/* Why its arrays do not fit the device; NULL if they do. */
+const char *problem_refusal(const struct problem *problem, const struct device *device);
 void problem_free(struct problem *problem);
 
 /* Every array that is no input, with its initial contents or zeros. */

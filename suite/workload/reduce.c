@@ -210,9 +210,11 @@ static void model(const struct problem *problem, struct arithmetic in, const str
 }
 
 static const char *refusal(const struct variant *variant, enum type type, const struct device *device) {
-    const uint64_t bytes = variant->size[0] * (uint64_t)type_info[type].size + (4 << 20); /* with its zones */
-    if (bytes > device->max_allocation || bytes > device->global_memory / 4)
-        return "the device has too little memory for a sum of this size";
+    /* Asked before the terms are made, since the host of a small device may have no room for them either. */
+    const struct problem outline = {.arrays = {{.type = type, .count = variant->size[0]}}, .array_count = 1};
+    const char *too_large = problem_refusal(&outline, device);
+    if (too_large)
+        return too_large;
     if (method_of(variant) == ATOMIC && type == F64 &&
         !device_has_extension(device, "cl_khr_int64_base_atomics"))
         return "the device has no 64-bit atomics (cl_khr_int64_base_atomics)";
