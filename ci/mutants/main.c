@@ -194,6 +194,9 @@ int main(int argc, char **argv) {
     struct error error;
     struct bench bench = {.programs = program_path(), .verbose = argc > 1 && strcmp(argv[1], "-v") == 0};
     *strrchr(bench.programs, '/') = '\0';
+    char *repository = realpath(".", NULL);
+    setenv("REPOSITORY", repository ? repository : ".", 1);
+    free(repository);
     json_t *mutants = json_array();
     int status = 2;
     if (choose(mutants, argv + 1 + bench.verbose, argc - 1 - bench.verbose, &error) &&

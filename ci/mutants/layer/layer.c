@@ -14,7 +14,7 @@
 cl_icd_dispatch driver;
 static json_t *plant;
 /* Whether the last program and kernel meet the conditions. clgauge calls a CPU driver from one thread. */
-static bool program_matches, kernel_matches;
+static bool noted;
 
 const char *plant_line(const char *key, size_t index) {
     return json_string_value(json_array_get(json_object_get(plant, key), index));
@@ -30,18 +30,21 @@ const char *plant_after(const char *key, const char *word) {
     return NULL;
 }
 
-/* Files carry what all workers of a run share. False if it was there already, or `make` is not set. */
-static bool mark(const char *name, bool make, bool *exists) {
+/* A file carries this from one worker to the others, and to the runner. */
+static int open_mark(int flags) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", plant_line("directory", 0), name);
-    const int file = make ? open(path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600) : -1;
-    if (exists)
-        *exists = access(path, F_OK) == 0;
+    snprintf(path, sizeof path, "%s/fired", plant_line("directory", 0));
+    return open(path, flags | O_WRONLY | O_CLOEXEC, 0600);
+}
+
+static bool has_fired(void) {
+    const int file = open_mark(0);
     return file >= 0 && close(file) == 0;
 }
 
-void plant_fired(void) {
-    mark("fired", true, NULL);
+bool plant_fired(void) {
+    const int file = open_mark(O_CREAT | O_EXCL);
+    return file >= 0 && close(file) == 0;
 }
 
 static bool program_has(cl_program program, const char *text) {
@@ -55,25 +58,35 @@ static bool program_has(cl_program program, const char *text) {
     return found;
 }
 
+static bool was_built_with(cl_program program, const char *option) {
+    cl_device_id device = NULL;
+    char options[4096] = "";
+    driver.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(cl_device_id), &device, NULL);
+    driver.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, sizeof options, options, NULL);
+    return strstr(options, option);
+}
+
 void trigger_note(cl_program program, cl_kernel kernel) {
     char name[256] = "";
     if (kernel) {
         driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
         driver.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
     }
-    const char *text = plant_after("when", "source"), *wanted = plant_after("when", "kernel");
-    program_matches = text && program && program_has(program, text);
-    kernel_matches = wanted && strcmp(wanted, name) == 0;
+    const char *text = plant_after("when", "source"), *option = plant_after("when", "options"),
+               *wanted = plant_after("when", "kernel");
+    noted = (!text || program_has(program, text)) && (!option || was_built_with(program, option)) &&
+            (!wanted || strcmp(wanted, name) == 0);
 }
 
 static bool is_due(cl_uint query) {
     static long calls;
     const char *only = plant_after("when", "query"), *after = plant_after("when", "after");
-    if ((plant_after("when", "source") && !program_matches) ||
-        (plant_after("when", "kernel") && !kernel_matches) || (only && query_named(only) != query) ||
+    const bool needs_note =
+        plant_after("when", "source") || plant_after("when", "options") || plant_after("when", "kernel");
+    if ((needs_note && !noted) || (only && query_named(only) != query) ||
         (after && calls++ < strtol(after, NULL, 10)))
         return false;
-    return mark("fired", true, NULL) || !plant_after("when", "once");
+    return plant_fired() || !plant_after("when", "once");
 }
 
 bool triggers_action(const char *call, const char *action) {
@@ -92,10 +105,8 @@ static void hang(void) {
 }
 
 static cl_int refusal_of_lost_device(const char *call) {
-    bool lost = false;
-    if (plant_line("fault", 0) && strstr(plant_line("fault", 0), " lose"))
-        mark("fired", false, &lost);
-    if (!lost || strncmp(call, "clGet", 5) == 0)
+    const char *fault = plant_line("fault", 0);
+    if (!fault || !strstr(fault, " lose") || !has_fired() || strncmp(call, "clGet", 5) == 0)
         return CL_SUCCESS;
     return strcmp(call, "clCreateContext") == 0 ? CL_DEVICE_NOT_AVAILABLE : CL_OUT_OF_RESOURCES;
 }
@@ -110,6 +121,8 @@ cl_int trigger(const char *call, cl_uint query) {
         return (cl_int)strtol(action + 6, NULL, 10);
     if (triggers_action(call, "round-up"))
         fesetround(FE_UPWARD);
+    if (triggers_action(call, "litter"))
+        close(creat("dump", 0600));
     triggers_action(call, "lose");
     return refusal_of_lost_device(call);
 }

@@ -12,8 +12,8 @@ extern cl_icd_dispatch driver;
 const char *plant_line(const char *key, size_t index);
 /* What follows `word` in the first line under `key` that starts with it; NULL if none does. */
 const char *plant_after(const char *key, const char *word);
-/* Tells the runner that the fault took effect. */
-void plant_fired(void);
+/* Tells the runner that the fault took effect. True the first time in a run. */
+bool plant_fired(void);
 
 /* The program and kernel that the `when` conditions are held against, until the next. Either may be NULL. */
 void trigger_note(cl_program program, cl_kernel kernel);
