@@ -15,6 +15,7 @@ enum part {
     PART_FILES = 1 << 6,
     PART_STEADY = 1 << 7,
     PART_EXPECTS = 1 << 8,
+    PART_SLACK = 1 << 9,
 };
 
 /* Starts as {.directory = ...}. */

@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/judge/rules.h"
 #include "harness/sweep/catalog.h"
+#include "harness/worker/task.h"
 
 static struct input input_of(const struct operation *operation, const json_t *operands) {
     struct input input = {0};
@@ -58,6 +59,20 @@ static int index_within(const json_t *object, const char *key, int count) {
     return index >= 0 && index < count ? (int)index : 0;
 }
 
+/* A record that ended early does not tell the -cl-std that was added. */
+static char *flags_as_built(const struct failure *failure) {
+    const char *flags = failure->record->flags, *recorded = get_string(failure->json, "cl_std");
+    if (strstr(flags, "-cl-std="))
+        return duplicate(flags);
+    char *options = build_options(&failure->device, flags);
+    const char *added = strstr(options, "-cl-std=");
+    const char *language = !*recorded && added ? added + strlen("-cl-std=") : recorded;
+    char *whole =
+        format("%s%s%s%s", flags, *flags && *language ? " " : "", *language ? "-cl-std=" : "", language);
+    free(options);
+    return whole;
+}
+
 bool call_read(const struct failure *failure, struct call *call) {
     const struct record *record = failure->record;
     struct operation operation;
@@ -65,7 +80,6 @@ bool call_read(const struct failure *failure, struct call *call) {
         return false;
     const struct signature *signature = operation.function->signature;
     const json_t *worst = json_object_get(failure->json, "worst");
-    const char *language = strstr(record->flags, "-cl-std=") ? "" : get_string(failure->json, "cl_std");
     const int result = index_within(worst, "result", operation.result_count);
     const bool components = signature->shape == TO_VECTOR;
     *call = (struct call){.spelling = operation.test->spelling,
@@ -78,8 +92,7 @@ bool call_read(const struct failure *failure, struct call *call) {
                           .result = components ? 0 : result,
                           .lane = components ? result : index_within(worst, "lane", record->width),
                           .has_legal = record->verdict == VERDICT_FAIL && worst,
-                          .flags = format("%s%s%s%s", record->flags, *record->flags && *language ? " " : "",
-                                          *language ? "-cl-std=" : "", language)};
+                          .flags = flags_as_built(failure)};
     read_arguments(failure, &operation, call);
     const struct rules rules = rules_for(&operation, &failure->device, call->flags);
     const struct input input = input_of(&operation, json_object_get(worst, "args"));

@@ -38,7 +38,10 @@ static void try_on_device(struct workshop *workshop, const struct user_case *use
     json_t *record = rerun_case(&workshop->site, workshop->failure, user_case, reproducer->flags, oracle);
     reproducer->trial = record ? TRIAL_FAILED : TRIAL_PASSED;
     reproducer->tried_on = device_title(workshop->site.device->json);
-    reproducer->remark = duplicate(get_string(record, "reason"));
+    reproducer->remark = duplicate("");
+    /* The C program has guard zones only where a cause calls for them, and not every record names one. */
+    if (json_object_get(record, "causes") && !json_object_get(workshop->failure->json, "causes"))
+        json_object_set(workshop->failure->json, "causes", json_object_get(record, "causes"));
     json_decref(record);
 }
 

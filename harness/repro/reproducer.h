@@ -12,9 +12,10 @@ enum trial_outcome {
 struct reproducer {
     const char *form; /* how the case came about, in words */
     enum trial_outcome trial;
-    char *tried_on, *remark; /* the device's title, and what came of it; NULL without a trial */
-    const char *flags;       /* to check the case under */
-    struct strings files;    /* their names */
+    char *tried_on,
+        *remark;       /* the device's title, and why a trial passed if that is known; NULL without a trial */
+    const char *flags; /* to check the case under */
+    struct strings files; /* their names */
 };
 
 /* Writes repro.cl, repro.c and their data into `directory`, which exists. Free the reproducer either way. */

@@ -252,15 +252,24 @@ static bool add_bounds(struct translation *translation, struct bounds *bounds, s
     return ok;
 }
 
-/* An earlier test's buffer is known only at run time, and is then compared without a tolerance. */
+/* An earlier test's buffer is known only at run time, so the program applies the tolerance itself. */
 static void add_carried_expectation(struct translation *translation, size_t place, size_t index) {
     const struct contents *out = &translation->file->tests[place].arguments[index].out;
+    static const char *const fields[] = {
+        [TOLERANCE_ABSOLUTE] = "absolute", [TOLERANCE_ULP] = "ulps", [TOLERANCE_RELATIVE] = "relative"};
+    const struct tolerance tolerance = out->tolerance;
+    if (tolerance.amount > 0) {
+        text_add(&translation->c.steps, "    slack.%s = %.17Lg;\n", fields[tolerance.kind], tolerance.amount);
+        translation->c.parts |= PART_SLACK;
+    }
     text_add(&translation->c.steps, "    const void *earlier%zu = ", index);
     add_copy(translation, out);
     text_add(&translation->c.steps, ";\n");
     add_expect_call(translation, place, index, out->shape.type);
     text_add(&translation->c.steps, "%zu, earlier%zu, earlier%zu, earlier%zu, %s);\n",
              shape_slots(out->shape), index, index, index, out->shape.width == 3 ? "PADDED" : "0");
+    if (tolerance.amount > 0)
+        text_add(&translation->c.steps, "    slack.%s = 0;\n", fields[tolerance.kind]);
 }
 
 static bool add_expectation(struct translation *translation, size_t place, size_t index) {
@@ -274,9 +283,7 @@ static bool add_expectation(struct translation *translation, size_t place, size_
                      device_may_flush(device, shape.type, flags_in_force(translation->options))};
     if (!expectation.from_oracle && !expectation_binds(&expectation, shape.type))
         return true;
-    if (out->fill == FILL_FROM && out->tolerance.amount > 0)
-        return fail(translation->error,
-                    "a C program cannot be written for an arg_out with both 'from' and a tolerance");
+
     if (out->fill == FILL_FROM) {
         add_carried_expectation(translation, place, index);
         return true;
