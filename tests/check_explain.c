@@ -1,3 +1,4 @@
+#include "harness/check/builtins.h"
 #include "tests/support.h"
 
 static bool blames(const json_t *record, const char *cause) {
@@ -57,5 +58,25 @@ TEST(a_result_that_only_the_optimizer_gets_wrong_is_the_devices_fault) {
                      "    int one = 1;\n    *out = __builtin_constant_p(one) ? x : x + 1;\n}\n");
     assert_status(shell("clgauge explain a.cl -o r.json"), 0);
     ck_assert(blames(concluded(load_json("r.json"), "case/a/t", "device"), "optimizer"));
+}
+END_TEST
+
+TEST(a_kernel_answers_only_for_the_built_ins_that_it_calls) {
+    put_file("a.cl", "#define WAVE(x) native_sin(x)\nfloat half_step(float x) { return exp(x) / 2; }\n"
+                     "kernel void coarse(global float *v) { *v = WAVE(*v) * 0.1f; }\n"
+                     "kernel void fine(global float *v) { *v = sin(half_step(*v)); }\n");
+    struct program program;
+    struct error error;
+    ck_assert(program_open(&program, "a.cl", "", NULL, &error));
+    static const char *const calls[][2] = {{"coarse", "native_sin"}, {"fine", "exp sin"}};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        struct strings names = {0};
+        add_inexact_builtins(&program, calls[i][0], &names);
+        char *list = strings_join(&names, " ");
+        ck_assert_str_eq(list, calls[i][1]);
+        free(list);
+        strings_free(&names);
+    }
+    program_close(&program);
 }
 END_TEST

@@ -6,6 +6,9 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/promote/promote.h"
+
+#define ALIAS "clgauge_"
 
 static const char inexact[] =
     " acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt cos cosh cospi cross degrees "
@@ -16,8 +19,19 @@ static const char inexact[] =
 /* Most limits are between 2 and 5 ulps, and results seldom reach them. */
 enum { NUDGE_ULPS = 2 };
 
+static bool is_listed(const char *list, const char *name) {
+    char *word = format(" %s ", name);
+    bool listed = strstr(list, word);
+    free(word);
+    return listed;
+}
+
 bool is_unbounded_builtin(const char *name) {
-    return starts_with(name, "native_") || starts_with(name, "half_") || starts_with(name, "fast_");
+    static const char coarse[] = " cos divide exp exp10 exp2 log log10 log2 powr recip rsqrt sin sqrt tan ";
+    const char *list = starts_with(name, "native_") || starts_with(name, "half_") ? coarse
+                       : starts_with(name, "fast_") ? " distance length normalize "
+                                                    : NULL;
+    return list && is_listed(list, strchr(name, '_') + 1);
 }
 
 static bool is_name_character(char c) {
@@ -43,8 +57,8 @@ static const char *next_call(const char *text, const char *at, size_t *length) {
             ++*length;
         if (*length == 0 || *length > 24 || at[*length + strspn(at + *length, " \t\n")] != '(')
             continue;
-        char *word = format(" %.*s ", (int)*length, at);
-        bool listed = strstr(inexact, word) || is_unbounded_builtin(at);
+        char *word = format("%.*s", (int)*length, at);
+        bool listed = is_listed(inexact, word) || is_unbounded_builtin(word);
         free(word);
         if (listed && !is_declared(text, at))
             return at;
@@ -52,7 +66,7 @@ static const char *next_call(const char *text, const char *at, size_t *length) {
     return NULL;
 }
 
-struct strings inexact_builtins(const char *text) {
+static struct strings inexact_builtins(const char *text) {
     struct strings names = {0};
     size_t length = 0;
     for (const char *at = text; (at = next_call(text, at, &length)); at += length) {
@@ -87,4 +101,41 @@ char *with_nudged_builtins(const char *text, int precision, uint64_t seed) {
     }
     free(open_calls);
     return text_take(&nudged);
+}
+
+/* Promotion keeps only what the kernel uses, but makes native_sin a sin. As a function of the file's own,
+ * under another name, it survives. */
+static char *with_aliases(const char *source, const struct strings *names) {
+    struct text text = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        if (is_unbounded_builtin(name))
+            text_add(&text, "#define %s " ALIAS "%s\nfloat %s(float x) { return x; }\n", name, name, name);
+    }
+    text_add(&text, "%s", source);
+    return text_take(&text);
+}
+
+void add_inexact_builtins(const struct program *program, const char *kernel, struct strings *names) {
+    struct strings in_file = inexact_builtins(program->text);
+    struct source source = program->source;
+    char *aliased = with_aliases(source.text, &in_file);
+    source.text = aliased;
+    struct promotion promotion = {0};
+    struct error ignored;
+    const bool promoted = promote(&source, kernel, &promotion, &ignored);
+    struct strings used = inexact_builtins(promoted ? promotion.text : program->text);
+    for (size_t i = 0; promoted && i < in_file.count; i++) {
+        char *alias = format(ALIAS "%s ", in_file.items[i]);
+        if (strstr(promotion.text, alias))
+            strings_add(&used, in_file.items[i]);
+        free(alias);
+    }
+    for (size_t i = 0; i < used.count; i++)
+        if (!strings_contain(names, used.items[i]))
+            strings_add(names, used.items[i]);
+    promotion_free(&promotion);
+    strings_free(&used);
+    strings_free(&in_file);
+    free(aliased);
 }

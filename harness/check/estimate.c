@@ -8,29 +8,11 @@
 #include "harness/check/chain.h"
 #include "harness/check/distance.h"
 #include "harness/check/vetting.h"
-#include "harness/promote/promote.h"
 
 enum { NUDGES = 4 }; /* of the inputs alone, and as many again with the built-ins' results */
 
 static const struct case_test *test_of(const struct estimate *estimate) {
     return &estimate->file->tests[estimate->place];
-}
-
-/* Promotion turns native_ and half_ functions into precise ones, so those are looked for in the source. */
-static void note_builtins(struct estimate *estimate, const struct program *program, const char *kernel) {
-    struct promotion promotion = {0};
-    struct error ignored;
-    bool promoted = promote(&program->source, kernel, &promotion, &ignored);
-    struct strings found[] = {inexact_builtins(program->text), inexact_builtins(promoted ? promotion.text : "")};
-    for (size_t f = 0; f < COUNT_OF(found); f++) {
-        for (size_t i = 0; i < found[f].count; i++) {
-            const char *name = found[f].items[i];
-            if ((f == 1 || !promoted || is_unbounded_builtin(name)) && !strings_contain(&estimate->builtins, name))
-                strings_add(&estimate->builtins, name);
-        }
-        strings_free(&found[f]);
-    }
-    promotion_free(&promotion);
 }
 
 static void survey(struct estimate *estimate, const struct program *program) {
@@ -40,7 +22,7 @@ static void survey(struct estimate *estimate, const struct program *program) {
     for (size_t t = 0; t <= estimate->place; t++) {
         const struct case_test *test = &estimate->file->tests[t];
         if (needed[t])
-            note_builtins(estimate, program, test->launch.kernel);
+            add_inexact_builtins(program, test->launch.kernel, &estimate->builtins);
         for (size_t i = 0; needed[t] && i < test->argument_count; i++) {
             const struct argument *argument = &test->arguments[i];
             const struct shape shape = argument_result(argument)->shape;
@@ -177,7 +159,8 @@ static size_t count_beyond(const struct estimate *estimate, size_t index, struct
         fetch(estimate, yardstick.plain.directory, index, false, &plain);
     const double unit = ldexp(yardstick.any_order ? sqrt(estimate->terms) : 1, -info->precision);
     const double relative = info->is_float ? fmax(unit, typical_error(envelope, plain)) : 0;
-    const double least = info->is_float ? ldexp(1, info->min_exponent + 1 - (yardstick.flushes ? 0 : info->precision)) : 0;
+    const double least =
+        info->is_float ? ldexp(1, info->min_exponent + 1 - (yardstick.flushes ? 0 : info->precision)) : 0;
     size_t beyond = 0;
     for (size_t i = 0; i < got.count; i++) {
         const double size = fabs((double)array_value(envelope->exact, i));
@@ -208,14 +191,17 @@ bool expected_values_fit(const struct estimate *estimate, struct yardstick yards
         struct error ignored;
         if (out->fill == FILL_ABSENT || out->fill == FILL_ORACLE)
             continue;
-        struct expectation expectation = {{out->shape.type, shape_values(out->shape), NULL}, .tolerance = out->tolerance};
+        struct expectation expectation = {{out->shape.type, shape_values(out->shape), NULL},
+                                          .tolerance = out->tolerance};
         if (out->fill != FILL_FROM) {
             expectation.want.values = contents_values(estimate->file, out, i, estimate->seed, &ignored);
         } else {
-            const struct contents *origin = &estimate->file->tests[out->from_test].arguments[out->from_argument].in;
+            const struct contents *origin =
+                &estimate->file->tests[out->from_test].arguments[out->from_argument].in;
             bool is_given = origin->fill != FILL_ABSENT && origin->fill != FILL_FROM;
-            expectation.want.values =
-                is_given ? contents_values(estimate->file, origin, out->from_argument, estimate->seed, &ignored) : NULL;
+            expectation.want.values = is_given ? contents_values(estimate->file, origin, out->from_argument,
+                                                                 estimate->seed, &ignored)
+                                               : NULL;
         }
         struct array rounded = array_converted(estimate->envelopes[i].exact, out->shape.type);
         fit = !expectation.want.values || distance_between(rounded, &expectation).failures == 0 ||
