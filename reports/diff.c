@@ -34,7 +34,7 @@ static void add_single(struct comparison *comparison, size_t pair, const struct 
     struct change change = {.pair = pair, .old = old, .new = new};
     if (old)
         change.kind = expected && !old->verdict_only ? CHANGE_CELL_GONE : CHANGE_UNMATCHED;
-    else
+    else if (new)
         change.kind = expected && is_failure(new->verdict) ? CHANGE_NEW_FAILURE : CHANGE_CELL_ADDED;
     change.worse = change.kind <= CHANGE_NOW_SKIPPED;
     APPEND(comparison->diff->changes, comparison->diff->count, change);

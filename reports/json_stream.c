@@ -31,7 +31,7 @@ int json_stream_peek(struct json_stream *stream) {
         if (stream->data)
             stream->at += strspn(stream->data + stream->at, " \t\r\n");
     } while (stream->at == stream->length && refill(stream));
-    return stream->at < stream->length ? (unsigned char)stream->data[stream->at] : EOF;
+    return stream->data && stream->at < stream->length ? (unsigned char)stream->data[stream->at] : EOF;
 }
 
 bool json_stream_take(struct json_stream *stream, char expected) {
