@@ -9,12 +9,14 @@
 #include "harness/judge/forecast.h"
 #include "harness/simd/simd.h"
 
-/* Failures a block that MPFR confirms. Should it overturn one, it settles all that follow. */
-enum { CONFIRMED_FAILURES = 2 };
+/* As a check on the screening oracles, MPFR confirms the first failures of the first blocks, and later of one
+ * block in so many. Should it overturn one, it settles all that follow in the block. */
+enum { CONFIRMED_FAILURES = 2, CONFIRMED_BLOCKS = 128 };
 
 struct block {
     _Alignas(64) double x[3][BLOCK], y[2][BLOCK]; /* the vector oracle's */
     _Alignas(64) float errors[BLOCK], allowed[BLOCK], shares[BLOCK];
+    float first_errors[BLOCK]; /* by the screen, of the first of two results */
     _Alignas(64) uint64_t scratch[BLOCK];
     _Alignas(64) uint32_t counted[BLOCK];
     uint16_t slots[BLOCK];
@@ -148,7 +150,11 @@ static bool is_unwritten(const struct pass *pass, size_t i, const struct finding
 
 static bool follows_precedent(const struct pass *pass, size_t i) {
     bool follows = pass->has_precedent;
-    for (int r = 0; follows && r < pass->block->operation->result_count; r++) {
+    /* A fault in a second result does not rest on a first that is plainly right. */
+    const bool second_alone = follows && pass->precedent_finding.result == 1 &&
+                              pass->precedent_finding.standing == IN_BREACH &&
+                              pass->block->first_errors[i] >= 0;
+    for (int r = second_alone; follows && r < pass->block->operation->result_count; r++) {
         const uint64_t *want = (const uint64_t *)pass->block->y[r];
         const uint32_t *got = pass->results[r];
         follows = want[i] == want[pass->precedent] && got[i] == got[pass->precedent];
@@ -224,10 +230,13 @@ static size_t screen(struct pass *pass) {
                            operation->operand_count, block->y[0], block->allowed, BLOCK);
     block->allowed_for = is_constant ? rules : NULL;
     size_t undecided = 0;
-    for (int r = 0; r < operation->result_count; r++)
+    for (int r = 0; r < operation->result_count; r++) {
+        if (r == 1)
+            memcpy(block->first_errors, block->errors, sizeof block->errors);
         undecided =
             block->simd->screen(rules, operation->operand_count > 1, operation->results[r], pass->results[r],
                                 block->y[r], block->allowed, block->errors, r > 0, BLOCK);
+    }
     for (size_t i = 0; varies && i < BLOCK; i++)
         block->shares[i] = block->errors[i] > 0 ? block->errors[i] / block->allowed[i] : block->errors[i];
     return undecided;
@@ -291,16 +300,18 @@ static bool holds_only_poison(const void *results, size_t bytes) {
 
 void block_judge(struct block *block, const struct rules *rules, const void *const *results,
                  struct tally *tally) {
+    const uint64_t number = block->position / BLOCK;
     struct pass pass = {
         .block = block,
         .rules = rules,
         .results = results,
         .tally = tally,
-        .confirmations = CONFIRMED_FAILURES,
+        .confirmations = number < CONFIRMED_BLOCKS || number % CONFIRMED_BLOCKS == 0 ? CONFIRMED_FAILURES : 0,
         .unwritten =
             holds_only_poison(results[0], BLOCK * (size_t)type_info[block->operation->results[0]].size),
         .operands_are_alike = block->fast && block->one_slot && !rules_vary(rules) &&
-                              rules->bound.most == 0 && isnormal((float)block->x[0][0]),
+                              rules->bound.most == 0 && rules->rounding == TO_NEAREST &&
+                              isnormal((float)block->x[0][0]),
     };
     const bool rounds = type_info[block->operation->results[0]].is_float;
     const bool screened = (rules->rounding == TO_NEAREST || !rounds) && (block->fast || !rules_vary(rules));
