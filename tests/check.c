@@ -13,7 +13,8 @@ static const json_t *first_output(const json_t *record) {
 
 #define assert_verdict(record, expected)                                                                     \
     ck_assert_msg(strcmp(get_string(record, "verdict"), expected) == 0, "%s is %s, not %s: %s",              \
-                  get_string(record, "test"), get_string(record, "verdict"), expected, get_string(record, "reason"))
+                  get_string(record, "test"), get_string(record, "verdict"), expected,                       \
+                  get_string(record, "reason"))
 
 static double *saved_values(const char *path, size_t count) {
     struct array array;
@@ -29,12 +30,13 @@ TEST(the_examples_hold) {
     assert_contains(outcome.out, "Oracle: the reference kernel");
     const json_t *results = load_json("r.json");
     assert_verdict(record_of(results, "case/squares/as written"), "measured");
-    static const char *const passing[] = {"case/squares/factored", "case/smooth/readings", "case/softmax/shares",
-                                          "case/inverse-root/1 to 4"};
+    static const char *const passing[] = {"case/squares/factored", "case/smooth/readings",
+                                          "case/softmax/shares", "case/inverse-root/1 to 4"};
     for (size_t i = 0; i < COUNT_OF(passing); i++)
         assert_verdict(record_of(results, passing[i]), "pass");
     /* The same steps in Python's doubles are off by up to 0.17516 %. */
-    ck_assert_double_eq_tol(get_number(first_output(record_of(results, "case/inverse-root/1 to 4")), "max_rel"), 0.0017516, 1e-6);
+    ck_assert_double_eq_tol(
+        get_number(first_output(record_of(results, "case/inverse-root/1 to 4")), "max_rel"), 0.0017516, 1e-6);
 }
 END_TEST
 
@@ -42,19 +44,21 @@ END_TEST
 TEST(errors_are_those_that_the_host_works_out) {
     ck_assert_int_eq(shell("mkdir 'my cases'").status, 0);
     put_file("my cases/x y.csv", "Run 1\r\nx;y\r\n4;2,5\r\n8,5;6\r\n");
-    put_file("my cases/a.cl",
-             "/*!\n[config]\nglobal_size: 4 0 0\nlocal_size: 1 0 0\n"
-             "[test]\nname: exact\narg_out: 0 buffer float[4] oracle tolerance 0\n"
-             "arg_in: 1 buffer float[4] file \"x y.csv\"\narg_in: 2 float 0\n"
-             "[test]\nname: lossy\narg_out: 0 buffer float[4] oracle tolerance 0.1 rel\n"
-             "arg_in: 1 buffer float[4] from \"exact\" 0\narg_in: 2 float 0x1p24\n"
-             "[test]\nname: after\narg_out: 0 buffer float[4] oracle\n"
-             "arg_in: 1 buffer float[4] from \"lossy\" 0\narg_in: 2 float 0\n!*/\n"
-             "kernel void k(global float *out, global const float *x, float big) {\n"
-             "    volatile float sum = x[get_global_id(0)] + big;\n"
-             "    out[get_global_id(0)] = sum - big;\n}\n");
-    assert_status(shell("clgauge check 'my cases' --flags=none --flags=-cl-fast-relaxed-math -o r.json --save-outputs o/p"), 1);
-    const json_t *results = load_json("r.json"), *lossy = record_of(results, "case/a/lossy"), *output = first_output(lossy);
+    put_file("my cases/a.cl", "/*!\n[config]\nglobal_size: 4 0 0\nlocal_size: 1 0 0\n"
+                              "[test]\nname: exact\narg_out: 0 buffer float[4] oracle tolerance 0\n"
+                              "arg_in: 1 buffer float[4] file \"x y.csv\"\narg_in: 2 float 0\n"
+                              "[test]\nname: lossy\narg_out: 0 buffer float[4] oracle tolerance 0.1 rel\n"
+                              "arg_in: 1 buffer float[4] from \"exact\" 0\narg_in: 2 float 0x1p24\n"
+                              "[test]\nname: after\narg_out: 0 buffer float[4] oracle\n"
+                              "arg_in: 1 buffer float[4] from \"lossy\" 0\narg_in: 2 float 0\n!*/\n"
+                              "kernel void k(global float *out, global const float *x, float big) {\n"
+                              "    volatile float sum = x[get_global_id(0)] + big;\n"
+                              "    out[get_global_id(0)] = sum - big;\n}\n");
+    assert_status(shell("clgauge check 'my cases' --flags=none --flags=-cl-fast-relaxed-math -o r.json "
+                        "--save-outputs o/p"),
+                  1);
+    const json_t *results = load_json("r.json"), *lossy = record_of(results, "case/a/lossy"),
+                 *output = first_output(lossy);
     assert_verdict(record_of(results, "case/a/exact"), "pass");
     assert_verdict(lossy, "fail");
     assert_verdict(find_record(results, "case/a/lossy", "", "-cl-fast-relaxed-math", 1), "measured");
@@ -99,8 +103,10 @@ TEST(guards_name_the_fault_and_the_argument) {
         text_add(&text,
                  "[test]\nname: %s\nkernel_name: %s\narg_out: 0 buffer float[%d] repeat 1\n"
                  "arg_in: 1 buffer float[%d] repeat 1\narg_in: 2 buffer float[%d] repeat 0\n",
-                 strays[i].name, strays[i].kernel, strays[i].lengths[0], strays[i].lengths[1], strays[i].lengths[2]);
-    text_add(&text, "!*/\n#define KERNEL(name, body) kernel void name(global float *out, global float *a, global float *b) \\\n"
+                 strays[i].name, strays[i].kernel, strays[i].lengths[0], strays[i].lengths[1],
+                 strays[i].lengths[2]);
+    text_add(&text, "!*/\n#define KERNEL(name, body) kernel void name(global float *out, global float *a, "
+                    "global float *b) \\\n"
                     "    { size_t i = get_global_id(0); body; }\n"
                     "KERNEL(add, out[i] = a[i] + b[i])\nKERNEL(copy, out[i] = a[i])\n"
                     "KERNEL(bump, out[i] = 1; b[i] += 1)\nKERNEL(most, out[i] = a[i] > 1 ? a[i] : 1)\n");
@@ -114,23 +120,27 @@ TEST(guards_name_the_fault_and_the_argument) {
         const char *cause = json_string_value(json_array_get(json_object_get(record, "causes"), 0));
         assert_verdict(record, strays[i / 2].cause ? "fail" : "pass");
         ck_assert_pstr_eq(cause, strays[i / 2].cause);
-        ck_assert_msg(get_integer(record, "argument") == strays[i / 2].argument, "%s: %s", name, get_string(record, "reason"));
+        ck_assert_msg(get_integer(record, "argument") == strays[i / 2].argument, "%s: %s", name,
+                      get_string(record, "reason"));
         free(name);
     }
 }
 END_TEST
 
 TEST(piglits_format_runs) {
-    put_file("k.cl", "kernel void k(global int3 *out, int3 v, global int *none, local int *room) {\n"
-                     "    room[15] = none ? -1 : STEP;\n"
-                     "    out[get_global_id(0) - get_global_offset(0)] = v + room[15] * (int)get_global_id(0);\n}\n");
-    const char *arguments = "arg_in: 1 int3 1 2 3\narg_in: 2 buffer int[1] NULL\narg_in: 3 buffer int[16] NULL\n";
-    char *text = format("[config]\nprogram_source_file: k.cl\nbuild_options: -DSTEP=10\n"
-                        "global_size: 2 0 0\nlocal_size: 1 0 0\nglobal_offset: 5 0 0\n"
-                        "[test]\nname: right\narg_out: 0 buffer int3[2] 51 52 53 61 62 63\n%s"
-                        "[test]\nname: known\nexpect_test_fail: true\narg_out: 0 buffer int3[2] repeat 0\n%s"
-                        "[test]\nname: mended\nexpect_test_fail: true\narg_out: 0 buffer int3[2] repeat 57 tolerance 6\n%s",
-                        arguments, arguments, arguments);
+    put_file("k.cl",
+             "kernel void k(global int3 *out, int3 v, global int *none, local int *room) {\n"
+             "    room[15] = none ? -1 : STEP;\n"
+             "    out[get_global_id(0) - get_global_offset(0)] = v + room[15] * (int)get_global_id(0);\n}\n");
+    const char *arguments =
+        "arg_in: 1 int3 1 2 3\narg_in: 2 buffer int[1] NULL\narg_in: 3 buffer int[16] NULL\n";
+    char *text = format(
+        "[config]\nprogram_source_file: k.cl\nbuild_options: -DSTEP=10\n"
+        "global_size: 2 0 0\nlocal_size: 1 0 0\nglobal_offset: 5 0 0\n"
+        "[test]\nname: right\narg_out: 0 buffer int3[2] 51 52 53 61 62 63\n%s"
+        "[test]\nname: known\nexpect_test_fail: true\narg_out: 0 buffer int3[2] repeat 0\n%s"
+        "[test]\nname: mended\nexpect_test_fail: true\narg_out: 0 buffer int3[2] repeat 57 tolerance 6\n%s",
+        arguments, arguments, arguments);
     put_file("a.program_test", text);
     free(text);
     put_file("broken.cl", "/*!\n[config]\nexpect_build_fail: true\n!*/\nnonsense\n");
@@ -139,10 +149,10 @@ TEST(piglits_format_runs) {
     put_file("version.cl", "/*!\n[config]\nclc_version_min: 90\n!*/\n");
     put_file("image.cl", "/*!\n[test]\nkernel_name: k\narg_in: 0 sampler normalized_coords 0\n!*/\n");
     assert_status(shell("clgauge check . --flags=none -o r.json"), 1);
-    static const char *const verdicts[][2] = {{"case/a/right", "pass"},       {"case/a/known", "pass"},
-                                              {"case/a/mended", "fail"},      {"case/broken/build", "pass"},
-                                              {"case/extension/build", "skip"}, {"case/regex/build", "skip"},
-                                              {"case/version/build", "skip"}, {"case/image/test 1", "skip"}};
+    static const char *const verdicts[][2] = {
+        {"case/a/right", "pass"},       {"case/a/known", "pass"},         {"case/a/mended", "fail"},
+        {"case/broken/build", "pass"},  {"case/extension/build", "skip"}, {"case/regex/build", "skip"},
+        {"case/version/build", "skip"}, {"case/image/test 1", "skip"}};
     const json_t *results = load_json("r.json");
     for (size_t i = 0; i < COUNT_OF(verdicts); i++)
         assert_verdict(record_of(results, verdicts[i][0]), verdicts[i][1]);
@@ -150,15 +160,18 @@ TEST(piglits_format_runs) {
 END_TEST
 
 TEST(bad_files_get_their_lines_and_do_not_stop_a_good_one) {
-    const char *header = "/*!\n[test]\narg_out: 0 buffer double[1] oracle\n!*/\nkernel void k(global double *out) {\n";
-    static const char *const bodies[][2] = {{"good.cl", "*out = 0.5;"}, {"typo.cl", "*out = 0.5"}, {"bits.cl", "*out = as_float(7);"}};
+    const char *header =
+        "/*!\n[test]\narg_out: 0 buffer double[1] oracle\n!*/\nkernel void k(global double *out) {\n";
+    static const char *const bodies[][2] = {
+        {"good.cl", "*out = 0.5;"}, {"typo.cl", "*out = 0.5"}, {"bits.cl", "*out = as_float(7);"}};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         char *text = format("%s%s }\n", header, bodies[i][1]);
         put_file(bodies[i][0], text);
         free(text);
     }
     put_file("count.cl", "/*!\n[test]\narg_in: 0 int 1\n!*/\nkernel void k(int a, int b) {}\n");
-    put_file("data.cl", "/*!\n[test]\narg_in: 0 buffer int[3] file d.txt\n!*/\nkernel void k(global int *a) {}\n");
+    put_file("data.cl",
+             "/*!\n[test]\narg_in: 0 buffer int[3] file d.txt\n!*/\nkernel void k(global int *a) {}\n");
     put_file("d.txt", "1 2\n");
     struct outcome outcome = shell("clgauge check . --flags=none -o r.json");
     assert_status(outcome, 2);
@@ -182,13 +195,15 @@ TEST(a_drafted_header_runs_as_it_is) {
              "    out[row * n + column] = sum;\n}\n"
              "kernel void ends(global const float2 *in, global float2 *out, local float2 *room) {\n"
              "    room[get_local_id(0)] = in[get_global_id(0)];\n    barrier(CLK_LOCAL_MEM_FENCE);\n"
-             "    if (get_local_id(0) == 0)\n        out[get_group_id(0)] = room[0] + room[get_local_size(0) - 1];\n}\n");
+             "    if (get_local_id(0) == 0)\n        out[get_group_id(0)] = room[0] + room[get_local_size(0) "
+             "- 1];\n}\n");
     struct outcome outcome = shell("clgauge check a.cl >header; s=$?; cat header a.cl >b.cl; exit $s");
     assert_status(outcome, 2);
     assert_contains(outcome.err, "a.cl has no header");
     assert_status(shell("clgauge check b.cl --flags=none -o r.json"), 0);
     const json_t *results = load_json("r.json");
     ck_assert_double_le(get_number(record_of(results, "case/b/ends"), "max_ulp"), 0.5); /* one addition */
-    ck_assert_double_le(get_number(record_of(results, "case/b/product"), "max_ulp"), 33); /* 32 positive terms */
+    ck_assert_double_le(get_number(record_of(results, "case/b/product"), "max_ulp"),
+                        33); /* 32 positive terms */
 }
 END_TEST

@@ -26,7 +26,8 @@ static const char *find_use(const char *text, const char *before, const char *na
     char *use = format("%s%s%s", before, name, after);
     const size_t length = strlen(use);
     const char *at = *name ? strstr(text, use) : NULL;
-    while (at && ((!*before && at > text && is_name_character(at[-1])) || (!*after && is_name_character(at[length]))))
+    while (at && ((!*before && at > text && is_name_character(at[-1])) ||
+                  (!*after && is_name_character(at[length]))))
         at = strstr(at + 1, use);
     free(use);
     return at;
@@ -47,13 +48,16 @@ static char *body_of(const char *text, const char *kernel) {
 static struct guess guess_for(const struct signature *kernel, const char *text) {
     const size_t *required = kernel->group_size;
     struct guess guess = {.body = body_of(text, kernel->name),
-                          .group = required[0] ? required[0] * larger(required[1], 1) * larger(required[2], 1) : GROUP};
+                          .group = required[0] ? required[0] * larger(required[1], 1) * larger(required[2], 1)
+                                               : GROUP};
     guess.is_planar = strstr(guess.body, "_id(1)");
     guess.is_single = *guess.body && !strstr(text, "_id");
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const struct parameter *parameter = &kernel->parameters[i];
-        if (!parameter->is_pointer && parameter->kind == PARAMETER_NUMBER && !type_info[parameter->type].is_float)
-            guess.has_sides |= find_use(guess.body, "*", parameter->name, "") || find_use(guess.body, "", parameter->name, "*");
+        if (!parameter->is_pointer && parameter->kind == PARAMETER_NUMBER &&
+            !type_info[parameter->type].is_float)
+            guess.has_sides |= find_use(guess.body, "*", parameter->name, "") ||
+                               find_use(guess.body, "", parameter->name, "*");
     }
     guess.groups = (LENGTH + guess.group - 1) / larger(guess.group, 1);
     return guess;
@@ -89,8 +93,10 @@ static void add_buffer(struct text *header, size_t index, const struct parameter
                        const struct guess *guess) {
     const char *type = parameter->type_name, *name = parameter->name;
     const char *data = type_info[parameter->type].is_float ? "uniform 0.5 1.5" : "uniform 0 31";
-    const bool by_group = !parameter->is_const && !guess->is_planar && find_use(guess->body, "", name, "[get_group_id(0)]=");
-    const bool is_covered = !guess->is_single && (guess->is_planar || !guess->has_sides) && !strstr(guess->body, "barrier(");
+    const bool by_group =
+        !parameter->is_const && !guess->is_planar && find_use(guess->body, "", name, "[get_group_id(0)]=");
+    const bool is_covered =
+        !guess->is_single && (guess->is_planar || !guess->has_sides) && !strstr(guess->body, "barrier(");
     const size_t length = by_group ? guess->groups : guess->groups * guess->group;
     if (parameter->is_const || !(by_group || (is_covered && is_named_as_output(name))))
         add_line(header, format("arg_in: %zu buffer %s[%zu] %s", index, type, length, data), name,
@@ -102,7 +108,8 @@ static void add_buffer(struct text *header, size_t index, const struct parameter
 static void add_argument(struct text *header, size_t index, const struct parameter *parameter,
                          const struct guess *guess) {
     if (parameter->kind == PARAMETER_IMAGE || parameter->kind == PARAMETER_SAMPLER)
-        add_line(header, format("arg_in: %zu %s", index, parameter->kind == PARAMETER_IMAGE ? "image" : "sampler"),
+        add_line(header,
+                 format("arg_in: %zu %s", index, parameter->kind == PARAMETER_IMAGE ? "image" : "sampler"),
                  parameter->name, ": images and samplers are skipped");
     else if (parameter->is_pointer && parameter->space == SPACE_LOCAL)
         add_line(header,
@@ -127,15 +134,18 @@ static void add_sizes(struct text *header, const struct signature *kernel, const
         has_groups |= kernel->parameters[i].space == SPACE_LOCAL;
     if (required[1] > 1 && required[2] <= 1)
         text_add(header, "dimensions: 2\nglobal_size: %zu %zu 0\nlocal_size: %zu %zu 0\n",
-                 required[0] * larger(SIDE / larger(required[0], 1), 1), required[1] * larger(SIDE / required[1], 1),
-                 required[0], required[1]);
+                 required[0] * larger(SIDE / larger(required[0], 1), 1),
+                 required[1] * larger(SIDE / required[1], 1), required[0], required[1]);
     else if (required[2] > 1)
         text_add(header, "dimensions: 3\nglobal_size: %zu %zu %zu\nlocal_size: %zu %zu %zu\n",
-                 guess->groups * required[0], required[1], required[2], required[0], required[1], required[2]);
+                 guess->groups * required[0], required[1], required[2], required[0], required[1],
+                 required[2]);
     else if (guess->is_planar && !required[0])
-        text_add(header, "dimensions: 2\nglobal_size: %d %d 0\n%s", SIDE, SIDE, has_groups ? "local_size: 8 8 0\n" : "");
+        text_add(header, "dimensions: 2\nglobal_size: %d %d 0\n%s", SIDE, SIDE,
+                 has_groups ? "local_size: 8 8 0\n" : "");
     else if (required[0] || has_groups)
-        text_add(header, "global_size: %zu 0 0\nlocal_size: %zu 0 0\n", guess->groups * guess->group, guess->group);
+        text_add(header, "global_size: %zu 0 0\nlocal_size: %zu 0 0\n", guess->groups * guess->group,
+                 guess->group);
     else
         text_add(header, "global_size: %d 0 0\n", guess->is_single ? 1 : guess->has_sides ? SIDE : LENGTH);
 }
@@ -151,10 +161,11 @@ static void add_test(struct text *header, const struct signature *kernel, const 
 
 char *draft_header(const char *name, const struct signatures *signatures, const char *text) {
     struct text header = {0};
-    text_add(&header,
-             "/*!\n# Sizes and data are guesses. After oracle, 'tolerance 4 ulp' or 'tolerance 1e-5 rel' sets a "
-             "limit.\n[config]\nname: %s\n",
-             name);
+    text_add(
+        &header,
+        "/*!\n# Sizes and data are guesses. After oracle, 'tolerance 4 ulp' or 'tolerance 1e-5 rel' sets a "
+        "limit.\n[config]\nname: %s\n",
+        name);
     for (size_t i = 0; i < signatures->count; i++)
         add_test(&header, &signatures->kernels[i], text);
     text_add(&header, "!*/\n");

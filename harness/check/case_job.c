@@ -47,8 +47,8 @@ static uint64_t stimulus_of(const struct case_run *run, const struct rig *rig) {
     return hash;
 }
 
-static bool save_output(const struct case_run *run, const struct cell *cell, json_t *output, struct array array,
-                        int width, struct error *error) {
+static bool save_output(const struct case_run *run, const struct cell *cell, json_t *output,
+                        struct array array, int width, struct error *error) {
     const struct task *task = run->chain.task;
     char *label = flags_label(cell->flags, false);
     char *whose = format("device%d-%s", task->device.id, label ? label : cell->flags);
@@ -132,7 +132,8 @@ static void describe_chain(struct case_run *run, size_t place, const bool *neede
             set_string(outcome->fields, "first_failure", file->tests[failing].name);
     }
     if (failing < place && outcome->reason) {
-        char *reason = format("%s; the first stage that fails is \"%s\"", outcome->reason, file->tests[failing].name);
+        char *reason =
+            format("%s; the first stage that fails is \"%s\"", outcome->reason, file->tests[failing].name);
         free(outcome->reason);
         outcome->reason = reason;
     }
@@ -166,7 +167,8 @@ static char *build(struct case_run *run) {
     const char *flags = task->cells[0].flags, *own = program->file.build_options;
     run->options = program_build_options(program, &task->device, flags);
     bool unfused = (flags_in_force(flags) | flags_in_force(own ? own : "")) & FLAG_CONTRACT_OFF;
-    char *text = format("%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "", program->text), *log;
+    char *text = format("%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "", program->text),
+         *log;
     run->program_hash = hash_text(program->text, hash_text(own ? own : "", 0));
     task_blame(task, 0);
     run->built = ocl_build(task->ocl, text, run->options, &log);

@@ -12,8 +12,8 @@
 bool chain_open(struct chain *chain, struct task *task) {
     struct error error;
     *chain = (struct chain){.task = task};
-    bool ok = program_open(&chain->program, get_string(task->spec, "path"), task->cells[0].flags, &task->device,
-                           &error);
+    bool ok = program_open(&chain->program, get_string(task->spec, "path"), task->cells[0].flags,
+                           &task->device, &error);
     chain->carried = allocate(chain->program.file.test_count, sizeof(struct array *));
     for (size_t i = 0; ok && i < task->cell_count && chain->program.file.test_count; i++)
         if (chain_place(chain, i) == chain->program.file.test_count)

@@ -124,7 +124,8 @@ static void add_finite(struct tally *tally, size_t index, real got, real want) {
     raise_to(&distance->max_relative, relative);
     raise_to(&distance->max_absolute, error);
     if (tolerance.amount > 0)
-        raise_to(&distance->limit_used, differs ? score / tolerance.amount : fminl(1, score / tolerance.amount));
+        raise_to(&distance->limit_used,
+                 differs ? score / tolerance.amount : fminl(1, score / tolerance.amount));
     note(tally, index, tally->binds && differs && score > tolerance.amount, score);
 }
 

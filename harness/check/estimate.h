@@ -1,4 +1,5 @@
-/* How much rounding can move a test's outputs, found by nudging the oracle's inputs. An estimate, no bound. */
+/* How much rounding can move a test's outputs, found by nudging the oracle's inputs. An estimate, no bound.
+ */
 #pragma once
 
 #include "harness/check/lab.h"
@@ -28,13 +29,14 @@ struct estimate estimate_rounding(struct lab *lab, size_t place);
 void estimate_free(struct estimate *estimate);
 
 struct yardstick {
-    double factor;        /* how many times the estimate still counts as rounding */
-    struct sample plain;  /* if it ran, its errors count as rounding */
-    bool any_order;       /* allow for sums in any order */
-    bool flushes;         /* allow for subnormals becoming zero */
+    double factor;       /* how many times the estimate still counts as rounding */
+    struct sample plain; /* if it ran, its errors count as rounding */
+    bool any_order;      /* allow for sums in any order */
+    bool flushes;        /* allow for subnormals becoming zero */
 };
 
 /* How many values of a sample whose outputs were kept are farther from the run in double than that. */
 size_t values_beyond(const struct estimate *estimate, struct sample sample, struct yardstick yardstick);
-/* Whether the run in double gives the values that the header lists, within the tolerance or within rounding. */
+/* Whether the run in double gives the values that the header lists, within the tolerance or within rounding.
+ */
 bool expected_values_fit(const struct estimate *estimate, struct yardstick yardstick);

@@ -71,7 +71,8 @@ static void find_unwritten(struct inquest *inquest, size_t index) {
     const uint64_t nan = poison_bits(first.type, POISON_NAN), huge = poison_bits(first.type, POISON_HUGE);
     size_t count = 0, place = 0;
     for (size_t i = first.count; i-- > 0;) {
-        if (load_bits(first.type, first.values, i) == nan && load_bits(first.type, second.values, i) == huge) {
+        if (load_bits(first.type, first.values, i) == nan &&
+            load_bits(first.type, second.values, i) == huge) {
             count++;
             place = i;
         }
@@ -79,9 +80,10 @@ static void find_unwritten(struct inquest *inquest, size_t index) {
     size_t items = launch->global[0] * larger(launch->global[1], 1) * larger(launch->global[2], 1);
     if (count > 0)
         inquest->found->fault = (struct fault){
-            format("unwritten output: after %zu work-item%s, %zu of the %zu values of %s are not set, the first "
-                   "at index %zu; if the kernel adds to them or may skip them, give an arg_in too",
-                   items, items == 1 ? "" : "s", count, first.count, inquest->names->items[index], place),
+            format(
+                "unwritten output: after %zu work-item%s, %zu of the %zu values of %s are not set, the first "
+                "at index %zu; if the kernel adds to them or may skip them, give an arg_in too",
+                items, items == 1 ? "" : "s", count, first.count, inquest->names->items[index], place),
             CAUSE_UNWRITTEN_OUTPUT, index};
 }
 
@@ -90,8 +92,8 @@ static void find_culprit(struct inquest *inquest, bool coarse) {
     for (size_t i = 0; i < inquest->rig->test->argument_count && !fault->words; i++) {
         const struct slot *slot = &inquest->rig->slots[i];
         const char *name = inquest->names->items[i];
-        if (slot->guarded.parent && follows(inquest, (struct poisoning){POISON_NAN, i, NO_ARGUMENT}, coarse) &&
-            !fault->words)
+        if (slot->guarded.parent &&
+            follows(inquest, (struct poisoning){POISON_NAN, i, NO_ARGUMENT}, coarse) && !fault->words)
             *fault = (struct fault){
                 format("out-of-bounds read: the results depend on what lies outside the %zu elements of %s",
                        slot->in.length, name),
@@ -99,7 +101,8 @@ static void find_culprit(struct inquest *inquest, bool coarse) {
         else if (slot_starts_poisoned(slot) &&
                  follows(inquest, (struct poisoning){POISON_NAN, NO_ARGUMENT, i}, coarse) && !fault->words)
             *fault = (struct fault){
-                format("unwritten output: the kernel reads %s before writing it; give it an arg_in too", name),
+                format("unwritten output: the kernel reads %s before writing it; give it an arg_in too",
+                       name),
                 CAUSE_UNWRITTEN_OUTPUT, i};
     }
 }
@@ -120,8 +123,9 @@ static void find_one_of_several(struct inquest *inquest, bool coarse) {
     strings_sort(&names);
     char *list = strings_join(&names, " and ");
     if (!fault->words && names.count)
-        *fault = (struct fault){format("out-of-bounds read: the results depend on what lies outside %s", list),
-                                CAUSE_OUT_OF_BOUNDS_READ, first};
+        *fault =
+            (struct fault){format("out-of-bounds read: the results depend on what lies outside %s", list),
+                           CAUSE_OUT_OF_BOUNDS_READ, first};
     else if (!fault->words)
         *fault = (struct fault){duplicate("the results depend on memory that no arg_in has set"),
                                 CAUSE_UNWRITTEN_OUTPUT, NO_ARGUMENT};

@@ -36,7 +36,8 @@ double sample_most(struct sample sample, const char *key) {
     return most;
 }
 
-static json_t *entry_of_run(const struct lab *lab, size_t place, int device, const char *flags, unsigned how) {
+static json_t *entry_of_run(const struct lab *lab, size_t place, int device, const char *flags,
+                            unsigned how) {
     char *sorted = flags_key(flags), *key = format("%zu %d %u %s", place, device, how, sorted);
     if (!json_object_get(lab->samples, key))
         json_object_set_new_nocheck(lab->samples, key, json_object());
@@ -70,7 +71,8 @@ static void add_run(struct lab *lab, struct plan *plan, json_t *entries, size_t 
 }
 
 static bool is_of_cell(const json_t *record, const struct job *job, const struct cell *cell) {
-    return get_integer(record, "device") == job->device && strcmp(get_string(record, "test"), cell->test) == 0 &&
+    return get_integer(record, "device") == job->device &&
+           strcmp(get_string(record, "test"), cell->test) == 0 &&
            strcmp(get_string(record, "flags"), cell->flags) == 0;
 }
 
@@ -120,8 +122,9 @@ struct sample lab_base(struct lab *lab, size_t place, const struct device *devic
 static struct sample plain_on(struct lab *lab, size_t place, const struct device *device, const char *extra) {
     if (!device)
         return (struct sample){0};
-    char *flags = format("%s contract-off -cl-opt-disable %s %s", lab->defining, extra,
-                         device->floats[F32].rounded_divide_sqrt ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
+    char *flags =
+        format("%s contract-off -cl-opt-disable %s %s", lab->defining, extra,
+               device->floats[F32].rounded_divide_sqrt ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
     struct sample sample = lab_run(lab, place, device, flags, RUN_KEPT | RUN_STRICT);
     free(flags);
     return sample;
@@ -135,12 +138,14 @@ enum { BEST_WITNESS = 3, NO_WITNESS = -1 };
 
 /* A GPU that the user did not select is left alone. */
 static int witness_rank(const struct lab *lab, const struct device *other, const struct device *device) {
-    if (strcmp(other->platform, device->platform) == 0 || !(other->is_cpu || lab->inquiry->session->selected[other->id]))
+    if (strcmp(other->platform, device->platform) == 0 ||
+        !(other->is_cpu || lab->inquiry->session->selected[other->id]))
         return NO_WITNESS;
     return other->simulated ? 0 : other == lab->oracle ? BEST_WITNESS : 1 + other->floats[F32].denormals;
 }
 
-static struct sample first_witness(struct lab *lab, size_t place, const struct device *device, bool must_hold) {
+static struct sample first_witness(struct lab *lab, size_t place, const struct device *device,
+                                   bool must_hold) {
     const struct session *session = lab->inquiry->session;
     for (int rank = BEST_WITNESS; rank > NO_WITNESS; rank--) {
         for (size_t i = 0; i < session->device_count; i++) {
@@ -198,8 +203,10 @@ void lab_open(struct lab *lab, struct inquiry *inquiry, const struct user_case *
     for (size_t t = 0; t < count && !inquiry->interrupted; t++) {
         lab->sound[t] = true;
         for (size_t d = 0; d < session->device_count; d++) {
-            struct sample sample = session->selected[d] ? lab_base(lab, t, &session->devices[d]) : (struct sample){0};
-            if (sample.record && !sample_is(sample, VERDICT_SKIP) && (!sample_ran(sample) || sample_faults(sample)))
+            struct sample sample =
+                session->selected[d] ? lab_base(lab, t, &session->devices[d]) : (struct sample){0};
+            if (sample.record && !sample_is(sample, VERDICT_SKIP) &&
+                (!sample_ran(sample) || sample_faults(sample)))
                 lab->sound[t] = false;
         }
     }

@@ -13,7 +13,7 @@
 struct gathering {
     struct check *check;
     const struct request *request;
-    json_t *seen; /* real paths */
+    json_t *seen;            /* real paths */
     struct user_case **bare; /* files of a directory that have kernels but no header */
     size_t bare_count, files;
 };
@@ -29,7 +29,8 @@ bool offer_header(const struct program *program, struct error *error) {
     fflush(stdout);
     free(header);
     free(name);
-    return fail(error, "%s has no header. Paste the one above into it, edit sizes and data, and run again", path);
+    return fail(error, "%s has no header. Paste the one above into it, edit sizes and data, and run again",
+                path);
 }
 
 static void refuse(struct gathering *gathering, const struct error *error) {

@@ -70,7 +70,8 @@ static bool build(struct oracle_run *run, const struct launch *launch, struct er
         first--;
     first = first ? first : log;
     if (!run->built)
-        fail(error, "it does not build in double (%.*s); give a reference_kernel, or expected values in a file",
+        fail(error,
+             "it does not build in double (%.*s); give a reference_kernel, or expected values in a file",
              (int)smaller(strcspn(first, "\n"), 600), first);
     free(log);
     return run->built != NULL;
@@ -88,7 +89,8 @@ static void nudge_inputs(struct rig *rig, uint64_t seed) {
         for (size_t i = 0; values && i < slot->input.count; i++) {
             struct random random = random_at(key, i);
             double size = unit * random_uniform(&random, 0.5, 1);
-            if (isfinite(values[i]) && (slot->argument->kind != ARGUMENT_VALUE || values[i] != floor(values[i])))
+            if (isfinite(values[i]) &&
+                (slot->argument->kind != ARGUMENT_VALUE || values[i] != floor(values[i])))
                 values[i] += values[i] * (random_below(&random, 2) ? size : -size);
         }
     }
@@ -108,7 +110,8 @@ static bool is_sound(const struct rig *rig, const struct trial *trial, struct er
     return true;
 }
 
-static bool keep_outputs(const struct rig *rig, size_t place, const struct trial *trial, struct error *error) {
+static bool keep_outputs(const struct rig *rig, size_t place, const struct trial *trial,
+                         struct error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < trial->count; i++) {
         const struct array result = trial->results[i];
@@ -126,12 +129,14 @@ static bool run_stage(struct oracle_run *run, size_t place, struct error *error)
     const struct launch *launch = &run->chain.program.file.tests[place].launch;
     const char *kernel = launch->reference_kernel ? launch->reference_kernel : launch->kernel;
     struct rig rig = {0};
-    bool ok = build(run, launch, error) && chain_rig(&run->chain, place, run->built, kernel, true, &rig, error);
+    bool ok =
+        build(run, launch, error) && chain_rig(&run->chain, place, run->built, kernel, true, &rig, error);
     if (ok) {
         if (run->nudge)
             nudge_inputs(&rig, random_at(run->nudge, place).key);
         struct trial trial = rig_launch(&rig, ALL_POISONED(POISON_NAN));
-        ok = !task_failed(rig.task) && is_sound(&rig, &trial, error) && keep_outputs(&rig, place, &trial, error);
+        ok = !task_failed(rig.task) && is_sound(&rig, &trial, error) &&
+             keep_outputs(&rig, place, &trial, error);
         if (ok)
             chain_carry(&run->chain, place, &trial);
         trial_free(&trial);
@@ -152,9 +157,10 @@ static bool save_outputs(const struct chain *chain, size_t cell, struct error *e
         struct array array;
         if (test->arguments[i].out.fill != FILL_ORACLE)
             continue;
-        ok = output_fetch(get_string(task->spec, "keep"), place, i, oracle_type(shape.type), shape_values(shape),
-                          &array, error);
-        char *path = ok ? output_save(directory, &task->cells[cell], i, whose, array, shape.width, error) : NULL;
+        ok = output_fetch(get_string(task->spec, "keep"), place, i, oracle_type(shape.type),
+                          shape_values(shape), &array, error);
+        char *path =
+            ok ? output_save(directory, &task->cells[cell], i, whose, array, shape.width, error) : NULL;
         ok = path != NULL;
         free(path);
         free(array.values);

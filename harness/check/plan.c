@@ -146,8 +146,9 @@ const struct device *oracle_device(const struct session *session, const char *se
     if (!best && selector)
         fail(error, "--oracle: no device with f64 matches '%s'; 'clgauge devices' lists them", selector);
     else if (!best)
-        fail(error, "the oracle needs a CPU device with f64: install PoCL (Debian and Ubuntu: sudo apt-get "
-                    "install pocl-opencl-icd), give the expected values, or name another device with --oracle");
+        fail(error,
+             "the oracle needs a CPU device with f64: install PoCL (Debian and Ubuntu: sudo apt-get "
+             "install pocl-opencl-icd), give the expected values, or name another device with --oracle");
     return best;
 }
 

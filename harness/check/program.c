@@ -80,7 +80,8 @@ static int language_version(const struct case_file *file, const struct device *d
     return file->least_c_version > 120 || newest == 110 ? newest : 0;
 }
 
-char *program_build_options(const struct program *program, const struct device *device, const char *flag_set) {
+char *program_build_options(const struct program *program, const struct device *device,
+                            const char *flag_set) {
     const struct case_file *file = &program->file;
     struct text all = {0};
     text_add(&all, "%s %s", file->build_options ? file->build_options : "", flag_set);

@@ -64,7 +64,8 @@ static struct ocl_argument prepare(struct rig *rig, size_t index, struct poisoni
     slot->guarded.salt = (uint8_t)(1 + index % UINT8_MAX);
     guarded_poison_zones(&slot->guarded, poison_for(poisoning.poison, poisoning.other_zones == index));
     if (slot_starts_poisoned(slot))
-        guarded_poison_contents(&slot->guarded, poison_for(poisoning.poison, poisoning.other_contents == index));
+        guarded_poison_contents(&slot->guarded,
+                                poison_for(poisoning.poison, poisoning.other_contents == index));
     else
         upload(slot);
     return ARG_BUFFER(slot->guarded.buffer);

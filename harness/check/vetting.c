@@ -21,7 +21,8 @@ static const char *misfit(const struct argument *argument, const struct paramete
         return NULL;
     if (is_local && argument->in.fill != FILL_NULL)
         return "write 'local TYPE[LENGTH]'";
-    if (parameter->is_pointer && !is_local && argument->kind != ARGUMENT_BUFFER && argument->in.fill != FILL_NULL)
+    if (parameter->is_pointer && !is_local && argument->kind != ARGUMENT_BUFFER &&
+        argument->in.fill != FILL_NULL)
         return "write 'buffer TYPE[LENGTH]' and its values";
     if (!parameter->is_pointer && argument->kind != ARGUMENT_VALUE)
         return "write its type and its value";
@@ -34,7 +35,8 @@ static const char *misfit(const struct argument *argument, const struct paramete
         return alike && shape_stride(in) == shape_stride((struct shape){type, parameter->width, 1})
                    ? NULL
                    : "give it that type";
-    if (widened && (is_float(type) || is_float(in.type) || is_float(out.type)) && (!alike || in.type != out.type))
+    if (widened && (is_float(type) || is_float(in.type) || is_float(out.type)) &&
+        (!alike || in.type != out.type))
         return "the oracle needs that type on its lines too";
     return NULL;
 }
@@ -77,7 +79,8 @@ static bool vet_promotion(const struct program *program, size_t place, bool leni
         const char *twin = test->launch.reference_kernel;
         struct promotion promotion = {0};
         if (needed[t])
-            ok = (twin || promote(&program->source, test->launch.kernel, &promotion, error) || (lenient && promotion.unreadable)) &&
+            ok = (twin || promote(&program->source, test->launch.kernel, &promotion, error) ||
+                  (lenient && promotion.unreadable)) &&
                  vet_kernel(program, test, twin ? twin : test->launch.kernel, true, error);
         promotion_free(&promotion);
     }
@@ -179,7 +182,8 @@ static char *exceeded_limit(const struct case_test *test, const struct device *d
     return NULL;
 }
 
-char *skip_reason(const struct case_file *file, size_t place, const struct device *device, const char *flags) {
+char *skip_reason(const struct case_file *file, size_t place, const struct device *device,
+                  const char *flags) {
     char *reason = unmet_requirement(file, device);
     if (!reason && device_refusal(device, F32, flags))
         reason = duplicate(device_refusal(device, F32, flags));
