@@ -78,7 +78,7 @@ TEST(standard_depth_has_every_flag_set_and_the_largest_sizes) {
     ck_assert_uint_eq(planned_cells(QUICK, true, "workload/reduce/f32", "tree n=10"), 3);
     ck_assert_uint_eq(planned_cells(QUICK, false, "workload/reduce/f32", "tree n=100000000"), 0);
     ck_assert_uint_eq(planned_cells(STANDARD, false, "workload/reduce/f32", "tree n=100000000"), 14);
-    ck_assert_uint_eq(planned_cells(STANDARD, false, "workload/primes/u32", "to 100000000"), 14);
+    ck_assert_uint_eq(planned_cells(STANDARD, false, "workload/primes/u32", "to 100000000"), 14 - 4);
     ck_assert_uint_eq(planned_cells(STANDARD, true, "workload/primes/u32", "to 100000000"), 0);
 }
 

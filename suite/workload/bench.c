@@ -115,7 +115,10 @@ static struct answer run_once(struct series *series, unsigned poisons) {
     const struct problem *problem = bench->problem;
     for (size_t i = 0; i < problem->array_count; i++)
         reset_array(bench, i, poisons);
-    struct attempt attempt = {.problem = problem, .kernel = series->kernel, .buffers = bench->buffers};
+    struct attempt attempt = {.problem = problem,
+                              .kernel = series->kernel,
+                              .buffers = bench->buffers,
+                              .compute_units = bench->task->device.compute_units};
     bench->workload->launch(&attempt);
     series->shortest_ns = attempt.kernel_ns < series->shortest_ns ? attempt.kernel_ns : series->shortest_ns;
     struct answer answer = answer_new(problem);

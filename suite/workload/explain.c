@@ -61,8 +61,10 @@ static void say_repeats(const json_t *subject, struct explanation *explanation) 
         explanation_say(explanation, "%d of %d runs differed from the first.", unlike, runs);
         explanation_blame(explanation, CAUSE_NONDETERMINISTIC);
     } else {
-        explanation_say(explanation,
-                        "All %d runs gave the same bits, whatever the poison around the buffers.", runs);
+        char *all = runs == 2 ? duplicate("Both") : format("All %d", runs);
+        explanation_say(explanation, "%s runs gave the same bits, whatever the poison around the buffers.",
+                        all);
+        free(all);
     }
 }
 

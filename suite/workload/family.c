@@ -43,6 +43,8 @@ static bool is_too_slow(const struct variant *variant, const struct request *req
         return false;
     if (variant->slow_for_quick && request->settings.depth == QUICK)
         return true;
+    if (variant->slow_unoptimised && !device->is_cpu && (flags_in_force(flag_set) & FLAG_OPT_DISABLE))
+        return true;
     return device->is_cpu ? variant->slow_on_cpu : variant->slow_on_gpu;
 }
 

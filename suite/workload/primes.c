@@ -20,7 +20,8 @@ enum { DIVISOR_LIMIT = 1 << 16, PRIMES_BELOW_LIMIT = 6542 };
 static const struct variant variants[] = {
     {"", UP_TO(10000000, U32), .seconds = 1, .slow_on_cpu = true},
     {"", UP_TO(17000000, F32), .seconds = 3, .slow_on_cpu = true},
-    {"to 100000000", UP_TO(100000000, U32), .seconds = 1, .depth = STANDARD, .gpu_only = true},
+    {"to 100000000", UP_TO(100000000, U32), .seconds = 1, .depth = STANDARD, .gpu_only = true,
+     .slow_unoptimised = true},
     {"windows", "trial_division", {0, 256}, .seconds = 0.005},
     {"windows wide", "trial_division", {0, 5000}, .seconds = 0.02, .large = true},
 };

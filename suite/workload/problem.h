@@ -22,6 +22,7 @@ struct variant {
     bool cooperates; /* its work-items share data, so a race in it could pass on some devices */
     /* There it takes so long that it runs without flags only, unless the user names flag sets. */
     bool slow_on_cpu, slow_on_gpu, slow_for_quick;
+    bool slow_unoptimised; /* likewise, a GPU leaves out the sets with -cl-opt-disable */
 };
 
 #define TYPE_BIT(type) (1U << (type))

@@ -26,7 +26,8 @@ enum { MOST_ONES = 1000000 };
         name " " label, "sum_" name, {n, method},                                                            \
             .seconds = 0.005 + 1e-8 * (n), .large = (n) > 1000, .depth = (n) > 10000000 ? STANDARD : QUICK,  \
             .cooperates = (method) == TREE || (method) == ATOMIC, .slow_for_quick = (n) > 1000000,           \
-            .slow_on_cpu = (n) > 10000000, .slow_on_gpu = (method) == SEQUENTIAL && (n) > 1000000            \
+            .slow_on_cpu = (n) > 10000000, .slow_unoptimised = (method) == SEQUENTIAL && (n) >= 100000,      \
+            .slow_on_gpu = (method) == SEQUENTIAL && (n) > 1000000                                           \
     }
 #define SIZED(name, method, n) SUM(name, method, "n=" #n, n)
 #define SUMS(name, method)                                                                                   \

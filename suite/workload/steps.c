@@ -20,8 +20,10 @@ void attempt_steps(struct attempt *attempt, struct steps steps, const struct ocl
     uint32_t first = 0, end = 0;
     struct ocl_argument all[MOST_ARGUMENTS] = {ARG_VALUE(first), ARG_VALUE(end)};
     memcpy(all + 2, arguments, argument_count * sizeof *arguments);
+    /* A work-group for each compute unit takes no longer than a single one. */
+    const size_t least = steps.items ? 1 : larger(attempt->compute_units, 1);
     for (size_t slice = FIRST_OPERATIONS / steps.operations; first < steps.count; first = end) {
-        slice = steps.singly ? 1 : smaller(larger(slice, 1), steps.count - first);
+        slice = steps.singly ? 1 : smaller(larger(slice, least), steps.count - first);
         end = first + (uint32_t)slice;
         const struct ocl_range range = {.global = {steps.items ? steps.items : slice * GROUP},
                                         .local = {steps.items ? steps.items : GROUP}};

@@ -11,6 +11,7 @@ struct attempt {
     const struct problem *problem;
     struct ocl_kernel *kernel;     /* the variant's */
     const struct guarded *buffers; /* by array */
+    size_t compute_units;
     uint64_t kernel_ns;
 };
 
