@@ -85,7 +85,7 @@ static json_t *incident_of(const struct batch *batch, const unsigned char *blame
     while (place < batch->count && !blamed[place])
         place++;
     json_t *incident =
-        cell_to_json(&batch->job->cells[batch->cells[place % batch->count]], batch->job->device);
+        cell_to_json(&batch->job->cells[batch->cells[place < batch->count ? place : 0]], batch->job->device);
     set_string(incident, "reason", what);
     return incident;
 }
@@ -123,7 +123,7 @@ static void handle_fault(struct schedule *schedule, struct station *station, str
     if (!batch->job->once && (!process || !process->status->opened)) {
         handle_failed_opening(schedule, station, batch, verdict, fault, process && process->status->on_trial);
         batch = NULL;
-    } else if (batch_unfinished(batch) == 0) {
+    } else if (process && batch_unfinished(batch) == 0) {
         json_t *incident = incident_of(batch, process->status->blamed, fault);
         set_bool(incident, "afterwards", true);
         json_array_append_new(schedule->session->incidents, incident);

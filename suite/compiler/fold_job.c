@@ -229,7 +229,7 @@ static void run_cells(struct task *task, struct fold *folds, size_t first, size_
         for (size_t c = first; c < end; c++)
             lay_out_operands(&folds[c], &planes);
         launch(task, program, &planes);
-        planes.nanoseconds /= end - first;
+        planes.nanoseconds /= larger(end - first, 1);
         for (size_t c = first; c < end && !task_failed(task); c++)
             report(task, c, &folds[c], &planes);
         free(planes.in);
