@@ -1,7 +1,7 @@
 # make          build build/clgauge; installs nothing
 # make run      install what is missing, build, and run the quick suite (ARGS='...' adds options)
 # make test     install what is missing, build, and run clgauge's own tests
-# make lint     clang-format and clang-tidy over all code
+# make lint     clang-format and clang-tidy over all code, and the order of the includes
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -68,6 +68,7 @@ unit-tests: all $(BUILD)/clgauge-tests
 # FILES='a.c b.h' narrows these two.
 FILES ?= $(CODE)
 lint:
+	@ci/check-includes
 	@clang-format --dry-run -Werror $(FILES)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(CORES) -I{} sh -c \
 	    'found=$$(clang-tidy --quiet {} -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }'

@@ -203,3 +203,7 @@ bool fail(struct error *error, const char *pattern, ...) {
     *error = fresh;
     return false;
 }
+
+void complain(const struct error *error) {
+    fprintf(stderr, "clgauge: %s\n", error->text);
+}

@@ -53,3 +53,5 @@ struct error {
 
 /* Fills `error` and returns false, for `return fail(error, ...)`. The arguments may quote error->text. */
 bool fail(struct error *error, const char *pattern, ...) PRINTF_LIKE(2, 3);
+/* Prints it on standard error. */
+void complain(const struct error *error);

@@ -8,7 +8,6 @@
 
 #include "harness/base/memory.h"
 #include "harness/casefile/draft.h"
-#include "harness/cli/command.h"
 
 struct gathering {
     struct check *check;
@@ -35,7 +34,7 @@ bool offer_header(const struct program *program, struct error *error) {
 
 static void refuse(struct gathering *gathering, const struct error *error) {
     gathering->check->refused++;
-    unable(error);
+    complain(error);
 }
 
 static void discard(struct user_case *user_case) {

@@ -5,9 +5,8 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/vetting.h"
-#include "harness/cli/command.h"
-#include "harness/cli/progress.h"
 #include "harness/promote/promote.h"
+#include "harness/worker/progress.h"
 #include "reports/record.h"
 
 static void warn_of_casts(const struct case_file *file) {
@@ -243,7 +242,7 @@ bool check_plan(void *context, struct session *session, struct plan *plan, struc
         const size_t first_oracle = planning.oracles.job_count;
         if (!planning.oracle && user_case_uses_oracle(user_case)) {
             fail(error, "%s: %s", user_case->program.file.path, no_oracle.text);
-            unable(error);
+            complain(error);
             check->refused++;
             continue;
         }

@@ -20,7 +20,7 @@ void command_register(const struct command *command) {
 }
 
 enum status unable(const struct error *error) {
-    fprintf(stderr, "clgauge: %s\n", error->text);
+    complain(error);
     return STATUS_UNABLE;
 }
 

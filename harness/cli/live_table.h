@@ -1,8 +1,8 @@
 /* Prints the table while a run goes on: each test's row once it and all before it are complete. */
 #pragma once
 
-#include "harness/cli/progress.h"
 #include "harness/plan/plan.h"
+#include "harness/worker/progress.h"
 #include "reports/table.h"
 
 struct live_table;

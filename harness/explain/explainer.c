@@ -1,8 +1,7 @@
 #include "harness/explain/explainer.h"
 
 #include "harness/base/memory.h"
-#include "harness/cli/command.h"
-#include "harness/cli/progress.h"
+#include "harness/worker/progress.h"
 
 static const struct explainer **explainers;
 static size_t explainer_count;
@@ -62,7 +61,7 @@ void inquiry_keep(struct inquiry *inquiry, json_t *record, const struct explanat
     struct error error;
     explanation_to_record(explanation, record);
     if (!results_add(&inquiry->results, record, &error))
-        unable(&error);
+        complain(&error);
 }
 
 void inquiry_report(struct inquiry *inquiry, json_t *record, const struct explanation *explanation) {

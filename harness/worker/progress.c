@@ -1,4 +1,4 @@
-#include "harness/cli/progress.h"
+#include "harness/worker/progress.h"
 
 #include <stdio.h>
 #include <string.h>
