@@ -67,11 +67,14 @@ unit-tests: all $(BUILD)/clgauge-tests
 
 # FILES='a.c b.h' narrows these two.
 FILES ?= $(CODE)
+# The analyzer's steps for one function. Its own default, 225000, makes the lint five times as slow.
+ANALYZER_STEPS ?= 20000
 lint:
 	@ci/check-includes
 	@clang-format --dry-run -Werror $(FILES)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(CORES) -I{} sh -c \
-	    'found=$$(clang-tidy --quiet {} -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }'
+	    'found=$$(clang-tidy --quiet {} -- $(LANGUAGE) \
+	        -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS) 2>&1) || { echo "$$found"; exit 1; }'
 
 format:
 	@clang-format -i $(FILES)

@@ -72,7 +72,7 @@ static void findings_free(struct findings *findings) {
 
 static const struct finding *find(const struct findings *findings, int device, const char *name,
                                   const char *type, const char *flags_key) {
-    for (size_t i = 0; i < findings->count; i++) {
+    for (size_t i = 0; type && i < findings->count; i++) {
         const struct finding *finding = &findings->items[i];
         if (finding->record->device == device && strcmp(finding->name, name) == 0 &&
             strcmp(finding->type, type) == 0 && strcmp(finding->record->flags_key, flags_key) == 0)

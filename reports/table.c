@@ -179,8 +179,9 @@ static void print_note(const struct device_table *table, const struct record *co
         bool noted = *get_string(json, "note");
         const double whole = get_number(json, "single_launch_ns") * 1e-9;
         if (noted && whole > 0)
-            print_owned(table->style, INK_FAINT, 2, 2,
-                        format("%s In one launch it would have taken %.3g s.", get_string(json, "note"), whole));
+            print_owned(
+                table->style, INK_FAINT, 2, 2,
+                format("%s In one launch it would have taken %.3g s.", get_string(json, "note"), whole));
         else if (noted)
             print_wrapped(table->style, INK_FAINT, 2, 2, get_string(json, "note"));
         json_decref(json);
@@ -196,7 +197,7 @@ static bool is_notable(const struct device_table *table, const struct entry *ent
     for (size_t i = 0; i < table->keys.count; i++) {
         if (entries[i].worst && is_failure(entries[i].worst->verdict))
             return true;
-        if (!entries[i].comparable || entries[i].same_bits)
+        if (!entries[i].comparable || entries[i].same_bits || !entries[i].worst || !entries[0].worst)
             continue;
         if (!(flags_in_force(table->keys.items[i]) & licences) ||
             entries[i].worst->max_ulp > 0.01 + entries[0].worst->max_ulp)

@@ -45,11 +45,13 @@ TEST(a_test_overrides_the_config) {
     const struct launch *first = &file.tests[0].launch, *second = &file.tests[1].launch;
     ck_assert(first->expect_failure && !second->expect_failure);
     ck_assert_str_eq(first->kernel, "k");
-    ck_assert_mem_eq(first->global, ((size_t[]){8, 4, 0}), sizeof first->global);
-    ck_assert_mem_eq(first->local, ((size_t[]){2, 2, 0}), sizeof first->local);
+    for (size_t i = 0; i < 3; i++) {
+        ck_assert_uint_eq(first->global[i], ((size_t[]){8, 4, 0})[i]);
+        ck_assert_uint_eq(first->local[i], ((size_t[]){2, 2, 0})[i]);
+    }
     ck_assert_str_eq(file.tests[1].name, "one (2)");
     ck_assert_str_eq(second->kernel, "m");
-    ck_assert_mem_eq(second->global, ((size_t[]){8, 0, 0}), sizeof second->global);
+    ck_assert(second->global[0] == 8 && second->global[1] == 0 && second->global[2] == 0);
     ck_assert(second->local[0] == 0 && second->offset[0] == 3);
     case_free(&file);
 }

@@ -71,8 +71,10 @@ TEST(errors_are_those_that_the_host_works_out) {
     ck_assert_str_eq(get_string(after, "first_divergence"), "lossy");
     double *got = saved_values(get_string(first_output(after), "saved"), 4);
     double *want = saved_values("o/p/a.after.arg0.oracle.npy", 4);
-    ck_assert_mem_eq(got, ((double[]){4, 2, 8, 6}), 4 * sizeof *got);
-    ck_assert_mem_eq(want, ((double[]){4, 2.5, 8.5, 6}), 4 * sizeof *want);
+    for (size_t i = 0; i < 4; i++) {
+        ck_assert_double_eq(got[i], ((double[]){4, 2, 8, 6})[i]);
+        ck_assert_double_eq(want[i], ((double[]){4, 2.5, 8.5, 6})[i]);
+    }
     free(got);
     free(want);
 }

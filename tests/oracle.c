@@ -60,8 +60,7 @@ TEST_EACH(screening_oracles_stay_within_their_slack, 3) {
     const struct strings *tests = swept_tests((const char *[]){"math/*/f32", "math/*/f64", "math/*/f16"}[_i]);
     for (size_t t = 0; t < tests->count; t++) {
         const struct operation operation = test_operation(tests->items[t], 4);
-        struct sampler sampler =
-            sampler_new(&operation, 7);
+        struct sampler sampler = sampler_new(&operation, 7);
         for (size_t i = 0; i < INPUTS; i++) {
             sample(&sampler, i < INPUTS / 4 ? i : i * STRIDE, &inputs[i]);
             if (!is_defined(&operation, &inputs[i]))

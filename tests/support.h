@@ -14,9 +14,9 @@ void test_register(const char *file, const TTest *const *test, int rounds);
  * CK_RUN_SUITE=ulp runs tests/ulp.c alone; CK_RUN_CASE=name, one test. */
 #define TEST_EACH(name, rounds)                                                                              \
     static void name##_register(void) __attribute__((constructor));                                          \
-    static const TTest *name;                                                                                \
+    static const TTest *(name);                                                                              \
     static void name##_register(void) {                                                                      \
-        test_register(__FILE__, &name, (int)(rounds));                                                       \
+        test_register(__FILE__, &(name), (int)(rounds));                                                     \
     }                                                                                                        \
     START_TEST(name)
 #define TEST(name) TEST_EACH(name, 1)

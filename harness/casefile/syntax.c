@@ -36,9 +36,11 @@ char *span_copy(struct span span) {
 struct span span_word(struct span *rest) {
     *rest = span_trim(*rest);
     const char *start = rest->start, *end = start;
-    if (start < rest->end && strchr("\"'", *start))
-        end = memchr(start + 1, *start, span_length(*rest) - 1);
-    for (end = end ? end : start; end < rest->end && !is_blank(*end);)
+    if (start < rest->end && strchr("\"'", *start)) {
+        const char *close = memchr(start + 1, *start, span_length(*rest) - 1);
+        end = close ? close : start;
+    }
+    while (end < rest->end && !is_blank(*end))
         end++;
     rest->start = end;
     return (struct span){start, end};
@@ -143,7 +145,7 @@ static struct span without_comment(struct span line) {
 
 /* A no-break space, as web pages have it, counts as a blank. */
 static void blank_out_no_break_spaces(char *text) {
-    while ((text = strstr(text, "\xc2\xa0")))
+    while (text && (text = strstr(text, "\xc2\xa0")))
         text[0] = text[1] = ' ';
 }
 

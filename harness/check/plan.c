@@ -204,8 +204,9 @@ static void plan_job(struct planning *planning, const struct user_case *user_cas
     const struct case_file *file = &user_case->program.file;
     struct job *job = case_add_job(planning->plan, CASE_JOB, user_case, device->id);
     char *defining = defining_flags(flags);
-    struct job *oracle =
-        user_case_uses_oracle(user_case) ? oracle_for(planning, user_case, first_oracle, defining) : NULL;
+    struct job *oracle = planning->oracle && user_case_uses_oracle(user_case)
+                             ? oracle_for(planning, user_case, first_oracle, defining)
+                             : NULL;
     if (planning->check->save_outputs)
         set_string(job->spec, "save", planning->check->save_outputs);
     if (oracle)

@@ -77,7 +77,7 @@ static void survey_line(struct span line, struct separators *seen) {
             *(*at == ' ' ? &after_blank : &after_tab) = true;
             continue;
         }
-        bool is_value = !memchr(",;|[]{}", *at, 7);
+        bool is_value = !*at || !strchr(",;|[]{}", *at);
         seen->blank |= in_value && is_value && after_blank;
         has_tab |= in_value && is_value && after_tab;
         seen->semicolon |= *at == ';' && (at == line.at || (at[-1] != '}' && at[-1] != ']'));

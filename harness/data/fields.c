@@ -142,7 +142,7 @@ bool is_line_of_numbers(struct span line) {
     bool found = false;
     for (const char *start = line.at, *at = line.at;; at++) {
         size_t space = odd_space((struct span){at, line.end});
-        if (at < line.end && !space && !is_blank(*at) && !is_separator(*at) && !memchr("\"'=", *at, 3))
+        if (at < line.end && !space && !is_blank(*at) && !is_separator(*at) && !(*at && strchr("\"'=", *at)))
             continue;
         if (at > start && !is_number_like((struct span){start, at}))
             return false;

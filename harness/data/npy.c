@@ -173,7 +173,7 @@ static bool convert_scalar(const struct layout *layout, const uint8_t *from, enu
 
 static bool convert_all(const struct layout *layout, const uint8_t *from, struct array *array,
                         struct error *error) {
-    size_t index[DATA_MAX_DIMENSIONS] = {0}, stride[DATA_MAX_DIMENSIONS], place = 0;
+    size_t index[DATA_MAX_DIMENSIONS] = {0}, stride[DATA_MAX_DIMENSIONS] = {0}, place = 0;
     for (int i = 0; i < layout->dimensions; i++)
         stride[i] = i ? stride[i - 1] * layout->shape[i - 1] : layout->parts;
     for (size_t done = 0; done < array->count;) {

@@ -142,9 +142,9 @@ static struct ctype member_type(const struct ctype *whole, const struct token *n
 }
 
 static struct ctype target_of(const struct ctype *type) {
-    return is_address(type)            ? *type->target
-           : type->form == FORM_NUMBER ? number_type(type->scalar, 1)
-                                       : (struct ctype){0};
+    return is_address(type) && type->target ? *type->target
+           : type->form == FORM_NUMBER      ? number_type(type->scalar, 1)
+                                            : (struct ctype){0};
 }
 
 static struct value parse_postfix(struct parser *parser, struct value value) {

@@ -177,7 +177,7 @@ struct ctype keep_truth_width(struct parser *parser, const struct value *result,
 void widen_mask(struct parser *parser, const struct value *mask, const struct ctype *chosen);
 
 /* builtin.c: the type of a call of a function that the source does not declare. */
-struct ctype call_builtin(struct parser *parser, const struct value *call, const struct value *arguments,
+struct ctype call_builtin(struct parser *parser, const struct value *whole, const struct value *arguments,
                           size_t count);
 /* Whether the promotion may put a call of this name into the source. */
 bool is_rewrite_target(const char *name);

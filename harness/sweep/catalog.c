@@ -89,10 +89,12 @@ const char *sweep_refusal(const struct operation *operation, const struct device
 struct extent sweep_extent(const struct operation *operation, const struct settings *settings,
                            const struct device *device) {
     const struct sweep_family *family = NULL;
-    sweep_test_named(operation->test->name, &family);
-    const bool one_half = operation->operand_count == 1 && operation->operands[0] == F16 && family->is_math;
+    if (!sweep_test_named(operation->test->name, &family))
+        return (struct extent){0};
     const bool few = settings->inputs > 0 || device->simulated;
     const int bits = operation->scalars ? 64 : operand_bits(operation);
+    const bool one_half =
+        bits == 16 && operation->operand_count == 1 && operation->operands[0] == F16 && family->is_math;
     struct extent extent = {0};
     if (one_half || (bits <= 16 && !few && (settings->depth > QUICK || operation->operand_count == 1)) ||
         (bits <= 32 && settings->depth == EXHAUSTIVE && operation->lanes == 1))
