@@ -25,6 +25,9 @@ static uint64_t doubtful_result(enum type type, real right, double limit, struct
     const real rounded = round_to(type, right, TO_NEAREST), odd[] = {0, -rounded, NAN, INFINITY};
     if (random_below(random, 8) == 0)
         return bits_of(type, odd[random_below(random, COUNT_OF(odd))]);
+    if (random_below(random, 8) == 0 && isfinite(rounded)) /* around the absolute limits of relaxed math */
+        return bits_of(
+            type, round_to(type, rounded * (1 + ldexpl(1.25, -random_between(random, 1, 22))), TO_NEAREST));
     const int step = random_between(random, -1, 1) * (int)limit + random_between(random, -1, 1);
     const uint64_t moved = bits_of(type, rounded) + (uint64_t)step;
     return isnan(value_of(type, moved & UINT64_MAX >> (64 - 8 * type_info[type].size)))
@@ -47,10 +50,14 @@ static void load_inputs(const char *test) {
     sampler_free(&sampler);
 }
 
-/* Makes up results, and returns how many of them fail by MPFR. */
-static uint64_t make_results(const struct rules *rules) {
+struct count {
+    uint64_t failures, far_off; /* the latter by more than 2^20 ulps */
+};
+
+/* Makes up results, and counts them by MPFR. */
+static struct count make_results(const struct rules *rules) {
     const struct operation *operation = &trial.operation;
-    uint64_t failures = 0;
+    struct count count = {0};
     for (size_t i = 0; i < INPUTS; i++) {
         struct random random = random_at(5, i);
         real got[MAX_RESULTS];
@@ -60,14 +67,17 @@ static uint64_t make_results(const struct rules *rules) {
                        doubtful_result(type, trial.answers[i].y[r], rules->bound.ulps, &random));
             got[r] = value_of(type, load_bits(type, trial.results[r], i));
         }
-        failures += is_defined(operation, &trial.inputs[i]) &&
-                    judge(operation, rules, &trial.inputs[i], got, &trial.answers[i]).standing == IN_BREACH;
+        if (!is_defined(operation, &trial.inputs[i]))
+            continue;
+        const struct finding finding = judge(operation, rules, &trial.inputs[i], got, &trial.answers[i]);
+        count.failures += finding.standing == IN_BREACH;
+        count.far_off += finding.standing != NOT_JUDGED && finding.ulps > 0x1p20;
     }
-    return failures;
+    return count;
 }
 
-static uint64_t failures_in_block(const struct rules *rules, const void **operands, uint64_t position,
-                                  size_t count) {
+static struct count count_in_block(const struct rules *rules, const void **operands, uint64_t position,
+                                   size_t count) {
     const void *results[MAX_RESULTS];
     for (int r = 0; r < MAX_RESULTS; r++)
         results[r] = trial.results[r];
@@ -77,7 +87,10 @@ static uint64_t failures_in_block(const struct rules *rules, const void **operan
     block_load(block, operands, position, count);
     block_judge(block, rules, results, &tally);
     block_free(block);
-    return tally.failures;
+    struct count found = {tally.failures};
+    for (int bucket = 1; bucket < HISTOGRAM_BUCKETS; bucket++)
+        found.far_off += bucket_edge(bucket - 1) >= 0x1p20F ? tally.histogram[bucket] : 0;
+    return found;
 }
 
 /* Neighbouring operands take short cuts of their own. All results are right but for one, or all are spoilt
@@ -104,7 +117,7 @@ static void check_neighbours(uint32_t first, const struct rules *rules, uint64_t
     }
     for (const struct simd_path *const *path = simd_paths(); *path; path++) {
         setenv("CLGAUGE_SIMD", (*path)->name, 1);
-        const uint64_t counted = failures_in_block(rules, NULL, first, BLOCK);
+        const uint64_t counted = count_in_block(rules, NULL, first, BLOCK).failures;
         ck_assert_msg(counted == expected, "%s from %#x in round %d on %s: %d failures, not %d",
                       operation->test->name, first, (int)round, (*path)->name, (int)counted, (int)expected);
     }
@@ -144,14 +157,20 @@ TEST_EACH(blocks_are_judged_as_mpfr_would, 6) {
         load_inputs(tests->items[t]);
         for (size_t f = 0; f < COUNT_OF(flag_sets); f++) {
             const struct rules rules = rules_for(&trial.operation, &device, flag_sets[f]);
-            const uint64_t expected = make_results(&rules);
-            total += expected;
+            const struct count expected = make_results(&rules);
+            total += expected.failures;
             for (const struct simd_path *const *path = simd_paths();
                  *path && (_i == 0 || path == simd_paths()); path++) {
                 setenv("CLGAUGE_SIMD", (*path)->name, 1);
-                const uint64_t counted = failures_in_block(&rules, operands, 0, INPUTS);
-                ck_assert_msg(counted == expected, "%s under '%s' on %s: %d failures, but MPFR finds %d",
-                              tests->items[t], flag_sets[f], (*path)->name, (int)counted, (int)expected);
+                const struct count counted = count_in_block(&rules, operands, 0, INPUTS);
+                ck_assert_msg(counted.failures == expected.failures,
+                              "%s under '%s' on %s: %d failures, but MPFR finds %d", tests->items[t],
+                              flag_sets[f], (*path)->name, (int)counted.failures, (int)expected.failures);
+                /* Where terms cancel, the screening oracle is good only to an absolute bound. */
+                if (rules.kind == LIMIT_NONE && !trial.operation.function->bound)
+                    ck_assert_msg(counted.far_off == expected.far_off,
+                                  "%s under '%s' on %s: %d far off, but MPFR finds %d", tests->items[t],
+                                  flag_sets[f], (*path)->name, (int)counted.far_off, (int)expected.far_off);
             }
         }
     }

@@ -125,12 +125,16 @@ static struct finding judge_distance(const struct trial *trial, real ulp, real u
     return ulps <= allowed ? accept(trial, precise, share) : breach(trial, FAULT_OVER_LIMIT, precise, share);
 }
 
-/* A zero may stand for any conforming result that is subnormal. */
-static bool is_flushed_result(const struct trial *trial, real ulp, real allowed, bool absolute) {
+/* A zero may stand for any conforming result that is subnormal before rounding. NOT_JUDGED if this is none.
+ */
+static enum standing as_flushed_result(const struct trial *trial, real ulp, real allowed, bool absolute) {
     if (trial->got != 0 || trial->want == 0 || !(trial->rules->flush_results >> trial->result & 1))
-        return false;
-    real reach = absolute || isinf(allowed) ? 0 : allowed * ulp;
-    return fabsl(trial->want) - reach < power_of_two(type_info[trial->type].min_exponent);
+        return NOT_JUDGED;
+    const real size = fabsl(trial->want), reach = absolute || isinf(allowed) ? 0 : allowed * ulp;
+    const real above = size - reach - power_of_two(type_info[trial->type].min_exponent);
+    if (fabsl(above) < (real)trial->slack * size)
+        return TOO_CLOSE;
+    return above < 0 ? WITHIN_RULES : NOT_JUDGED;
 }
 
 static struct finding judge_float(const struct trial *trial) {
@@ -149,8 +153,9 @@ static struct finding judge_float(const struct trial *trial) {
     const real ulp = ulp_of(trial->type, want);
     bool absolute;
     const real allowed = allowance(trial, ulp, &absolute);
-    if (is_flushed_result(trial, ulp, allowed, absolute))
-        return accept(trial, 0, 0);
+    const enum standing flushed = as_flushed_result(trial, ulp, allowed, absolute);
+    if (flushed != NOT_JUDGED)
+        return flushed == WITHIN_RULES ? accept(trial, 0, 0) : undecided(trial, TOO_CLOSE);
     const bool prescribed = !is_exact_kind(rules) && is_prescribed(trial);
     if (prescribed && !rules->edge_cases && !absolute)
         return undecided(trial, NOT_JUDGED);

@@ -42,8 +42,9 @@ static void allow(const struct rules *rules, double *const *x, int operand_count
     }
 }
 
-/* What the screen leaves to the judge: errors near the limit, a wrong sign, results at a power of two
- * (whose ulp depends on the side), at the top of the range, or that may be prescribed or flushed. */
+/* What the screen leaves to the judge: errors near the limit, a wrong sign where the bits must be right,
+ * results at a power of two (whose ulp depends on the side), at the top of the range, or that may be
+ * prescribed or flushed. */
 INLINE lanes float_error(lanes got, lanes want, lanes allowed, bool hits_are_edges) {
     const lanes size = magnitude(want), low = size * (1 - 0x1p-50), high = size * (1 + 0x1p-50);
     const lanes error = magnitude(got - want) * per_ulp(low);
@@ -51,7 +52,7 @@ INLINE lanes float_error(lanes got, lanes want, lanes allowed, bool hits_are_edg
     mask plain = ((binade(low) == binade(high)) | (size < 0x1p-126)) & (want != 0) & (size < 0x1.fffffep127);
     if (hits_are_edges)
         plain &= AS_LANES(AS_SINGLES(want)) != want;
-    plain &= same_sign & (error < allowed * (1 - 0x1p-20) - 0x1p-17);
+    plain &= (same_sign | (allowed > 0.5)) & (error < allowed * (1 - 0x1p-20) - 0x1p-17);
     const mask overflow = (size >= 0x1p128) & (magnitude(got) == INFINITY);
     const mask equal = (same_sign & ((got == want) | overflow)) | (is_nan(got) & is_nan(want));
     return choose(equal, all_of(0), choose(plain, error, all_of(UNDECIDED)));
@@ -62,6 +63,8 @@ static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum t
                           size_t count) {
     const bool flush = rules->flush_results, unlimited = rules->kind == LIMIT_NONE;
     const lanes poison = all_of((double)value_of(F32, SWEEP_POISON >> 32));
+    /* A zero may stand for a subnormal within the limit; without a limit, only for a subnormal answer. */
+    const double flushable = unlimited ? 0x1p-125 : INFINITY;
     mask undecided = {0};
     EACH_VECTOR {
         const lanes exact = *(const lanes *)(want + i), limit = AS_LANES(*(const singles *)(allowed + i));
@@ -70,7 +73,8 @@ static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum t
             const lanes value = AS_LANES(*(const singles *)((const float *)got + i));
             error = float_error(value, exact, limit, hits_are_edges);
             if (flush)
-                error = choose((value == 0) & (error > 0.5), all_of(UNDECIDED), error);
+                error = choose((value == 0) & (error > 0.5) & (magnitude(exact) < flushable),
+                               all_of(UNDECIDED), error);
             if (unlimited)
                 error = choose(value == poison, all_of(UNDECIDED), error);
         } else {

@@ -218,28 +218,59 @@ static void judge_one(struct pass *pass, size_t i) {
     }
 }
 
-static size_t screen(struct pass *pass) {
+static size_t screen_result(const struct pass *pass, int r, bool combine) {
     struct block *block = pass->block;
     const struct operation *operation = block->operation;
+    return block->simd->screen(pass->rules, operation->operand_count > 1, operation->results[r],
+                               pass->results[r], block->y[r], block->allowed, block->errors, combine, BLOCK);
+}
+
+static void allow_for(const struct pass *pass, int r) {
+    struct block *block = pass->block;
+    block->simd->allow(pass->rules, (double *[]){block->x[0], block->x[1], block->x[2]},
+                       block->operation->operand_count, block->y[r], block->allowed, BLOCK);
+}
+
+static size_t screen_under_one_limit(const struct pass *pass) {
+    struct block *block = pass->block;
     const struct rules *rules = pass->rules;
-    const bool varies = rules_vary(rules);
-    const bool is_constant =
-        !varies && !rules->finite_only && rules->bound.most == 0 && rules->kind != LIMIT_NONE;
+    const bool is_constant = !rules->finite_only && rules->bound.most == 0 && rules->kind != LIMIT_NONE;
     if (!is_constant || !block->allowed_for || !rules_equal(block->allowed_for, rules))
-        block->simd->allow(rules, (double *[]){block->x[0], block->x[1], block->x[2]},
-                           operation->operand_count, block->y[0], block->allowed, BLOCK);
+        allow_for(pass, 0);
     block->allowed_for = is_constant ? rules : NULL;
-    size_t undecided = 0;
-    for (int r = 0; r < operation->result_count; r++) {
-        if (r == 1)
-            memcpy(block->first_errors, block->errors, sizeof block->errors);
-        undecided =
-            block->simd->screen(rules, operation->operand_count > 1, operation->results[r], pass->results[r],
-                                block->y[r], block->allowed, block->errors, r > 0, BLOCK);
-    }
-    for (size_t i = 0; varies && i < BLOCK; i++)
+    const size_t undecided = screen_result(pass, 0, false);
+    if (block->operation->result_count == 1)
+        return undecided;
+    memcpy(block->first_errors, block->errors, sizeof block->errors);
+    return screen_result(pass, 1, true);
+}
+
+/* An absolute limit is another number of ulps for each result. The one that uses more of it counts. */
+static size_t screen_under_varying_limit(const struct pass *pass) {
+    struct block *block = pass->block;
+    block->allowed_for = NULL;
+    allow_for(pass, 0);
+    size_t undecided = screen_result(pass, 0, false);
+    for (size_t i = 0; i < BLOCK; i++)
         block->shares[i] = block->errors[i] > 0 ? block->errors[i] / block->allowed[i] : block->errors[i];
+    if (block->operation->result_count == 1)
+        return undecided;
+    memcpy(block->first_errors, block->errors, sizeof block->errors);
+    allow_for(pass, 1);
+    undecided += screen_result(pass, 1, false);
+    for (size_t i = 0; i < BLOCK; i++) {
+        const float first = block->first_errors[i], second = block->errors[i];
+        const float share = second > 0 ? second / block->allowed[i] : second;
+        if (first == UNDECIDED || (second != UNDECIDED && block->shares[i] >= share))
+            block->errors[i] = first;
+        else
+            block->shares[i] = share;
+    }
     return undecided;
+}
+
+static size_t screen(const struct pass *pass) {
+    return rules_vary(pass->rules) ? screen_under_varying_limit(pass) : screen_under_one_limit(pass);
 }
 
 static size_t screen_by_forecast(struct pass *pass) {
