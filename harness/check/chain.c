@@ -7,7 +7,6 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/distance.h"
-#include "harness/opencl/parameters.h"
 
 bool chain_open(struct chain *chain, struct task *task) {
     struct error error;
@@ -91,9 +90,11 @@ bool chain_rig(struct chain *chain, size_t place, struct ocl_program *built, con
     if (parameters != test->argument_count)
         return fail(error, "%s:%d: %s takes %zu arguments, but this test gives %zu", file->path, test->line,
                     kernel, parameters, test->argument_count);
-    for (size_t i = 0; i < test->argument_count; i++)
+    for (size_t i = 0; i < test->argument_count; i++) {
         if (!fill_slot(chain, test, i, widen, &rig->slots[i], error))
             return false;
+        rig->slots[i].is_local = takes_local_memory(&chain->program, kernel, test, i);
+    }
     return true;
 }
 

@@ -127,3 +127,9 @@ bool test_uses_oracle(const struct case_test *test) {
             return true;
     return false;
 }
+
+bool takes_local_memory(const struct program *program, const char *kernel, const struct case_test *test,
+                        size_t index) {
+    const struct parameter *parameter = parameter_of(program, kernel, index);
+    return parameter ? parameter->space == SPACE_LOCAL : test->arguments[index].kind == ARGUMENT_LOCAL;
+}

@@ -35,6 +35,8 @@ char *program_build_options(const struct program *program, const struct device *
 struct strings argument_names(const struct program *program, const struct case_test *test);
 /* NULL if it is not known. */
 const struct parameter *parameter_of(const struct program *program, const char *kernel, size_t index);
+bool takes_local_memory(const struct program *program, const char *kernel, const struct case_test *test,
+                        size_t index);
 
 /* By test: whether it is `place` or feeds it, however indirectly. The caller frees it. */
 bool *stages_of(const struct case_file *file, size_t place);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/opencl/parameters.h"
 
 static bool has_memory(const struct slot *slot) {
     return slot->argument->kind == ARGUMENT_BUFFER && slot->argument->in.fill != FILL_NULL;
@@ -54,11 +53,10 @@ static struct ocl_argument prepare(struct rig *rig, size_t index, struct poisoni
         *value = padded(slot->in, slot->input.values);
         return (struct ocl_argument){.value = *value, .size = shape_bytes(slot->in)};
     }
-    if (!has_memory(slot)) {
-        /* piglit gives local memory as a NULL buffer, and allots a pointer's size whatever its length. */
-        bool is_local = ocl_parameter_is_local(rig->kernel, index);
-        return is_local ? ARG_LOCAL(larger(shape_bytes(slot->in), sizeof(void *))) : ARG_BUFFER(NULL);
-    }
+    /* piglit gives local memory as a NULL buffer, and allots a pointer's size whatever its length. That size
+     * with no value is also a null pointer, so it serves a parameter whose address space is not known. */
+    if (!has_memory(slot))
+        return ARG_LOCAL(larger(slot->is_local ? shape_bytes(slot->in) : 0, sizeof(void *)));
     if (!slot->guarded.buffer)
         slot->guarded = guarded_new(rig->task, slot->in.type, shape_slots(slot->in));
     slot->guarded.salt = (uint8_t)(1 + index % UINT8_MAX);

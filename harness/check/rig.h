@@ -9,6 +9,7 @@ struct slot {
     const struct argument *argument;
     struct shape in, out; /* as this kernel has them: the oracle's are wider than the header's */
     struct array input;   /* without values for an output, local memory or a null pointer */
+    bool is_local;
     struct guarded guarded;
 };
 

@@ -37,6 +37,7 @@ void ocl_program_free(struct ocl_program *program);
 struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name);
 /* The largest work-group that this kernel can have. */
 size_t ocl_kernel_group_limit(struct ocl_kernel *kernel);
+size_t ocl_parameter_count(struct ocl_kernel *kernel);
 void ocl_kernel_free(struct ocl_kernel *kernel);
 
 struct ocl_buffer *ocl_buffer_new(struct ocl *ocl, size_t size);

@@ -99,3 +99,12 @@ void ocl_kernel_free(struct ocl_kernel *kernel) {
     free(kernel->options);
     free(kernel);
 }
+
+size_t ocl_parameter_count(struct ocl_kernel *kernel) {
+    if (!kernel || ocl_failure(kernel->ocl))
+        return 0;
+    cl_uint count = 0;
+    ocl_enter(kernel->ocl, PHASE_BUILD);
+    cl_int status = clGetKernelInfo(kernel->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    return ocl_leave(kernel->ocl, status, "clGetKernelInfo") ? count : 0;
+}

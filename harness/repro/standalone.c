@@ -140,7 +140,7 @@ static bool add_buffer(struct translation *translation, size_t place, size_t ind
 static bool add_argument(struct translation *translation, size_t place, size_t index,
                          struct text *arguments) {
     const struct argument *argument = &translation->file->tests[place].arguments[index];
-    const struct parameter *parameter = parameter_at(translation, place, index);
+    const struct case_test *test = &translation->file->tests[place];
     size_t number = 0, size = 0;
     bool ok = true;
     text_add(arguments, "%s", index ? ", " : "");
@@ -150,7 +150,7 @@ static bool add_argument(struct translation *translation, size_t place, size_t i
     } else if (argument->kind == ARGUMENT_VALUE) {
         ok = define_input(translation, argument, index, &number, &size);
         text_add(arguments, "{%zu, data%zu}", size, number);
-    } else if (parameter ? parameter->space == SPACE_LOCAL : argument->kind == ARGUMENT_LOCAL) {
+    } else if (takes_local_memory(translation->standalone->program, test->launch.kernel, test, index)) {
         text_add(arguments, "{%zu, NULL}", larger(shape_bytes(argument->in.shape), sizeof(void *)));
     } else {
         text_add(arguments, "{sizeof(cl_mem), NULL}");
