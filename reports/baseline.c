@@ -138,7 +138,8 @@ enum mark baseline_mark(const struct baseline *baseline, const struct record *re
 static size_t add_changes(struct baseline *baseline, size_t device, struct records run) {
     struct diff *diff = &baseline->diff;
     size_t other_stimulus = 0, unknown = 0;
-    for (const struct record *record = run.items; record < run.items + run.count; record++) {
+    for (size_t place = 0; place < run.count; place++) {
+        const struct record *record = &run.items[place];
         const struct record *old = records_find(baseline->counterparts[device].records, record);
         if (old)
             other_stimulus += diff_add_cells(diff, device, old, record, baseline->strict);
@@ -162,7 +163,8 @@ static size_t add_changes(struct baseline *baseline, size_t device, struct recor
 
 static json_t *missing_to_json(const struct diff *diff) {
     json_t *missing = json_array();
-    for (const struct change *change = diff->changes; change < diff->changes + diff->count; change++) {
+    for (size_t place = 0; place < diff->count; place++) {
+        const struct change *change = &diff->changes[place];
         if (change->kind == CHANGE_DEVICE_GONE) {
             json_array_append_new(missing, json_string(change->detail));
         } else if (change->kind == CHANGE_CELL_GONE) {

@@ -95,7 +95,8 @@ static void write_run_device(struct update *update, size_t pair, int id) {
     const struct diff *diff = &update->baseline->diff;
     struct records old = update->baseline->counterparts[pair].records, new = run_records(update, pair);
     bool *dropped = allocate(old.count, sizeof *dropped);
-    for (const struct change *change = diff->changes; change < diff->changes + diff->count; change++)
+    for (const struct change *change = diff->changes; change && change < diff->changes + diff->count;
+         change++)
         if (change->pair == pair && change->kind == CHANGE_CELL_GONE)
             dropped[change->old - old.items] = true;
     add_device(update, diff->pairs[pair].new, id);

@@ -73,7 +73,8 @@ static int id_in(const struct results *to, const struct results *from, int id) {
 }
 
 void results_take_records(struct results *to, struct results *from) {
-    for (struct record *record = from->records; record < from->records + from->count; record++) {
+    for (size_t place = 0; place < from->count; place++) {
+        struct record *record = &from->records[place];
         record_set_device(record, id_in(to, from, record->device));
         APPEND(to->records, to->count, *record);
     }

@@ -128,7 +128,8 @@ static void print_failure(struct table_style style, const struct record *record)
 /* Later failures of a test are only counted in the table, unless verbose. Lost processes always show. */
 static void print_details(struct table_style style, const struct record *records, size_t count) {
     struct strings shown = {0};
-    for (const struct record *record = records; record < records + count; record++) {
+    for (size_t place = 0; place < count; place++) {
+        const struct record *record = &records[place];
         bool of_stage = strcmp(record->test, STAGE_TEST) == 0,
              refused = record->verdict == VERDICT_SKIP && starts_with(record->reason, "the device"),
              repeated = strings_contain(&shown, record->test);

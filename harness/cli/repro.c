@@ -69,8 +69,8 @@ static const struct record *choose(const struct results *results, const char *pa
                                    const struct choice *choice, size_t *count, struct error *error) {
     const struct record *best = NULL;
     size_t named = 0, failing = 0;
-    for (const struct record *record = results->records; record < results->records + results->count;
-         record++) {
+    for (size_t place = 0; place < results->count; place++) {
+        const struct record *record = &results->records[place];
         if (strcmp(test, record->test) != 0 && !pattern_matches(test, record->test))
             continue;
         named++;

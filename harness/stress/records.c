@@ -164,7 +164,8 @@ static json_t *diagnosis_json(const struct ramp *ramp) {
 }
 
 void stress_add_results(struct results *results, const struct ramp *ramp, const char *flags) {
-    for (const struct stage_evidence *stage = ramp->stages; stage < ramp->stages + ramp->count; stage++) {
+    for (size_t place = 0; place < ramp->count; place++) {
+        const struct stage_evidence *stage = &ramp->stages[place];
         add_record(results, ramp, stage, STAGE_TEST, flags, processes_outcome(stage));
         for (enum stress_test test = 0; test < STRESS_TESTS; test++)
             add_record(results, ramp, stage, stress_tests[test].name, flags,
