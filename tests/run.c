@@ -154,3 +154,23 @@ TEST(a_pattern_is_a_glob_or_a_leading_part) {
     ck_assert_str_eq(shell("clgauge list '*/mad_sat/?64' --exclude '*/u64'").out, "integer/mad_sat/i64\n");
 }
 END_TEST
+
+/* A rounded quotient of random operands errs by up to half an ulp, evenly spread. */
+TEST(a_flushed_result_does_not_hide_the_worst_error) {
+    const char *flag = "-cl-denorms-are-zero";
+    assert_status(shell("clgauge run math/divide/f32 --widths 1 --inputs 4096 --flags=%s -o r.json", flag),
+                  0);
+    const json_t *record = find_record(load_json("r.json"), "math/divide/f32", "", flag, 1);
+    ck_assert_double_gt(json_number_value(json_object_get(record, "max_ulp")), 0.49);
+}
+
+TEST(fast_division_has_the_same_bits_alone_and_among_other_tests) {
+    const char *flag = "-cl-fast-relaxed-math";
+    shell(
+        "o='--widths 1 --inputs 4096 --flags=%s'; clgauge run math/divide/f32 $o -o alone.json; "
+        "clgauge run math/divide/f32 math/exp/f32 math/sin/f32 math/sinpi/f32 math/sqrt/f32 $o -o among.json",
+        flag);
+    ck_assert_str_eq(
+        get_string(find_record(load_json("alone.json"), "math/divide/f32", "", flag, 1), "digest"),
+        get_string(find_record(load_json("among.json"), "math/divide/f32", "", flag, 1), "digest"));
+}

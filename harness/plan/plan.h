@@ -19,6 +19,7 @@ struct job {
     size_t cell_count;
     double cost;    /* rough seconds on one core, for progress and shards; the same on every machine */
     bool exclusive; /* has the device and all host threads to itself */
+    bool whole;     /* its cells share kernels, whose code depends on all of them: one shard takes it all */
     bool once;      /* a fault is the verdict of all unfinished cells: nothing runs again */
 };
 

@@ -63,7 +63,8 @@ static void place(struct split *split, struct piece piece, double share) {
     for (size_t cell = 0, left = piece.runnable; cell < piece.job->cell_count;) {
         size_t shard = lightest(split, each > 0), taken = left;
         double load = split->device_load[shard];
-        if (each > 0 && !piece.job->once && load + each * (double)left > TOLERANCE * share)
+        if (each > 0 && !piece.job->once && !piece.job->whole &&
+            load + each * (double)left > TOLERANCE * share)
             taken = smaller(left, load < share ? larger(1, (size_t)((share - load) / each + 0.5)) : 1);
         split->device_load[shard] += each * (double)taken;
         split->total_load[shard] += each * (double)taken;

@@ -72,9 +72,12 @@ static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum t
         if (type == F32) {
             const lanes value = AS_LANES(*(const singles *)((const float *)got + i));
             error = float_error(value, exact, limit, hits_are_edges);
-            if (flush)
+            if (flush) {
+                /* The judge takes a zero for a subnormal as exact, so it must not count as the worst. */
+                error = choose((value == 0) & (error > 0) & (error <= 0.5), all_of(0), error);
                 error = choose((value == 0) & (error > 0.5) & (magnitude(exact) < flushable),
                                all_of(UNDECIDED), error);
+            }
             if (unlimited)
                 error = choose(value == poison, all_of(UNDECIDED), error);
         } else {

@@ -52,6 +52,7 @@ static void add_test(struct planner *planner, const struct sweep_test *test, str
                                                             : planner->family->quick_pack;
         planner->job = plan_add_job(plan, "sweep", planner->device->id, NULL);
         planner->job->exclusive = exhaustive;
+        planner->job->whole = quick;
         planner->job->cost = 0.2 * (double)planner->flag_sets.count;
     }
     planner->room--;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/sweep/block.h"
 #include "harness/sweep/catalog.h"
@@ -188,6 +189,17 @@ static struct sweep_cell cell_of(const struct task *task, size_t index) {
     return cell;
 }
 
+/* Under unsafe math a compiler divides and takes roots by estimates only where it vectorises the kernel, and
+ * the other cases of a packed kernel may keep it from that. */
+static bool may_be_packed(const struct task *task, const struct sweep_cell *cell) {
+    static const char *const estimated[] = {"divide", "reciprocal", "sqrt", "rsqrt"};
+    if (cell->operation.results[0] == F32 && (flags_in_force(cell->flag_set) & FLAG_UNSAFE_MATH))
+        for (size_t i = 0; i < COUNT_OF(estimated); i++)
+            if (strcmp(cell->operation.function->name, estimated[i]) == 0)
+                return false;
+    return task->settings.depth == QUICK;
+}
+
 struct sweep_programs sweep_programs_build(struct task *task) {
     struct sweep_programs all = {.cells = allocate(task->cell_count, sizeof *all.cells),
                                  .cell_count = task->cell_count};
@@ -195,11 +207,13 @@ struct sweep_programs sweep_programs_build(struct task *task) {
     size_t unit_count = 0;
     for (size_t i = 0; i < task->cell_count; i++) {
         all.cells[i] = cell_of(task, i);
+        const bool packed = may_be_packed(task, &all.cells[i]);
         size_t u = 0;
-        while (u < unit_count && strcmp(units[u].cells[0]->flag_set, all.cells[i].flag_set) != 0)
+        while (u < unit_count &&
+               (units[u].packed != packed || strcmp(units[u].cells[0]->flag_set, all.cells[i].flag_set) != 0))
             u++;
         if (u == unit_count)
-            APPEND(units, unit_count, (struct unit){.packed = task->settings.depth == QUICK});
+            APPEND(units, unit_count, (struct unit){.packed = packed});
         APPEND(units[u].cells, units[u].count, &all.cells[i]);
     }
     /* The CPU drivers compile under one lock, so threads would gain nothing there. */
