@@ -50,7 +50,11 @@ static enum change_kind compare_verdicts(const struct record *old, const struct 
     return fails ? CHANGE_NEW_FAILURE : failed ? CHANGE_FIXED : CHANGE_VERDICT;
 }
 
-/* For two cells with the same verdict. */
+static bool lost_its_limit(const struct record *old, const struct record *new) {
+    return new->verdict == VERDICT_MEASURED && (old->verdict == VERDICT_PASS || old->verdict == VERDICT_FAIL);
+}
+
+/* By the rule for the new cell's verdict. */
 static enum change_kind compare_numbers(const struct record *old, const struct record *new) {
     struct movement error = error_movement(old, new);
     bool grew = exceeds(error.new, error.old), shrank = exceeds(error.old, error.new);
@@ -76,6 +80,9 @@ bool compare_cell(struct change *change, bool strict) {
     change->kind = compare_verdicts(old, new);
     if (change->kind == CHANGE_KIND_COUNT && !change->verdicts_only && gravity(new->verdict) < 2)
         change->kind = compare_numbers(old, new);
+    else if (!change->verdicts_only && lost_its_limit(old, new) &&
+             compare_numbers(old, new) == CHANGE_DOUBLED)
+        change->kind = CHANGE_DOUBLED;
     change->worse =
         change->kind <= CHANGE_NOW_SKIPPED || (strict && !change->verdicts_only && bits_differ(old, new));
     return change->kind != CHANGE_KIND_COUNT;

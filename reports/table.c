@@ -143,6 +143,8 @@ static void print_entry(const struct device_table *table, size_t column, struct 
                        : !table->wide    ? ""
                        : entry.same_bits ? "="
                                          : " ";
+    if (table->wide && strlen(body) + strlen(mark) >= WIDE_COLUMN && strchr(body, '/'))
+        *strchr(body, '/') = '\0'; /* without the limit, it keeps clear of its neighbour */
     char *text = format("%s%s", body, mark);
     enum ink ink = failed                                                                    ? INK_RED
                    : !entry.worst || entry.same_bits || entry.worst->verdict == VERDICT_SKIP ? INK_FAINT

@@ -37,6 +37,8 @@ static const struct {
     {"{" MEASURED ",'max_ulp':2299.3}", "{" MEASURED ",'max_ulp':3976.3}", "", 0, "2299 -> 3976 ulp (+1677,"},
     {"{" FAILS ",'max_ulp':4.0005}", "{}", "", 0, "4.0005 -> 1.5 ulp"},
     {"{}", "{" MEASURED "}", "", 0, "pass -> measured"},
+    {"{}", "{" MEASURED ",'max_ulp':1e6}", "", 1, "more than doubled"},
+    {"{" FAILS "}", "{" MEASURED ",'max_ulp':1e6}", "", 1, "more than doubled"},
     {"{}", "{'digest':'e'}", "", 0, "Bits changed"},
     {"{}", "{'digest':'e'}", "--strict", 1, "Bits changed"},
     {"{}", "{'digest':'e','max_ulp':1}", "--strict", 1, "Error shrunk"},
