@@ -126,3 +126,10 @@ TEST_EACH(explain_says_why_it_cannot_start, COUNT_OF(refusals)) {
     assert_status(outcome, 2);
     assert_contains(outcome.err, refusals[_i][1]);
 }
+
+TEST(a_mistyped_flag_is_no_fault_of_the_kernel_or_the_device) {
+    const json_t *results = explained("math/sqrt/f32 --widths 1 --inputs 64 --flags=-cl-mad-enabel");
+    const json_t *record = find_record(results, "math/sqrt/f32", "", "-cl-mad-enabel", 1);
+    assert_explanation(record, "build-error", "unexplained", "unknown");
+    ck_assert(has_finding(record, "rejects these flags"));
+}

@@ -93,3 +93,11 @@ TEST(lu_with_poor_pivots) {
     assert_status(run, 1);
     assert_contains(run.out, "multiplier");
 }
+
+TEST(float_primes_are_judged_where_division_is_exact_enough) {
+    const char *flag = "-cl-fp32-correctly-rounded-divide-sqrt";
+    edit_kernel("workload/primes.cl", "divisors[i] <= number", "divisors[i] < number");
+    assert_status(shell("clgauge run workload/primes/f32 --flags=%s -o r.json", flag), 1);
+    const json_t *record = find_record(load_json("r.json"), "workload/primes/f32", "windows", flag, 1);
+    assert_contains(get_string(record, "reason"), "4 is not prime");
+}

@@ -63,6 +63,29 @@ static struct testimony hear_witnesses(const struct trials *trials, const json_t
     return testimony;
 }
 
+/* A faulty kernel may get one problem right by luck, on one device. */
+static bool another_variant_fails_elsewhere(const struct trials *trials) {
+    const struct session *session = trials->inquiry->session;
+    for (size_t i = 0; i < json_array_size(trials->subjects); i++)
+        for (size_t d = 0; d < session->device_count; d++) {
+            const struct device *device = &session->devices[d];
+            const json_t *record = trials_witness(trials, json_array_get(trials->subjects, i), device->id);
+            if (record && has_failed(record) && strcmp(device->platform, trials->device->platform) != 0)
+                return true;
+        }
+    return false;
+}
+
+/* Why a failure may say nothing about the kernel or the device; NULL if it does. */
+static const char *doubt_about(const json_t *subject, struct testimony others) {
+    if (strstr(get_string(subject, "reason"), "CL_INVALID_BUILD_OPTIONS"))
+        return "The driver rejects these flags, so nothing ran. Check their spelling.";
+    if (has_verdict(subject, VERDICT_TIMEOUT) && others.failing && !others.passing)
+        return "No device gave a result. If the deadline is too short, raise --timeout; if not, the kernel "
+               "hangs.";
+    return NULL;
+}
+
 void say_worst(const json_t *subject, const char *before_want, struct explanation *explanation) {
     const json_t *worst = json_object_get(subject, "worst"), *arguments = json_object_get(worst, "args");
     struct text inputs = {0};
@@ -108,7 +131,9 @@ void failure_explain(const struct trials *trials, const json_t *subject, enum tr
     const struct testimony others = hear_witnesses(trials, subject, explanation);
     explanation->causes |= change_causes(cure);
     const bool memory_fault = explanation->causes & MEMORY_FAULTS;
-    const bool alone = (others.passing > 0 || (cure && !memory_fault)) && !others.failing;
+    const bool alone = (others.passing > 0 || (cure && !memory_fault)) && !others.failing &&
+                       (trust == TRUST_FULL || !another_variant_fails_elsewhere(trials));
+    const char *doubt = doubt_about(subject, others);
     const bool forbidden = trust == TRUST_FULL && has_verdict(subject, VERDICT_FAIL);
     if (!explanation->causes)
         explanation_blame(explanation, !forbidden ? CAUSE_UNEXPLAINED
@@ -116,7 +141,9 @@ void failure_explain(const struct trials *trials, const json_t *subject, enum tr
                                            ? CAUSE_UNWRITTEN_OUTPUT
                                            : CAUSE_BUILTIN_ACCURACY);
 
-    if (forbidden)
+    if (doubt)
+        explanation_conclude(explanation, CONCLUSION_UNKNOWN, "%s", doubt);
+    else if (forbidden)
         explanation_conclude(explanation, CONCLUSION_DEVICE,
                              "The specification does not allow this result. 'clgauge repro' writes a "
                              "program to send to the vendor.");

@@ -106,12 +106,17 @@ char *duration_words(uint64_t nanoseconds) {
     return format("%.*f %s", value < 9.95 ? 1 : 0, value, units[unit]);
 }
 
+/* Below this a kernel's time is mostly noise. */
+enum { SHORTEST_COMPARED_NS = 100000 };
+
 char *cost_words(uint64_t changed_ns, uint64_t base_ns) {
     if (!changed_ns || !base_ns)
         return duplicate("a time that the driver does not report");
     char *changed = duration_words(changed_ns), *base = duration_words(base_ns);
-    char *words = format("%.2f times the kernel time (%s against %s)", (double)changed_ns / (double)base_ns,
-                         changed, base);
+    char *words = larger(changed_ns, base_ns) < SHORTEST_COMPARED_NS
+                      ? format("%s against %s, which is too short to compare", changed, base)
+                      : format("%.2f times the kernel time (%s against %s)",
+                               (double)changed_ns / (double)base_ns, changed, base);
     free(changed);
     free(base);
     return words;

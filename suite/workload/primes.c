@@ -3,7 +3,8 @@
  *
  * A quotient n / d that is not whole is at least 1 / d from a whole number, which is 1 / n of its size. So a
  * correctly rounded division gives the right answer for n < 2^precision: always in f64. In f32 it goes wrong
- * above 2^24, and sooner where division is not correctly rounded; that test is measured. */
+ * above 2^24, and sooner where division is not correctly rounded; that test is measured, and fails only
+ * below 2^24 with correctly rounded division. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -98,6 +99,7 @@ static void judge(const struct problem *problem, const struct answer *answer, st
     const uint8_t *got = answer->arrays[IS_PRIME];
     const bool limited =
         problem->type == U32 || (problem->type == F64 && tally->rules.binding && tally->rules.divide == 1);
+    const bool rounded = problem->type == F32 && tally->rules.binding && tally->rules.divide == 1;
     int64_t wrong = get_integer(tally->fields, "wrong"), primes = get_integer(tally->fields, "primes");
     for (size_t i = 0; i < problem->size; i++) {
         primes += got[i] == 1;
@@ -105,7 +107,7 @@ static void judge(const struct problem *problem, const struct answer *answer, st
             continue;
         if (wrong++ == 0)
             note_first_wrong(problem, i, got[i], tally);
-        if (limited)
+        if (limited || (rounded && !((problem->from + i) >> type_info[F32].precision)))
             tally_fail(tally, problem,
                        tally->reason ? NULL
                                      : format("%zu is %sprime, but the kernel says otherwise",
@@ -148,8 +150,8 @@ static void annotate(const struct variant *variant, const struct device *device,
     const char *first_wrong = get_string(tally->fields, "first_wrong");
     struct text note = {0};
     if (*first_wrong)
-        text_add(&note, "Floating-point division in place of %% first goes wrong at %s%s.", first_wrong,
-                 variant->size[0] ? "" : ", of the numbers tried");
+        text_add(&note, "With floating-point division in place of %%, the kernel first goes wrong at %s%s.",
+                 first_wrong, variant->size[0] ? "" : ", of the numbers tried");
     else if (variant->size[0])
         text_add(&note, "All %" PRId64 " primes up to %zu are right.", get_integer(tally->fields, "primes"),
                  variant->size[0]);
