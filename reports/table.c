@@ -132,13 +132,29 @@ struct device_table *device_table_begin(struct table_style style, const struct r
     return table;
 }
 
+/* Cuts a narrow entry to three characters. A share of a limit becomes a multiple: 250% is >2x. */
+static void make_room_for_mark(char *body) {
+    char *end;
+    const double value = strtod(body, &end);
+    if (*end == '%' || strcmp(body, "over") == 0)
+        snprintf(body, 4, ">%cx", *end == '%' ? body[0] : '9');
+    else if (end != body && value >= 9.5e9)
+        snprintf(body, 4, "%s", "big");
+    else if (end != body && value >= 1000)
+        snprintf(body, 4, "%ce3", body[0]);
+    else if (end != body)
+        body[body[2] == '.' ? 2 : 3] = '\0';
+    else
+        body[0] = '\0'; /* a word, which the list of failures gives in full */
+}
+
 static void print_entry(const struct device_table *table, size_t column, struct entry entry) {
     bool failed = entry.worst && is_failure(entry.worst->verdict);
     char *body = !entry.worst                      ? duplicate(".")
                  : entry.same_bits && !table->wide ? duplicate("=")
                                                    : entry_text(entry.worst, table->wide);
-    if (!table->wide && failed && strlen(body) == 4 && body[1] == '.')
-        body[3] = '\0'; /* room for the mark */
+    if (!table->wide && failed && strlen(body) >= NARROW_COLUMN - 1)
+        make_room_for_mark(body);
     const char *mark = failed            ? (entry.same_bits && table->wide ? "=!" : "!")
                        : !table->wide    ? ""
                        : entry.same_bits ? "="

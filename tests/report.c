@@ -280,3 +280,15 @@ TEST(bad_requests_are_refused_and_nothing_is_lost) {
     load_json("a.json");
 }
 END_TEST
+
+TEST(narrow_entries_keep_clear_of_each_other) {
+    struct text records = {0};
+    for (int i = 0; i < 7; i++)
+        text_add(&records,
+                 "%s{'test':'a','device':0,'flags':'-DA=%d','digest':'%d','verdict':'fail','max_ulp':56,'"
+                 "limit_ulp':16}",
+                 i ? "," : "", i, i);
+    put_results("a.json", "", "", records.data);
+    assert_contains(report("a.json"), " 16  56!  56!  56!");
+    free(records.data);
+}
