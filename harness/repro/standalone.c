@@ -281,7 +281,8 @@ static bool add_expectation(struct translation *translation, size_t place, size_
         .tolerance = out->tolerance,
         .may_flush = type_info[shape.type].is_float && device_has_type(device, shape.type) &&
                      device_may_flush(device, shape.type, flags_in_force(translation->options))};
-    if (!expectation.from_oracle && !expectation_binds(&expectation, shape.type))
+    if (expectation.from_oracle ? !translation->standalone->oracle
+                                : !expectation_binds(&expectation, shape.type))
         return true;
 
     if (out->fill == FILL_FROM) {
