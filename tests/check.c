@@ -96,6 +96,8 @@ static const struct {
     {"poison copied onto poison", "copy", {7, 7, 8}, "out-of-bounds-write", 0},
     {"poison that absorbs a sum", "bump", {8, 8, 7}, "out-of-bounds-write", 2},
     {"a NaN that is ignored", "most", {8, 7, 8}, "out-of-bounds-read", 1},
+    {"a NaN and a huge value that are ignored", "least", {8, 7, 8}, "out-of-bounds-read", 1},
+    {"a sound minimum", "least", {8, 8, 8}, NULL, 0},
 };
 
 TEST(guards_name_the_fault_and_the_argument) {
@@ -111,7 +113,8 @@ TEST(guards_name_the_fault_and_the_argument) {
                     "global float *b) \\\n"
                     "    { size_t i = get_global_id(0); body; }\n"
                     "KERNEL(add, out[i] = a[i] + b[i])\nKERNEL(copy, out[i] = a[i])\n"
-                    "KERNEL(bump, out[i] = 1; b[i] += 1)\nKERNEL(most, out[i] = a[i] > 1 ? a[i] : 1)\n");
+                    "KERNEL(bump, out[i] = 1; b[i] += 1)\nKERNEL(most, out[i] = a[i] > 1 ? a[i] : 1)\n"
+                    "KERNEL(least, out[i] = fmin(a[i], 1))\n");
     put_file("a.cl", text.data);
     free(text.data);
     assert_status(shell("clgauge check a.cl --flags=none --flags=-cl-finite-math-only -o r.json"), 1);
@@ -209,3 +212,14 @@ TEST(a_drafted_header_runs_as_it_is) {
                         33); /* 32 positive terms */
 }
 END_TEST
+
+TEST(an_output_without_a_number_has_not_passed) {
+    put_file("a.cl",
+             "/*!\n[test]\nname: t\nglobal_size: 2 0 0\narg_out: 0 buffer float[2] oracle tolerance 8 ulp\n"
+             "arg_in: 1 buffer float[2] 1 2\n!*/\nkernel void k(global float *o, global float *a) "
+             "{ o[get_global_id(0)] = sqrt(-a[get_global_id(0)]); }\n");
+    struct outcome outcome = shell("clgauge check a.cl --flags=none -o r.json");
+    assert_status(outcome, 0);
+    assert_verdict(record_of(load_json("r.json"), "case/a/t"), "measured");
+    assert_contains(outcome.out, "only NaNs and infinities");
+}

@@ -142,6 +142,7 @@ struct distance distance_between(struct array got, const struct expectation *exp
         else if (value != want && !(isnan(value) && isnan(want)))
             add_unlike(&tally, i, want);
     }
+    tally.distance.finite = tally.finite;
     tally.distance.median_ulp = median_of(tally.ulps, tally.finite);
     tally.distance.normwise =
         tally.error_squares == 0 ? 0 : (double)sqrtl(tally.error_squares / tally.want_squares);

@@ -16,7 +16,8 @@ struct distance {
     size_t differing; /* from the expected value rounded to the type */
     size_t unlike;    /* of those, with a NaN or an infinity on either side */
     size_t failures;
-    size_t worst; /* a failing element, if there is one */
+    size_t finite; /* elements in which both values are */
+    size_t worst;  /* a failing element, if there is one */
     double max_ulp, median_ulp, max_relative, max_absolute;
     double normwise;   /* |got - want| / |want| in the 2-norm */
     double limit_used; /* the worst error as a share of the tolerance; NAN without one */

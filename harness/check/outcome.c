@@ -109,7 +109,12 @@ static void add_up(struct judging *judging, struct array got, const struct expec
     judging->failures += distance->failures;
     judging->unlike += distance->unlike;
     judging->differing += distance->differing;
-    judging->unbound += !binds;
+    const bool vacuous = expectation->from_oracle && !distance->finite && !distance->unlike;
+    judging->unbound += !binds || vacuous;
+    if (vacuous)
+        set_string(judging->fields, "note",
+                   "An output holds only NaNs and infinities, in the oracle too, so no number was compared. "
+                   "Are the inputs in the kernel's domain?");
     if (binds)
         judging->limit_used = fmax(judging->limit_used, distance->limit_used);
     if (!type_info[got.type].is_float)

@@ -60,7 +60,8 @@ static struct ocl_argument prepare(struct rig *rig, size_t index, struct poisoni
     if (!slot->guarded.buffer)
         slot->guarded = guarded_new(rig->task, slot->in.type, shape_slots(slot->in));
     slot->guarded.salt = (uint8_t)(1 + index % UINT8_MAX);
-    guarded_poison_zones(&slot->guarded, poison_for(poisoning.poison, poisoning.other_zones == index));
+    const enum poison around = poison_for(poisoning.poison, poisoning.other_zones == index);
+    guarded_poison_zones(&slot->guarded, poisoning.low && around == POISON_HUGE ? POISON_LOW : around);
     if (slot_starts_poisoned(slot))
         guarded_poison_contents(&slot->guarded,
                                 poison_for(poisoning.poison, poisoning.other_contents == index));

@@ -26,9 +26,10 @@ struct rig {
 struct poisoning {
     enum poison poison;
     size_t other_zones, other_contents;
+    bool low; /* zones get POISON_LOW in place of POISON_HUGE */
 };
 
-#define ALL_POISONED(poison) ((struct poisoning){(poison), NO_ARGUMENT, NO_ARGUMENT})
+#define ALL_POISONED(poison) ((struct poisoning){(poison), NO_ARGUMENT, NO_ARGUMENT, false})
 
 struct trial {
     struct array *results; /* by argument, for outputs and carried buffers */
