@@ -23,7 +23,7 @@ install: all $(BUILD)/clgauge.1
 	@install -D -m 644 $(BUILD)/clgauge.1 "$(ROOT)/share/man/man1/clgauge.1"
 	@install -D -m 644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/clgauge"
 	@$(call install_tree,kernels,$(ROOT)/share/clgauge)
-	@$(call install_tree,$(wildcard *.md examples) LICENSE docs,$(ROOT)/share/doc/clgauge)
+	@$(call install_tree,$(wildcard *.md examples) LICENSE docs reports/devices,$(ROOT)/share/doc/clgauge)
 	@echo "Installed $(ROOT)/bin/clgauge"
 
 uninstall:
