@@ -42,6 +42,7 @@ typedef void (*event_callback)(cl_event, cl_int, void *);
     STATUS(clBuildProgram, trigger_note(program, NULL), 0, (cl_program program, cl_uint count, const cl_device_id *devices, const char *options, build_callback callback, void *data), (program, count, devices, options, callback, data)) \
     STATUS(clGetProgramBuildInfo, , query, (cl_program of, cl_device_id device, cl_uint query, ANSWER), (of, device, query, size, value, needed)) \
     HANDLE(cl_kernel, clCreateKernel, trigger_note(program, NULL), (cl_program program, const char *name, cl_int *status), (program, name, status)) \
+    STATUS(clGetKernelInfo, trigger_note(NULL, of), query, (cl_kernel of, cl_uint query, ANSWER), (of, query, size, value, needed)) \
     STATUS(clGetKernelWorkGroupInfo, trigger_note(NULL, of), query, (cl_kernel of, cl_device_id device, cl_uint query, ANSWER), (of, device, query, size, value, needed)) \
     STATUS(clSetKernelArg, trigger_note(NULL, kernel), 0, (cl_kernel kernel, cl_uint index, size_t size, const void *value), (kernel, index, size, value)) \
     STATUS(clEnqueueFillBuffer, , 0, (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset, size_t size, WAIT_LIST), (queue, buffer, pattern, pattern_size, offset, size, waits, list, event)) \
