@@ -13,5 +13,6 @@ test-sanitized:
 	@rm -rf $(SANITIZER_LOGS) && mkdir $(SANITIZER_LOGS)
 	@export ASAN_OPTIONS=log_path=$(SANITIZER_LOGS)/report:handle_segv=0:handle_sigfpe=0:handle_sigbus=0:use_sigaltstack=0:allocator_may_return_null=1; \
 	    export UBSAN_OPTIONS=print_stacktrace=1:$$ASAN_OPTIONS; \
+	    export LSAN_OPTIONS=suppressions=$(abspath ci/driver-leaks.txt):print_suppressions=0; \
 	    $(SANITIZED)/clgauge-tests; status=$$?; \
 	    if grep -r -h -A25 -E 'ERROR|runtime error' $(SANITIZER_LOGS); then exit 1; fi; exit $$status
