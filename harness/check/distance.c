@@ -72,7 +72,6 @@ struct tally {
     bool binds;
     real worst_score, error_squares, want_squares;
     float *ulps;
-    size_t finite;
 };
 
 static void note(struct tally *tally, size_t index, bool fails, real score) {
@@ -106,7 +105,7 @@ static void add_finite(struct tally *tally, size_t index, real got, real want) {
         want = 0;
     const real error = fabsl(got - want);
     tally->want_squares += want * want;
-    tally->ulps[tally->finite++] = 0;
+    tally->ulps[tally->distance.finite++] = 0;
     if (error == 0)
         return;
     const real ulps = is_float ? error / ulp_of(tally->type, want, expectation->from_oracle) : error;
@@ -118,7 +117,7 @@ static void add_finite(struct tally *tally, size_t index, real got, real want) {
     /* No tolerance can ask for more than the nearest value of the type. */
     const bool differs = !is_float || got != round_to(tally->type, want, TO_NEAREST);
     tally->error_squares += error * error;
-    tally->ulps[tally->finite - 1] = ulps < FLT_MAX ? (float)ulps : FLT_MAX;
+    tally->ulps[tally->distance.finite - 1] = ulps < FLT_MAX ? (float)ulps : FLT_MAX;
     distance->differing += differs;
     raise_to(&distance->max_ulp, ulps);
     raise_to(&distance->max_relative, relative);
@@ -142,8 +141,7 @@ struct distance distance_between(struct array got, const struct expectation *exp
         else if (value != want && !(isnan(value) && isnan(want)))
             add_unlike(&tally, i, want);
     }
-    tally.distance.finite = tally.finite;
-    tally.distance.median_ulp = median_of(tally.ulps, tally.finite);
+    tally.distance.median_ulp = median_of(tally.ulps, tally.distance.finite);
     tally.distance.normwise =
         tally.error_squares == 0 ? 0 : (double)sqrtl(tally.error_squares / tally.want_squares);
     free(tally.ulps);

@@ -25,6 +25,11 @@ enum cause {
 /* A set of causes is an unsigned with these bits. */
 #define CAUSE_BIT(cause) (1U << (cause))
 
+enum {
+    MEMORY_FAULTS = CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_READ) | CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_WRITE) |
+                    CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT)
+};
+
 enum conclusion { CONCLUSION_UNKNOWN, CONCLUSION_ROUNDING, CONCLUSION_KERNEL, CONCLUSION_DEVICE };
 
 extern const char *const cause_names[CAUSE_COUNT];

@@ -4,11 +4,6 @@
 
 #include "harness/base/memory.h"
 
-enum {
-    MEMORY_FAULTS = CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_READ) | CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_WRITE) |
-                    CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT)
-};
-
 /* The same wrong bits under a flag that excuses them count too: they name the liberty that was taken. */
 static bool stops_failing(const json_t *subject, const json_t *changed) {
     return has_verdict(changed, VERDICT_PASS) || (!has_failed(changed) && !have_same_bits(subject, changed));
@@ -32,15 +27,27 @@ void failures_investigate(struct trials *trials) {
     json_decref(worth_toggling);
 }
 
+/* On other platforms only: the same compiler may well have the same fault. */
+static bool fails_elsewhere(const struct trials *trials, const json_t *subject) {
+    const struct session *session = trials->inquiry->session;
+    for (size_t d = 0; d < session->device_count; d++) {
+        const struct device *device = &session->devices[d];
+        const json_t *record = trials_witness(trials, subject, device->id);
+        if (record && has_failed(record) && strcmp(device->platform, trials->device->platform) != 0)
+            return true;
+    }
+    return false;
+}
+
 struct testimony {
     size_t passing;
-    size_t failing; /* on other platforms only: the same compiler may well have the same fault */
+    bool failing;
 };
 
 static struct testimony hear_witnesses(const struct trials *trials, const json_t *subject,
                                        struct explanation *explanation) {
     const struct session *session = trials->inquiry->session;
-    struct testimony testimony = {0};
+    struct testimony testimony = {.failing = fails_elsewhere(trials, subject)};
     struct strings words = {0};
     for (size_t d = 0; d < session->device_count; d++) {
         const struct device *device = &session->devices[d];
@@ -48,7 +55,6 @@ static struct testimony hear_witnesses(const struct trials *trials, const json_t
         if (!record)
             continue;
         testimony.passing += has_verdict(record, VERDICT_PASS);
-        testimony.failing += strcmp(device->platform, trials->device->platform) != 0 && has_failed(record);
         strings_adopt(&words, format("%s%s on device %d (%s)", get_string(record, "verdict"),
                                      have_same_bits(subject, record) ? " with the same bits" : "", device->id,
                                      device->platform));
@@ -64,15 +70,10 @@ static struct testimony hear_witnesses(const struct trials *trials, const json_t
 }
 
 /* A faulty kernel may get one problem right by luck, on one device. */
-static bool another_variant_fails_elsewhere(const struct trials *trials) {
-    const struct session *session = trials->inquiry->session;
+static bool any_variant_fails_elsewhere(const struct trials *trials) {
     for (size_t i = 0; i < json_array_size(trials->subjects); i++)
-        for (size_t d = 0; d < session->device_count; d++) {
-            const struct device *device = &session->devices[d];
-            const json_t *record = trials_witness(trials, json_array_get(trials->subjects, i), device->id);
-            if (record && has_failed(record) && strcmp(device->platform, trials->device->platform) != 0)
-                return true;
-        }
+        if (fails_elsewhere(trials, json_array_get(trials->subjects, i)))
+            return true;
     return false;
 }
 
@@ -132,7 +133,7 @@ void failure_explain(const struct trials *trials, const json_t *subject, enum tr
     explanation->causes |= change_causes(cure);
     const bool memory_fault = explanation->causes & MEMORY_FAULTS;
     const bool alone = (others.passing > 0 || (cure && !memory_fault)) && !others.failing &&
-                       (trust == TRUST_FULL || !another_variant_fails_elsewhere(trials));
+                       (trust == TRUST_FULL || !any_variant_fails_elsewhere(trials));
     const char *doubt = doubt_about(subject, others);
     const bool forbidden = trust == TRUST_FULL && has_verdict(subject, VERDICT_FAIL);
     if (!explanation->causes)

@@ -48,10 +48,8 @@ static void try_on_device(struct workshop *workshop, const struct user_case *use
 
 /* A kernel that strays, or does not build, does so in double too: the oracle's values would be worthless. */
 static bool shows_without_oracle(const struct failure *failure) {
-    const unsigned strays = CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_WRITE) | CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_READ) |
-                            CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT);
     return failure->record->verdict == VERDICT_BUILD_ERROR ||
-           (causes_from_json(json_object_get(failure->json, "causes")) & strays);
+           (causes_from_json(json_object_get(failure->json, "causes")) & MEMORY_FAULTS);
 }
 
 /* From the attempt's case file, as clgauge check reads it: the trial, and the C program. */
@@ -64,11 +62,9 @@ static bool complete(struct workshop *workshop, struct attempt *attempt) {
     struct user_case user_case;
     struct plan oracles = {0};
     bool ok = user_case_open(&user_case, path, &request, workshop->error);
-    const struct job *oracle = NULL;
-    if (ok && user_case_uses_oracle(&user_case) && !shows_without_oracle(failure)) {
+    if (ok && user_case_uses_oracle(&user_case) && !shows_without_oracle(failure))
         ok = rerun_oracle(&workshop->site, &user_case, flags, &oracles, workshop->error);
-        oracle = oracles.job_count ? oracles.jobs[0] : NULL;
-    }
+    const struct job *oracle = oracles.job_count ? oracles.jobs[0] : NULL;
     if (ok && workshop->site.device)
         try_on_device(workshop, &user_case, oracle, &attempt->reproducer);
     const struct standalone standalone = {failure,

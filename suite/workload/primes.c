@@ -97,9 +97,8 @@ static void note_first_wrong(const struct problem *problem, size_t index, uint8_
 
 static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
     const uint8_t *got = answer->arrays[IS_PRIME];
-    const bool limited =
-        problem->type == U32 || (problem->type == F64 && tally->rules.binding && tally->rules.divide == 1);
-    const bool rounded = problem->type == F32 && tally->rules.binding && tally->rules.divide == 1;
+    const bool rounded = tally->rules.binding && tally->rules.divide == 1;
+    const bool limited = problem->type == U32 || (problem->type == F64 && rounded);
     int64_t wrong = get_integer(tally->fields, "wrong"), primes = get_integer(tally->fields, "primes");
     for (size_t i = 0; i < problem->size; i++) {
         primes += got[i] == 1;
@@ -107,7 +106,7 @@ static void judge(const struct problem *problem, const struct answer *answer, st
             continue;
         if (wrong++ == 0)
             note_first_wrong(problem, i, got[i], tally);
-        if (limited || (rounded && !((problem->from + i) >> type_info[F32].precision)))
+        if (limited || (rounded && !((problem->from + i) >> type_info[problem->type].precision)))
             tally_fail(tally, problem,
                        tally->reason ? NULL
                                      : format("%zu is %sprime, but the kernel says otherwise",
