@@ -43,8 +43,8 @@ struct outcome {
 /* Runs a shell command in which `clgauge` is the program under test. Its only driver is PoCL. */
 struct outcome shell(const char *pattern, ...) PRINTF_LIKE(1, 2);
 #define assert_status(outcome, expected)                                                                     \
-    ck_assert_msg((outcome).status == (expected), "exit status %d, not %d\n%.1000s\n%.2000s",                \
-                  (outcome).status, expected, (outcome).err, (outcome).out)
+    ck_assert_msg((outcome).status == (expected), "%.2000s\n%.1000s\nexit status %d, not %d", (outcome).out, \
+                  (outcome).err, (outcome).status, expected)
 
 /* The one record of a results file with this key, on any device. Fails the test if there is none. */
 json_t *find_record(const json_t *results, const char *test, const char *variant, const char *flags,
