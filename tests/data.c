@@ -136,6 +136,8 @@ static const struct {
     {"1,5\n2,5\n", F32, "a.csv:1: the comma may be a decimal mark"},
     {"1\t2\n1,234\t5\n", F32, "a.csv:2: the comma in '1,234' may mark decimals or thousands"},
     {"1.5;2\n2,5;3\n", F32, "a.csv:2: '2,5' has a decimal comma, but '1.5' on line 1"},
+    {"1.5,2.5\n4.5;5.5\n", F32, "a.csv:1: field 1: '1.5,2.5' is not a number; use one kind of separator"},
+    {"4;5;6\n1,2,3\n", F32, "a.csv:2: field 1: '1,2,3' is not a number; use one kind of separator"},
     {"1,2,3\n4,,6\n", F32, "a.csv:2: field 2 is empty"},
     {"1,2,3\n4,5,\n", F32, "a.csv:2: field 3 is empty"},
     {"1,2,3\r\n\r\n4,x,6\r\n", F32, "a.csv:3: field 2: 'x' is not a number"},

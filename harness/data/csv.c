@@ -122,6 +122,16 @@ static bool choose_separator(struct table *table, enum type type, size_t expecte
     return true;
 }
 
+/* In "1.5,2.5" the comma is a stray separator, and no evidence of anything. */
+static bool is_one_number(struct span field, enum mark mark) {
+    struct text storage = {0};
+    uint64_t bits;
+    field = plain_spelling(field, mark == MARK_COMMA || mark == MARK_LIKELY_COMMA ? ',' : '.', &storage);
+    const bool parses = number_parse(field.at, span_length(field), F64, &bits, NULL) == NUMBER_OK;
+    free(storage.data);
+    return parses;
+}
+
 static bool choose_decimal_mark(struct table *table) {
     struct {
         struct span field;
@@ -131,7 +141,7 @@ static bool choose_decimal_mark(struct table *table) {
     for (struct lines lines = table->body; next_line(&lines, &line);)
         while (next_field(&line, table->separator, &field)) {
             enum mark mark = decimal_mark_of(field);
-            if (!first[mark].line && (mark == MARK_NONE || is_number(field))) {
+            if (!first[mark].line && mark != MARK_NONE && is_one_number(field, mark)) {
                 first[mark].field = field;
                 first[mark].line = lines.number;
             }
@@ -230,7 +240,10 @@ static bool add_value(const struct table *table, struct span field, struct array
     field = plain_spelling(field, table->decimal_mark, scratch);
     if (number_parse(field.at, span_length(field), array->type, &bits, table->error) != NUMBER_OK)
         return fail(table->error, "%s%s", table->error->text,
-                    is_missing_value(field) ? "; write a missing value as nan" : "");
+                    is_missing_value(field) ? "; write a missing value as nan"
+                    : span_has(field, ',') && is_number(field)
+                        ? "; use one kind of separator in the whole file"
+                        : "");
     if (array->count == DATA_MAX_BYTES / size)
         return fail(table->error, "the array is past the limit of %zu GiB", DATA_MAX_BYTES >> 30);
     array->values = grow(array->values, array->count, size);
