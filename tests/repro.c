@@ -187,6 +187,16 @@ TEST(says_why_it_cannot_and_keeps_other_files) {
 }
 END_TEST
 
+TEST(an_overrun_that_only_feeds_a_minimum_shows) {
+    put_file("a.cl",
+             "/*!\n[test]\nname: t\narg_out: 0 buffer float[1] -1\narg_in: 1 buffer float[1] -1\n!*/\n"
+             "kernel void k(global float *o, global float *a) { *o = fmin(a[0], a[1]); }\n");
+    assert_status(shell("clgauge check a.cl --flags=none -o r.json"), 1);
+    assert_status(shell("clgauge repro r.json case/a/t -o bug"), 0);
+    assert_shows_until_cured("got", "s/a.1.)/a[0])/");
+}
+END_TEST
+
 TEST(a_case_that_overruns_needs_no_oracle) {
     put_file("a.cl", "/*!\n[test]\nname: t\nglobal_size: 2 0 0\narg_out: 0 buffer float[2] oracle\n!*/\n"
                      "kernel void k(global float *o) { o[get_global_id(0)] = 1; o[-1] = 0; }\n");

@@ -12,7 +12,7 @@
 #include "harness/repro/c_text.h"
 #include "harness/repro/specimen.h"
 
-enum { DEFAULT_SECONDS = 60, LONGEST_PERIOD = 64, POISONS = 3, STEADY_PASSES = 100 };
+enum { DEFAULT_SECONDS = 60, LONGEST_PERIOD = 64, POISONS = 5, STEADY_PASSES = 100 };
 
 struct translation {
     const struct standalone *standalone;
