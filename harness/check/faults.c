@@ -87,20 +87,19 @@ static void find_unwritten(struct inquest *inquest, size_t index) {
             CAUSE_UNWRITTEN_OUTPUT, index};
 }
 
-static void find_culprit(struct inquest *inquest, bool coarse, bool low) {
+static void find_culprit(struct inquest *inquest, bool coarse, enum poison other) {
     struct fault *fault = &inquest->found->fault;
     for (size_t i = 0; i < inquest->rig->test->argument_count && !fault->words; i++) {
         const struct slot *slot = &inquest->rig->slots[i];
         const char *name = inquest->names->items[i];
-        if (slot->guarded.parent &&
-            follows(inquest, (struct poisoning){POISON_NAN, i, NO_ARGUMENT, low}, coarse) && !fault->words)
+        if (slot->guarded.parent && follows(inquest, BUT_ZONES(POISON_NAN, i, other), coarse) &&
+            !fault->words)
             *fault = (struct fault){
                 format("out-of-bounds read: the results depend on what lies outside the %zu elements of %s",
                        slot->in.length, name),
                 CAUSE_OUT_OF_BOUNDS_READ, i};
         else if (slot_starts_poisoned(slot) &&
-                 follows(inquest, (struct poisoning){POISON_NAN, NO_ARGUMENT, i, false}, coarse) &&
-                 !fault->words)
+                 follows(inquest, BUT_CONTENTS(POISON_NAN, i, POISON_HUGE), coarse) && !fault->words)
             *fault = (struct fault){
                 format("unwritten output: the kernel reads %s before writing it; give it an arg_in too",
                        name),
@@ -116,8 +115,7 @@ static void find_one_of_several(struct inquest *inquest, bool coarse) {
     size_t first = NO_ARGUMENT;
     for (size_t i = inquest->rig->test->argument_count; i-- > 0;) {
         if (inquest->rig->slots[i].guarded.parent &&
-            try_poisoning(inquest, (struct poisoning){POISON_HUGE, i, NO_ARGUMENT, false}, coarse) !=
-                all_huge) {
+            try_poisoning(inquest, BUT_ZONES(POISON_HUGE, i, POISON_NAN), coarse) != all_huge) {
             strings_add(&names, inquest->names->items[i]);
             first = i;
         }
@@ -143,17 +141,18 @@ static void investigate(struct inquest *inquest) {
     if (!steady && (nan_pattern(&found->first) == nan_pattern(&found->second) ||
                     !follows(inquest, ALL_POISONED(POISON_HUGE), true)))
         return;
-    find_culprit(inquest, !steady, false);
+    find_culprit(inquest, !steady, POISON_HUGE);
     if (!found->fault.words)
         find_one_of_several(inquest, !steady);
 }
 
 /* The two poisons gave the same results, as they would in a minimum over too many values. */
 static void try_low_poison(struct inquest *inquest) {
-    const struct poisoning all_low = {POISON_HUGE, NO_ARGUMENT, NO_ARGUMENT, true};
+    struct poisoning all_low = ALL_POISONED(POISON_HUGE);
+    all_low.zones = POISON_LOW;
     if (!inquest->found->fault.words && !inquest->rig->task->settings.no_guards &&
         try_poisoning(inquest, all_low, false) != inquest->found->first.digest)
-        find_culprit(inquest, false, true);
+        find_culprit(inquest, false, POISON_LOW);
 }
 
 struct examination examine(struct rig *rig, const struct strings *names, int repeats) {

@@ -42,10 +42,6 @@ static struct array download(struct slot *slot) {
     return (struct array){slot->out.type, shape_values(slot->out), bytes};
 }
 
-static enum poison poison_for(enum poison poison, bool other) {
-    return (poison == POISON_NAN) != other ? POISON_NAN : POISON_HUGE;
-}
-
 /* `*value` is what the argument points to, for the caller to free after the launch. */
 static struct ocl_argument prepare(struct rig *rig, size_t index, struct poisoning poisoning, void **value) {
     struct slot *slot = &rig->slots[index];
@@ -60,11 +56,10 @@ static struct ocl_argument prepare(struct rig *rig, size_t index, struct poisoni
     if (!slot->guarded.buffer)
         slot->guarded = guarded_new(rig->task, slot->in.type, shape_slots(slot->in));
     slot->guarded.salt = (uint8_t)(1 + index % UINT8_MAX);
-    const enum poison around = poison_for(poisoning.poison, poisoning.other_zones == index);
-    guarded_poison_zones(&slot->guarded, poisoning.low && around == POISON_HUGE ? POISON_LOW : around);
+    guarded_poison_zones(&slot->guarded, poisoning.other_zones == index ? poisoning.other : poisoning.zones);
     if (slot_starts_poisoned(slot))
         guarded_poison_contents(&slot->guarded,
-                                poison_for(poisoning.poison, poisoning.other_contents == index));
+                                poisoning.other_contents == index ? poisoning.other : poisoning.contents);
     else
         upload(slot);
     return ARG_BUFFER(slot->guarded.buffer);

@@ -22,14 +22,15 @@ struct rig {
 
 #define NO_ARGUMENT SIZE_MAX
 
-/* All zones and unset outputs get `poison`, but for one argument's zones or contents, which get the other. */
+/* What the zones and the unset outputs get. One argument's zones or contents may get `other` instead. */
 struct poisoning {
-    enum poison poison;
+    enum poison zones, contents, other;
     size_t other_zones, other_contents;
-    bool low; /* zones get POISON_LOW in place of POISON_HUGE */
 };
 
-#define ALL_POISONED(poison) ((struct poisoning){(poison), NO_ARGUMENT, NO_ARGUMENT, false})
+#define ALL_POISONED(all) ((struct poisoning){all, all, all, NO_ARGUMENT, NO_ARGUMENT})
+#define BUT_ZONES(all, argument, other) ((struct poisoning){all, all, other, argument, NO_ARGUMENT})
+#define BUT_CONTENTS(all, argument, other) ((struct poisoning){all, all, other, NO_ARGUMENT, argument})
 
 struct trial {
     struct array *results; /* by argument, for outputs and carried buffers */
