@@ -80,3 +80,26 @@ TEST(a_kernel_answers_only_for_the_built_ins_that_it_calls) {
     program_close(&program);
 }
 END_TEST
+
+/* The time-stamp counter stands for a race, which a test cannot bring about at will. The second kernel varies
+ * as the order of a sum does: by far less in double than one rounding in float. */
+#ifdef __x86_64__
+TEST(an_oracle_that_varies_is_no_measure) {
+    put_file(
+        "a.cl",
+        "/*!\n[test]\nname: racy\nkernel_name: racy\narg_out: 0 buffer float[1] oracle\narg_in: 1 float 1.5\n"
+        "[test]\nname: listed\nkernel_name: racy\narg_out: 0 buffer float[1] 0\narg_in: 1 float 1.5\n"
+        "[test]\nname: slight\nkernel_name: slight\narg_out: 0 buffer float[1] oracle tolerance 1 "
+        "ulp\narg_in: 1 float 1.5\n!*/\n"
+        "uint tick(void) { return 1 + (uint)__builtin_readcyclecounter() % 9999991; }\n"
+        "kernel void racy(global float *out, float x) { *out = x * tick(); }\n"
+        "kernel void slight(global float *out, float x) { *out = x + 1e-17f * tick(); }\n");
+    assert_status(shell("clgauge explain a.cl -o r.json"), 0);
+    const json_t *results = load_json("r.json");
+    assert_contains(get_string(concluded(results, "case/a/racy", "kernel"), "reason"),
+                    "race between work-items");
+    ck_assert(!blames(concluded(results, "case/a/listed", "kernel"), "ill-conditioned"));
+    ck_assert_str_eq(get_string(concluded(results, "case/a/slight", "rounding"), "verdict"), "pass");
+}
+END_TEST
+#endif

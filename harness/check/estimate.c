@@ -82,6 +82,7 @@ static void plan_nudges(struct lab *lab, const struct estimate *estimate, struct
         struct job *job = case_add_job(plan, ORACLE_JOB, lab->user_case, lab->oracle->id);
         case_keep_outputs(job, lab->inquiry->session);
         case_add_cell(job, lab->user_case, estimate->place, lab->oracle, lab->defining);
+        set_integer(job->spec, "repeats", NUDGES); /* lest a race pass for the nudges' effect */
         set_integer(job->spec, "nudge", trial);
         set_integer(job->spec, "nudge_builtins", trial > NUDGES ? -ilogb(estimate->unit) : 0);
     }

@@ -112,8 +112,14 @@ static void explain_subject(const struct subject *subject, struct estimate *esti
     struct explanation *explanation = subject->explanation;
     say_result(subject);
     const bool exact = sample_holds(base) && sample_most(base, "differing") == 0 && !explanation->causes;
-    if (sample_is(base, VERDICT_ERROR) ||
-        (sample_is(base, VERDICT_FAIL) && !get_integer(base.record, "failures") && !sample_faults(base))) {
+    if (strstr(get_string(base.record, "reason"), ORACLE_VARIES)) {
+        explanation_blame(explanation, CAUSE_NONDETERMINISTIC);
+        explanation_conclude(explanation, CONCLUSION_KERNEL,
+                             "This is a bug in the kernel: its results depend on the order in which "
+                             "work-items run, in double too.");
+    } else if (sample_is(base, VERDICT_ERROR) ||
+               (sample_is(base, VERDICT_FAIL) && !get_integer(base.record, "failures") &&
+                !sample_faults(base))) {
         explanation_conclude(explanation, CONCLUSION_UNKNOWN,
                              "There is no difference to explain until that is mended.");
     } else if (exact || json_object_get(base.record, "expected_failure")) {

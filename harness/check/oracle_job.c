@@ -1,7 +1,9 @@
 /* The job that runs a case file's kernels in double, and leaves their outputs in the scratch space.
  *
  * With "nudge" in its spec, a seed, every floating input is first moved by about one rounding; with
- * "nudge_builtins", so is the result of each inexact built-in function. */
+ * "nudge_builtins", so is the result of each inexact built-in function. Without either, the kernel is
+ * launched again to see that the oracle has one answer; with "repeats" that many times more, and for all
+ * outputs. */
 #include <math.h>
 #include <string.h>
 
@@ -110,6 +112,33 @@ static bool is_sound(const struct rig *rig, const struct trial *trial, struct er
     return true;
 }
 
+/* The order of a sum moves a result in double by far less than one rounding in float. */
+static bool is_alike(struct array a, struct array b, struct tolerance tolerance) {
+    if (memcmp(a.values, b.values, a.count * (size_t)type_info[a.type].size) == 0)
+        return true;
+    const struct distance distance =
+        distance_between(a, &(struct expectation){.want = b, .tolerance = tolerance});
+    const double unit = ldexp(1, -type_info[F32].precision);
+    return distance.failures == 0 || (type_info[a.type].is_float && distance.unlike == 0 &&
+                                      (a.type != F64 || distance.normwise <= unit));
+}
+
+/* Only the outputs that will be compared count: a buffer on the way may well be filled in any order. */
+static bool is_steady(struct rig *rig, const struct trial *first, struct error *error) {
+    const int64_t repeats = get_integer(rig->task->spec, "repeats");
+    bool steady = true;
+    for (int64_t i = 0; steady && i <= repeats; i++) {
+        struct trial again = rig_launch(rig, ALL_POISONED(POISON_NAN));
+        for (size_t a = 0; steady && a < again.count && !task_failed(rig->task); a++) {
+            const struct contents *out = &rig->test->arguments[a].out;
+            if (out->fill == FILL_ORACLE || (repeats && out->fill != FILL_ABSENT))
+                steady = is_alike(again.results[a], first->results[a], out->tolerance);
+        }
+        trial_free(&again);
+    }
+    return steady || fail(error, ORACLE_VARIES);
+}
+
 static bool keep_outputs(const struct rig *rig, size_t place, const struct trial *trial,
                          struct error *error) {
     bool ok = true;
@@ -125,7 +154,7 @@ static bool keep_outputs(const struct rig *rig, size_t place, const struct trial
     return ok;
 }
 
-static bool run_stage(struct oracle_run *run, size_t place, struct error *error) {
+static bool run_stage(struct oracle_run *run, size_t place, bool is_last, struct error *error) {
     const struct launch *launch = &run->chain.program.file.tests[place].launch;
     const char *kernel = launch->reference_kernel ? launch->reference_kernel : launch->kernel;
     struct rig rig = {0};
@@ -136,6 +165,7 @@ static bool run_stage(struct oracle_run *run, size_t place, struct error *error)
             nudge_inputs(&rig, random_at(run->nudge, place).key);
         struct trial trial = rig_launch(&rig, ALL_POISONED(POISON_NAN));
         ok = !task_failed(rig.task) && is_sound(&rig, &trial, error) &&
+             (run->nudge || !is_last || is_steady(&rig, &trial, error)) &&
              keep_outputs(&rig, place, &trial, error);
         if (ok)
             chain_carry(&run->chain, place, &trial);
@@ -179,7 +209,7 @@ static void run_oracle(struct task *task) {
         task_blame(task, cell);
         for (size_t t = 0; ok && t <= place; t++)
             if (stages[t] && !run.chain.carried[t])
-                ok = run_stage(&run, t, &error);
+                ok = run_stage(&run, t, t == place, &error);
         ok = ok && save_outputs(&run.chain, cell, &error);
         task_report(task, cell, ok ? VERDICT_PASS : VERDICT_ERROR, ok ? NULL : error.text, NULL);
         free(stages);

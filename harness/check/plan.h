@@ -6,6 +6,7 @@
 
 #define CASE_JOB "case"
 #define ORACLE_JOB "case-oracle"
+#define ORACLE_VARIES "its results change from run to run beyond rounding, as in a race between work-items"
 
 struct user_case {
     struct program program;

@@ -104,7 +104,8 @@ struct toggling toggle_settings(const struct subject *subject, struct sample pla
     if (found.matched) {
         explanation_say(
             subject->explanation,
-            "The result is bit for bit the plain CPU one, in which every operation is rounded as written.");
+            "The result is bit for bit the plain CPU one, in which every operation is rounded as written%s.",
+            subject->device == subject->lab->oracle ? " (this device's own, unoptimized)" : "");
         return found;
     }
     const struct toggler toggler = {subject, base_with_licences(subject->lab)};
