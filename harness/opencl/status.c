@@ -62,6 +62,11 @@ static const char *const names[] = {
     NAMED(CL_INVALID_COMPILER_OPTIONS),
     NAMED(CL_INVALID_LINKER_OPTIONS),
     NAMED(CL_INVALID_DEVICE_PARTITION_COUNT),
+    /* From OpenCL 2.0 on; the 1.2 headers leave them out. */
+    [69] = "CL_INVALID_PIPE_SIZE",
+    [70] = "CL_INVALID_DEVICE_QUEUE",
+    [71] = "CL_INVALID_SPEC_ID",
+    [72] = "CL_MAX_SIZE_RESTRICTION_EXCEEDED",
 };
 
 const char *ocl_status_name(cl_int status) {
