@@ -26,6 +26,7 @@ test-mutants: $(MUTANT_TOOLS)
 	@for call in $$(nm -u $(BUILD)/clgauge | grep -o '\<cl[A-Z][A-Za-z]*'); do grep -qw $$call ci/mutants/faults/*.txt || \
 	    { echo "clgauge calls $$call, but no mutant makes it fail." >&2; exit 1; }; done
 	$(BUILD)/clgauge-mutants fast
+	ci/mutants/check-reproducer $(BUILD)
 
 test-kernels: all
 	@ci/setup kernels
