@@ -7,6 +7,9 @@
 #include "harness/base/memory.h"
 #include "harness/worker/system.h"
 
+/* The first cells are mostly builds: an estimate from them alone is hours too long. */
+static const double LEAST_SHARE = 0.02;
+
 struct progress progress_start(void) {
     const char *terminal = getenv("TERM");
     double time = now();
@@ -28,7 +31,7 @@ void progress_show(struct progress *progress, double share, size_t cells_done, s
         return;
     progress->shown_at = time;
     char *so_far = duration_text(spent),
-         *left = share > 0 && spent > 3 ? duration_text(spent * (1 - share) / share) : NULL;
+         *left = share > LEAST_SHARE && spent > 3 ? duration_text(spent * (1 - share) / share) : NULL;
     fprintf(stderr, "%s%3.0f%%  %zu of %zu cells, %s so far%s%s%s%s", progress->terminal ? "\r" : "",
             100 * share, cells_done, cell_count, so_far, left ? ", about " : "", left ? left : "",
             left ? " left" : "", progress->terminal ? "\033[K" : "\n");
