@@ -43,7 +43,7 @@ static enum change_kind compare_verdicts(const struct record *old, const struct 
         return CHANGE_KIND_COUNT;
     if (new->verdict == VERDICT_SKIP)
         return CHANGE_NOW_SKIPPED;
-    if (record_is_flaky(old) || record_is_flaky(new))
+    if (record_is_flaky(old))
         return CHANGE_FLAKY;
     if (failed && fails)
         return gravity(new->verdict) > gravity(old->verdict) ? CHANGE_WORSE_FAILURE : CHANGE_OTHER_FAILURE;

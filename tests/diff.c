@@ -55,6 +55,8 @@ static const struct {
      "stimulus differs"},
     {"{}", "{" FAILS ",'stimulus':'6'}", "", 1, "Newly failing"},
     {"{'flaky':true}", "{'verdict':'crash'}", "", 0, "Marked flaky"},
+    {"{}", "{'verdict':'crash','flaky':true}", "", 1, "Newly failing"},
+    {"{}", "{'test':'a\\u202eb'," FAILS "}", "", 1, "a\\xe2\\x80\\xaeb"},
     {"{'flaky':true}", "{'verdict':'skip'}", "", 1, "Now skipped"},
     {"{'kernel_ns':1000000}", "{'kernel_ns':9000000}", "--strict", 0, "No changes"},
     {"{'kernel_ns':1000000}", "{'kernel_ns':9000000}", "--strict --times", 0, "9.0 times as long"},

@@ -72,12 +72,18 @@ static size_t character_length(const unsigned char *at, unsigned *code) {
     return *code >= least[length] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) ? length : 0;
 }
 
+/* With those that break a line or change the direction of the text around them. */
+static bool is_control(unsigned code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 static char *escape(const char *string, bool controls) {
     struct text text = {0};
     while (*string) {
         unsigned code;
         size_t length = character_length((const unsigned char *)string, &code);
-        if (length == 0 || (controls && (code < 0x20 || (code >= 0x7f && code < 0xa0)))) {
+        if (length == 0 || (controls && is_control(code))) {
             text_add(&text, "\\x%02x", (unsigned char)*string++);
         } else {
             text_add_bytes(&text, string, length);

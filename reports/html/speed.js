@@ -8,13 +8,17 @@ const readTrades = () => report.trades.map(([kind, cell, reference, speed]) => (
   name: cells[cell].test + (kind === 'flags' ? ` ${flagSets[cells[cell].flags].label}` : ''),
 }));
 
+// A wild result would squeeze all others into one line, so the axis ends here.
+const MOST_PLOTTED_ULPS = 1e7;
+const plottedUlps = cell => Math.min(cell.ulps, MOST_PLOTTED_ULPS);
+
 const speedText = speed => `${shortNumber(+speed.toPrecision(2))}×`;
 
 // Names the fastest points first, and leaves out a name that would cover another.
 function labelPoints(plot, trades) {
   const taken = [];
   for (const {name, speed, cell} of trades.slice(0, 200)) {
-    const text = name.replace(/^math\//, ''), width = 6 * text.length, y = plot.y(cell.ulps);
+    const text = name.replace(/^math\//, ''), width = 6 * text.length, y = plot.y(plottedUlps(cell));
     const x = plot.x(speed) + 9 + width < plot.right ? plot.x(speed) + 9 : plot.x(speed) - 9 - width;
     if (taken.some(other => Math.abs(other.y - y) < 12 && x < other.x + other.width + 18 && other.x < x + width + 18)) continue;
     taken.push({x, y, width});
@@ -28,16 +32,17 @@ function tradeChart(trades) {
     id: 'trades', title: 'Worst error against speed', width: 860, height: 340, yTitle: 'worst error in ulps',
     xTitle: 'speed against the plain function with no flags',
     xScale: {...logScale(0.8 / most(1.5, trade => 1 / trade.speed), 1.3 * most(2, trade => trade.speed), 2), text: speedText},
-    yScale: logScale(0.1, 2 * most(8, trade => trade.cell.ulps)),
+    yScale: logScale(0.1, 2 * most(8, trade => plottedUlps(trade.cell))),
   });
   plot.add(svg('line', {class: 'limit', x1: plot.x(1), x2: plot.x(1), y1: plot.top, y2: plot.bottom}));
   labelPoints(plot, trades);
   plot.add(trades.map(({kind, cell, name, speed}) => svg('text', {
-    class: hasFailed(cell) ? 'point bad' : 'point', x: plot.x(speed), y: plot.y(cell.ulps) + 4, 'text-anchor': 'middle',
+    class: hasFailed(cell) ? 'point bad' : 'point', x: plot.x(speed), y: plot.y(plottedUlps(cell)) + 4, 'text-anchor': 'middle',
     click: () => showCell(cell),
   }, hasFailed(cell) ? '✗' : tradeKinds[kind][0], svg('title', {}, `${name}: ${speedText(speed)}, ${errorText(cell)}`))));
   return [plot.picture, faint(Object.values(tradeKinds).map(kind => kind.join(' ')).join(' · '),
-    ' · ✗ fails. Lower is more accurate, and further right is faster.')];
+    ' · ✗ fails. Lower is more accurate, and further right is faster.',
+    trades.some(({cell}) => cell.ulps > MOST_PLOTTED_ULPS) && ` Errors over ${shortNumber(MOST_PLOTTED_ULPS)} ulps are drawn at the top.`)];
 }
 
 function tradeRow({kind, cell, reference, speed}) {
