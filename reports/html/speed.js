@@ -62,7 +62,7 @@ function speedView(view) {
     setChildren(page, html('h2', {}, 'Accuracy against speed'),
       timed.length > 0 && tradeChart(timed),
       trades.some(trade => !trade.speed) && faint('A kernel that ran too briefly has no speed: its time is mostly the ' +
-        'launch. More inputs (--inputs, or --depth standard) give it one.'),
+        'launch. More inputs (--inputs, or --depth standard) give it one. A compact file holds no times.'),
       trades.length ? pagedTable(['test', 'with', 'speed', 'worst error', 'worst error without'], trades, tradeRow)
         : faint('Nothing to compare. This needs a test both with and without flags, or a native_ or half_ function beside the plain one.'));
   }
