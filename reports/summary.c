@@ -7,6 +7,7 @@
 #include "reports/device_list.h"
 #include "reports/entry.h"
 #include "reports/table.h"
+#include "reports/trades.h"
 
 enum { LABEL_WIDTH = 30, COLUMN = 14, COLUMNS = 5, MOST_COMPARED = 16 };
 
@@ -107,6 +108,48 @@ static void print_errors(const struct panel *panel) {
     strings_free(&tests);
 }
 
+/* The native_ and half_ functions that ran long enough to be timed: by test, an entry for each device. */
+static json_t *timed_shortcuts(const struct panel *panel) {
+    json_t *rows = json_object();
+    for (size_t d = 0; d < panel->count; d++) {
+        const struct records own = results_of_device(panel->results, panel->ids[d]);
+        size_t count;
+        struct trade *trades = trades_of(&(struct member){.records = own.items, .count = own.count}, &count);
+        for (size_t i = 0; i < count; i++) {
+            const struct trade *trade = &trades[i];
+            if (strcmp(trade->kind, "flags") == 0 || trade->speed == 0)
+                continue;
+            if (!json_object_get(rows, trade->cell->test))
+                json_object_set_new(rows, trade->cell->test, json_array());
+            json_t *row = json_object_get(rows, trade->cell->test);
+            while (json_array_size(row) < panel->count)
+                json_array_append_new(row, json_string("."));
+            char *error = entry_text(trade->cell, false);
+            json_array_set_new(row, d,
+                               json_sprintf("%.*fx, %s%s", trade->speed < 9.95 ? 1 : 0, trade->speed, error,
+                                            is_failure(trade->cell->verdict) ? "!" : ""));
+            free(error);
+        }
+        free(trades);
+    }
+    return rows;
+}
+
+static void print_shortcuts(const struct panel *panel) {
+    json_t *rows = timed_shortcuts(panel), *row;
+    const char *test;
+    if (json_object_size(rows))
+        print_wrapped(panel->style, INK_BOLD, 0, 0,
+                      "Speed against the plain function, and worst error in ulps");
+    json_object_foreach (rows, test, row) {
+        print_padded(panel->style, INK_PLAIN, -LABEL_WIDTH, test);
+        for (size_t d = 0; d < panel->count; d++)
+            print_padded(panel->style, INK_PLAIN, COLUMN, json_string_value(json_array_get(row, d)));
+        fputc('\n', panel->style.stream);
+    }
+    json_decref(rows);
+}
+
 static void print_panel(const struct panel *panel) {
     print_padded(panel->style, INK_BOLD, -LABEL_WIDTH, "Summary (errors with no flags)");
     for (size_t d = 0; d < panel->count; d++)
@@ -114,6 +157,7 @@ static void print_panel(const struct panel *panel) {
     fputc('\n', panel->style.stream);
     print_counts(panel);
     print_errors(panel);
+    print_shortcuts(panel);
     for (size_t d = 0; d < panel->count; d++) {
         const json_t *device = results_device(panel->results, panel->ids[d]);
         print_owned(panel->style, INK_FAINT, 0, 10,
