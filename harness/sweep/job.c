@@ -56,38 +56,27 @@ static struct entrant swept_alone(struct task *task, struct sweep_cell *cell, st
     return entrant;
 }
 
-/* A compiler may get a packed kernel wrong as a whole, which is no fault of the function. That is so if the
- * first failure is absent from a kernel of its own, but the packed one repeats it bit for bit. */
-static bool packing_is_at_fault(const struct sweep *sweep, struct sweep_programs *programs,
-                                struct profile *profile) {
-    const struct entrant *first = NULL;
-    for (size_t i = sweep->count; i-- > 0;) {
-        struct sweep_cell *cell = &programs->cells[sweep->entrants[i].cell->index];
-        cell->failed_packed = cell->shares_kernel && sweep->entrants[i].tally.failures > 0;
-        first = cell->failed_packed ? &sweep->entrants[i] : first;
-    }
-    if (!first || task_failed(sweep->task))
-        return false;
-    struct sweep_cell *cell = &programs->cells[first->cell->index], packed = *cell;
+/* A compiler may get a packed kernel wrong as a whole: it drops a case, or takes another. So where most
+ * results are wrong, a kernel of its own tells whether the function is to blame. */
+static void suspect_packing(const struct sweep *sweep, const struct entrant *entrant,
+                            struct sweep_programs *programs, struct profile *profile) {
+    struct sweep_cell *cell = &programs->cells[entrant->cell->index];
+    if (!cell->shares_kernel || entrant->tally.failures <= entrant->tally.judged / 2)
+        return;
     const double started = now();
     sweep_cell_unpack(sweep->task, programs, cell);
     profile->build += now() - started;
-    return !cell->kernel || (swept_alone(sweep->task, cell, profile).tally.failures == 0 &&
-                             swept_alone(sweep->task, &packed, profile).digest == first->digest);
+    cell->right_alone = cell->kernel && swept_alone(sweep->task, cell, profile).tally.failures == 0;
 }
 
 static void sweep_cells(struct task *task, struct sweep_programs *programs, size_t first, size_t count,
                         struct profile *profile) {
-    struct sweep_cell *cells = programs->cells + first;
-    struct sweep sweep = swept(task, cells, count, profile);
-    if (packing_is_at_fault(&sweep, programs, profile)) {
-        discard(&sweep);
-        for (size_t i = 0; i < count; i++)
-            sweep_cell_unpack(task, programs, &cells[i]);
-        sweep = swept(task, cells, count, profile);
+    struct sweep sweep = swept(task, programs->cells + first, count, profile);
+    for (size_t i = 0; i < sweep.count && !task_failed(task); i++) {
+        suspect_packing(&sweep, &sweep.entrants[i], programs, profile);
+        if (sweep.entrants[i].cell->kernel && !task_failed(task))
+            sweep_report(&sweep, &sweep.entrants[i]);
     }
-    for (size_t i = 0; i < sweep.count && !task_failed(task); i++)
-        sweep_report(&sweep, &sweep.entrants[i]);
     discard(&sweep);
 }
 

@@ -12,7 +12,7 @@ struct sweep_cell {
     struct ocl_kernel *kernel; /* NULL if it did not build, which has then been reported */
     uint32_t which;            /* its case in a packed kernel */
     bool shares_kernel;        /* with other cases */
-    bool failed_packed;
+    bool right_alone;          /* though wrong in the shared kernel */
     size_t group_limit;
 };
 

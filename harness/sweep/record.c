@@ -141,6 +141,9 @@ static char *failure_reason(const struct entrant *entrant, const char *words, do
         else if (fault == FAULT_OVER_LIMIT)
             text_add(&reason, " (%.5g ulp, where %g are allowed)", max_ulp, entrant->rules.bound.ulps);
     }
+    if (entrant->cell->right_alone)
+        text_add(&reason, "; it is right in a kernel of its own, so the compiler is wrong about the kernel "
+                          "that this run shares among functions");
     return text_take(&reason);
 }
 
@@ -195,10 +198,7 @@ static void add_remarks(json_t *fields, const struct sweep *sweep, const struct 
     const struct tally *tally = &entrant->tally;
     if (entrant->rules.kind == LIMIT_NONE && tally->faults[FAULT_NOT_FINITE])
         set_integer(fields, "not_finite", (int64_t)tally->faults[FAULT_NOT_FINITE]);
-    if (entrant->cell->failed_packed && !tally->failures)
-        set_string(fields, "note",
-                   "Right in a kernel of its own, but wrong in one shared with other functions.");
-    else if (sweep->distrusted)
+    if (sweep->distrusted)
         set_string(fields, "note",
                    "The device missed a difference between two buffers, so the host compared all outputs.");
     else if (tally->waived)
