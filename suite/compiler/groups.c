@@ -8,9 +8,14 @@
 #include "harness/worker/task.h"
 #include "suite/compiler/group.h"
 
-/* Some drivers compile a kernel anew for each size, so a quick run cannot afford them all. Every kernel gets
- * the first, the least at which a barrier matters, and the kernels take turns at the next QUICK_TURNS. */
+/* Where a quick run cannot afford all sizes, every kernel gets the first, the least at which a barrier
+ * matters, and the kernels take turns at the next QUICK_TURNS. */
 enum { QUICK_TURNS = 6 };
+
+/* PoCL compiles a kernel anew for each size, and a simulator is slow. */
+static bool sizes_are_dear(const struct device *device) {
+    return device->simulated || strstr(device->platform, "Portable Computing Language");
+}
 
 static const struct group_size lines[] = {
     {"local=2", {2}},   {"local=3", {3}},   {"local=max", {0}},   {"local=1", {1}},     {"local=64", {64}},
@@ -124,7 +129,8 @@ static void add_cells(struct job *job, const struct request *request, const stru
     const struct group_size *sizes = sizes_of(test, &count);
     char *name = test_name(test);
     for (size_t s = 0; s < count && request_selects(request, name); s++)
-        if (request->settings.depth != QUICK || s == 0 || s == 1 + turn % QUICK_TURNS)
+        if (request->settings.depth != QUICK || !sizes_are_dear(device) || s == 0 ||
+            s == 1 + turn % QUICK_TURNS)
             job_add_cell(job, name, sizes[s].variant, flag_set, 1, device_refusal(device, U32, flag_set));
     free(name);
 }
