@@ -68,6 +68,23 @@ TEST(samples_reach_every_binade_and_mix_lanes) {
 }
 END_TEST
 
+TEST_EACH(a_division_that_mixes_vector_and_scalar_has_every_defined_divisor, 2) {
+    const struct operation operation =
+        operation_of(test_operation("integer/divide/i32", 4).test, 1U << _i, 4);
+    struct sampler sampler = sampler_new(&operation, 99);
+    struct input input, before = {0};
+    size_t by_minus_one = 0;
+    for (uint64_t i = 0; i < 12288; i++, before = input) {
+        sample(&sampler, i, &input);
+        ck_assert(input.x[1] != 0 && !(input.x[0] == INT32_MIN && input.x[1] == -1));
+        ck_assert(i % 4 == 0 || input.bits[_i] == before.bits[_i]);
+        by_minus_one += input.x[1] == -1;
+    }
+    ck_assert_uint_gt(by_minus_one, 10);
+    sampler_free(&sampler);
+}
+END_TEST
+
 TEST(an_input_depends_on_seed_and_index_alone) {
     const struct operation operation = test_operation("math/pow/f64", 1);
     struct sampler first = sampler_new(&operation, 1), again = sampler_new(&operation, 1),

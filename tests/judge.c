@@ -125,6 +125,11 @@ static const struct {
     {"math/length/f32", "", "0x3p100 0x4p100", "0x5p100", PASS, FULL, 2},
     {"math/length/f32", "", "0x3p100 0x4p100", "inf", FAIL, FULL, 2},
     {"math/normalize/f32", "", "inf -3", "1 -0", PASS, FULL, 2},
+    {"math/normalize/f32", "", "-0 0", "-0 0", PASS, FULL, 2},
+    {"math/normalize/f32", "", "-0 0", "0 0", FAIL, FULL, 2},
+    {"math/normalize/f32", "", "0 0", "0x1p-149 0", FAIL, FULL, 2},
+    {"math/normalize/f32", NO_SIGN, "-0 0", "0 0", PASS, FULL, 2},
+    {"math/normalize/f32", "", "-0 3", "0 1", PASS, FULL, 2},
     {"math/max/f32", "", "nan 1", "7", OUT},
     /* Conversions, integers and relations are exact. */
     {"convert/int/f32", "", "-2.75", "-2", PASS},
@@ -152,6 +157,9 @@ static const struct {
     {"integer/clz/i16", "", "0", "16", PASS},
     {"integer/upsample/i8", "", "-1 2", "-254", PASS},
     {"integer/add/i32", "", "2147483647 1", "7", OUT},
+    {"integer/multiply/u16", "", "65535 65535", "7", OUT}, /* promoted to int, which overflows */
+    {"integer/multiply/u16", "", "65535 65535", "1", PASS, FULL, 4},
+    {"integer/multiply/u16", "", "65535 65535", "0", FAIL, FULL, 4},
     {"integer/shift_left/u8", "", "1 9", "0", PASS}, /* a scalar is promoted to int first */
     {"integer/shift_left/u8", "", "1 9", "2", PASS, FULL, 4},
     {"relational/less/f32", "", "1 2", "1", PASS},

@@ -121,6 +121,7 @@ struct function {
     bool saturates;         /* at ordinary operands its zeros and infinities are underflow and overflow */
     bool no_edge_cases;     /* no result is prescribed exactly */
     bool ordinary_at_zero;  /* the result at zero is not prescribed */
+    bool keeps_zeros;       /* with no_edge_cases: but for a vector of zeros, which comes back as it is */
     bool prescribed_at_one; /* the result for a first operand of 1 is */
     bool always_flushes;    /* half_ and native_ functions */
     bool basic;             /* an operator, to which the embedded profile grants more */

@@ -194,6 +194,7 @@ void sample(const struct sampler *sampler, uint64_t index, struct input *input) 
             input->x[k] = shared.x[k];
         }
     }
+    tame(operation, input); /* the lane may not go with that scalar */
 }
 
 int operand_bits(const struct operation *operation) {

@@ -51,12 +51,19 @@ static bool zero_sign_is_wrong(const struct trial *trial, real expected) {
            !trial->flushed && !(rules->positive_zero && !signbit(trial->got));
 }
 
+static bool all_operands_are_zero(const struct trial *trial) {
+    for (int k = 0; k < trial->operation->operand_count; k++)
+        if (trial->input->x[k] != 0)
+            return false;
+    return true;
+}
+
 /* C99 Annex F and OpenCL prescribe every exact zero, and the values at zero, infinite and NaN operands.
  * A prescribed value that the type lacks, such as atan(inf), falls under the limit instead. */
 static bool is_prescribed(const struct trial *trial) {
     const struct function *function = trial->operation->function;
     if (function->no_edge_cases)
-        return false;
+        return function->keeps_zeros && all_operands_are_zero(trial);
     if (trial->want == 0)
         return true;
     bool special = function->prescribed_at_one && trial->input->x[0] == 1;

@@ -141,5 +141,5 @@ bool does_not_overflow(const struct operation *operation, const struct input *in
                                                    : (big)product(A, B);
     if (type_info[TYPE].is_signed)
         return exact == saturated(TYPE, exact);
-    return TYPE != U16 || exact <= INT32_MAX; /* a ushort is multiplied as an int */
+    return TYPE != U16 || operation->width > 1 || exact <= INT32_MAX; /* a scalar ushort is promoted to int */
 }

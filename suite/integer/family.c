@@ -10,9 +10,10 @@
 
 /* No zero divisor and no lowest / -1: their results are unspecified, for all lanes of their vector. */
 static void tame_division(const struct operation *operation, real *x) {
-    if (x[1] == 0 || (x[1] == -1 && operation->scalars))
+    const bool overflows = x[1] == -1 && x[0] == type_info[operation->type].lowest;
+    if (x[1] == 0 || (overflows && (operation->scalars & ARGUMENT(0))))
         x[1] = 7;
-    if (x[1] == -1 && x[0] == type_info[operation->type].lowest)
+    else if (overflows)
         x[0] += 1;
 }
 
@@ -69,6 +70,11 @@ static const struct signature
              .results = {SAME},
              .shape = LANES_UNLIKE,
              .mixed_forms = {ARGUMENT(1)}},
+    PROMOTED = {.form = "MAP2",
+                .arguments = {SAME, SAME},
+                .results = {SAME},
+                .shape = LANES_UNLIKE,
+                .mixed_forms = {ARGUMENT(1), ARGUMENT(0)}},
     MAGNITUDE = {.form = "MAP1", .arguments = {SAME}, .results = {UNSIGNED}},
     DIFFERENCE = {.form = "MAP2", .arguments = {SAME, SAME}, .results = {UNSIGNED}},
     UPSAMPLE = {.form = "MAP2", .arguments = {SAME, UNSIGNED}, .results = {WIDER}},
@@ -106,13 +112,14 @@ static const struct row {
 } rows[] = {
     {.function = {OPERATOR_ROW(add, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends}},
     {.function = {OPERATOR_ROW(subtract, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends}},
-    {.function = {OPERATOR_ROW(multiply, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends}},
+    {{OPERATOR_ROW(multiply, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends}, ~TYPE(U16)},
+    {{OPERATOR_ROW(multiply, PROMOTED), .defined = does_not_overflow, .aim = aim_at_ends}, TYPE(U16)},
     {.function = {OPERATOR_ROW(negate, UNARY), .defined = does_not_overflow}},
     {.function = {OPERATOR_ROW(divide, OPERATOR), .tame = tame_division, .aim = aim_at_multiples}},
     {.function = {OPERATOR_ROW(modulo, OPERATOR), .tame = tame_division, .aim = aim_at_multiples}},
-    {.function = {OPERATOR_ROW(and, BINARY_MIXED)}},
-    {.function = {OPERATOR_ROW(or, BINARY_MIXED)}},
-    {.function = {OPERATOR_ROW(xor, BINARY_MIXED)}},
+    {.function = {OPERATOR_ROW(and, OPERATOR)}},
+    {.function = {OPERATOR_ROW(or, OPERATOR)}},
+    {.function = {OPERATOR_ROW(xor, OPERATOR)}},
     {.function = {OPERATOR_ROW(not, UNARY)}},
     {.function = {OPERATOR_ROW(shift_left, SHIFT)}},
     {.function = {OPERATOR_ROW(shift_right, SHIFT)}},

@@ -191,7 +191,7 @@ const struct function geometric_functions[] = {
      .limit = {.f32 = ULP_BY_WIDTH(2.75, 0.5), .f64 = ULP_BY_WIDTH(5.5, 1), .f16 = ULP_BY_WIDTH(0.25, 0.5), NONE_IF_EMBEDDED}},
     {.name = "distance", .signature = &COMPARE, LENGTH, .defined = has_a_length, .alternative = flushed_differences, WHERE_SQUARES_FIT,
      .limit = {.f32 = ULP_BY_WIDTH(2.5, 2), .f64 = ULP_BY_WIDTH(5.5, 2), .f16 = ULP_BY_WIDTH(0, 2), NONE_IF_EMBEDDED}},
-    {.name = "normalize", NORMALIZE, WHERE_SQUARES_FIT,
+    {.name = "normalize", NORMALIZE, .keeps_zeros = true, WHERE_SQUARES_FIT,
      .limit = {.f32 = ULP_BY_WIDTH(2, 1), .f64 = ULP_BY_WIDTH(4.5, 1), .f16 = ULP_BY_WIDTH(1, 1), NONE_IF_EMBEDDED}},
     {.name = "fast_length", .signature = &MEASURE, LENGTH, .defined = squares_are_in_range,
      .limit = {.f32 = ULP_BY_WIDTH(8191.5, 1), .f32_embedded = NO_LIMIT}},

@@ -84,7 +84,7 @@ static const struct signature
                   .arguments = {SAME, SAME},
                   .results = {TRUTH},
                   UNLIKE,
-                  .mixed_forms = {ARGUMENT(1)}},
+                  .mixed_forms = {ARGUMENT(1), ARGUMENT(0)}},
     SELECT = {.form = "MAP3", .arguments = {SAME, SAME, SIGNED}, .results = {SAME}, UNLIKE},
     SELECT_UNSIGNED = {.form = "MAP3", .arguments = {SAME, SAME, UNSIGNED}, .results = {SAME}, UNLIKE},
     REDUCTION = {.form = "TO_SCALAR1", .arguments = {SAME}, .results = {INT}, .shape = TO_SCALAR};
@@ -124,7 +124,7 @@ static const struct row {
     OPERATOR_ROW(equal, COMPARISON, aim_at_equal), OPERATOR_ROW(not_equal, COMPARISON, aim_at_equal),
     OPERATOR_ROW(less, COMPARISON, aim_at_equal), OPERATOR_ROW(less_equal, COMPARISON, aim_at_equal),
     OPERATOR_ROW(greater, COMPARISON, aim_at_equal), OPERATOR_ROW(greater_equal, COMPARISON, aim_at_equal),
-    OPERATOR_ROW(logical_and, TEST2, NULL), OPERATOR_ROW(logical_or, TEST2, NULL), OPERATOR_ROW(logical_not, TEST1, NULL),
+    OPERATOR_ROW(logical_and, COMPARISON, NULL), OPERATOR_ROW(logical_or, COMPARISON, NULL), OPERATOR_ROW(logical_not, TEST1, NULL),
     {{.name = "conditional", .spelling = "op_conditional", .signature = &SELECT, .wide = selected}, ALL},
     {{.name = "select", .signature = &SELECT, .wide = selected}, ALL},
     {{.name = "select_unsigned", .spelling = "select", .signature = &SELECT_UNSIGNED, .wide = selected}, ALL},
