@@ -294,11 +294,11 @@ TEST(narrow_entries_keep_clear_of_each_other) {
 }
 
 TEST(the_summary_says_what_a_native_function_buys) {
-    put_results(
-        "a.json", "{}", "[{}]",
-        "[{'inputs':1000,'kernel_ns':8000000},"
-        "{'test':'math/native_sin/f32','verdict':'measured','max_ulp':300,'inputs':1000,'kernel_ns':2000000},"
-        "{'test':'math/half_sin/f32','inputs':1000,'kernel_ns':2000}]");
+    put_results("a.json", "", "",
+                "{'test':'math/sin/f32','width':1,'verdict':'pass','inputs':1000,'kernel_ns':8000000},"
+                "{'test':'math/native_sin/"
+                "f32','width':1,'verdict':'measured','max_ulp':300,'inputs':1000,'kernel_ns':2000000},"
+                "{'test':'math/half_sin/f32','width':1,'verdict':'pass','inputs':1000,'kernel_ns':2000}");
     struct outcome outcome = shell("clgauge report a.json | sed -n '/^Speed against/,$p'");
     assert_contains(outcome.out, "4.0x, 300");
     assert_lacks(outcome.out, "half_sin"); /* too brief to tell */

@@ -49,34 +49,36 @@ static void discard(struct sweep *sweep) {
     free(sweep->entrants);
 }
 
-static struct entrant swept_alone(struct task *task, struct sweep_cell *cell, struct profile *profile) {
-    struct sweep sweep = swept(task, cell, 1, profile);
-    const struct entrant entrant = sweep.entrants[0];
-    discard(&sweep);
-    return entrant;
-}
-
 /* A compiler may get a packed kernel wrong as a whole: it drops a case, or takes another. So where most
- * results are wrong, a kernel of its own tells whether the function is to blame. */
-static void suspect_packing(const struct sweep *sweep, const struct entrant *entrant,
-                            struct sweep_programs *programs, struct profile *profile) {
+ * results are wrong, the function gets a kernel of its own. If it is right there, the compiler's fault is one
+ * failure for the job, in the first cell that met it, and the other functions are judged alone. */
+static void report(const struct sweep *sweep, const struct entrant *entrant, struct sweep_programs *programs,
+                   struct profile *profile) {
     struct sweep_cell *cell = &programs->cells[entrant->cell->index];
-    if (!cell->shares_kernel || entrant->tally.failures <= entrant->tally.judged / 2)
+    if (!cell->shares_kernel || entrant->tally.failures <= entrant->tally.judged / 2) {
+        sweep_report(sweep, entrant);
         return;
+    }
     const double started = now();
     sweep_cell_unpack(sweep->task, programs, cell);
     profile->build += now() - started;
-    cell->right_alone = cell->kernel && swept_alone(sweep->task, cell, profile).tally.failures == 0;
+    struct sweep alone = swept(sweep->task, cell, 1, profile);
+    if (alone.count > 0 && !task_failed(sweep->task)) {
+        cell->right_alone = alone.entrants->tally.failures == 0;
+        if (cell->right_alone && !programs->packing_has_failed)
+            sweep_report(sweep, entrant);
+        else
+            sweep_report(&alone, alone.entrants);
+        programs->packing_has_failed |= cell->right_alone;
+    }
+    discard(&alone);
 }
 
 static void sweep_cells(struct task *task, struct sweep_programs *programs, size_t first, size_t count,
                         struct profile *profile) {
     struct sweep sweep = swept(task, programs->cells + first, count, profile);
-    for (size_t i = 0; i < sweep.count && !task_failed(task); i++) {
-        suspect_packing(&sweep, &sweep.entrants[i], programs, profile);
-        if (sweep.entrants[i].cell->kernel && !task_failed(task))
-            sweep_report(&sweep, &sweep.entrants[i]);
-    }
+    for (size_t i = 0; i < sweep.count && !task_failed(task); i++)
+        report(&sweep, &sweep.entrants[i], programs, profile);
     discard(&sweep);
 }
 

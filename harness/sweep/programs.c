@@ -197,7 +197,8 @@ static bool may_be_packed(const struct task *task, const struct sweep_cell *cell
         for (size_t i = 0; i < COUNT_OF(estimated); i++)
             if (strcmp(cell->operation.function->name, estimated[i]) == 0)
                 return false;
-    return task->settings.depth == QUICK;
+    /* A simulator compiles cheaply, and Oclgrind takes the wrong case of a switch on four bits. */
+    return task->settings.depth == QUICK && !task->device.simulated;
 }
 
 struct sweep_programs sweep_programs_build(struct task *task) {

@@ -17,6 +17,7 @@ struct sweep_cell {
 };
 
 struct sweep_programs {
+    bool packing_has_failed;  /* and a cell has been reported for it */
     struct sweep_cell *cells; /* one for each of the task's */
     size_t cell_count;
     struct ocl_program **programs;

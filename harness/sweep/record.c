@@ -198,7 +198,10 @@ static void add_remarks(json_t *fields, const struct sweep *sweep, const struct 
     const struct tally *tally = &entrant->tally;
     if (entrant->rules.kind == LIMIT_NONE && tally->faults[FAULT_NOT_FINITE])
         set_integer(fields, "not_finite", (int64_t)tally->faults[FAULT_NOT_FINITE]);
-    if (sweep->distrusted)
+    if (entrant->cell->right_alone && !tally->failures)
+        set_string(fields, "note",
+                   "Right in a kernel of its own, but wrong in one shared with other functions.");
+    else if (sweep->distrusted)
         set_string(fields, "note",
                    "The device missed a difference between two buffers, so the host compared all outputs.");
     else if (tally->waived)
