@@ -197,8 +197,10 @@ static bool may_be_packed(const struct task *task, const struct sweep_cell *cell
         for (size_t i = 0; i < COUNT_OF(estimated); i++)
             if (strcmp(cell->operation.function->name, estimated[i]) == 0)
                 return false;
-    /* A simulator compiles cheaply, and Oclgrind takes the wrong case of a switch on four bits. */
-    return task->settings.depth == QUICK && !task->device.simulated;
+    /* A simulator compiles cheaply, and Oclgrind takes the wrong case of a switch on four bits. On rusticl
+     * each launch costs in proportion to the whole kernel. */
+    return task->settings.depth == QUICK && !task->device.simulated &&
+           !strstr(task->device.platform, "rusticl");
 }
 
 struct sweep_programs sweep_programs_build(struct task *task) {
