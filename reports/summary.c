@@ -108,7 +108,8 @@ static void print_errors(const struct panel *panel) {
     strings_free(&tests);
 }
 
-/* The native_ and half_ functions that ran long enough to be timed: by test, an entry for each device. */
+/* The native_ and half_ functions that ran long enough to be timed: by test, an entry for each device. Of
+ * many, only those that are clearly faster. */
 static json_t *timed_shortcuts(const struct panel *panel) {
     json_t *rows = json_object();
     for (size_t d = 0; d < panel->count; d++) {
@@ -117,7 +118,8 @@ static json_t *timed_shortcuts(const struct panel *panel) {
         struct trade *trades = trades_of(&(struct member){.records = own.items, .count = own.count}, &count);
         for (size_t i = 0; i < count; i++) {
             const struct trade *trade = &trades[i];
-            if (strcmp(trade->kind, "flags") == 0 || trade->speed == 0)
+            const bool dull = trade->speed < CLEAR_RATIO && count > MOST_COMPARED && !panel->style.verbose;
+            if (strcmp(trade->kind, "flags") == 0 || trade->speed == 0 || dull)
                 continue;
             if (!json_object_get(rows, trade->cell->test))
                 json_object_set_new(rows, trade->cell->test, json_array());

@@ -5,9 +5,6 @@
 #include "harness/base/memory.h"
 #include "reports/entry.h"
 
-/* Less of a difference than this is within the noise of one launch. */
-static const double CLEAR_RATIO = 1.5;
-
 /* A test's cells under one flag set. */
 struct side {
     struct entry entry;

@@ -1,4 +1,5 @@
 /* From a request to the jobs of a swept family. */
+#include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/sweep/catalog.h"
 
@@ -20,6 +21,17 @@ static bool is_exhaustive(const struct planner *planner, const struct sweep_test
     return sweep_extent(&operation, &planner->request->settings, planner->device).enumerated > UINT16_MAX + 1;
 }
 
+/* What a quick run leaves out of its default flag sets, to spare the compiler. */
+static bool is_spared(const struct planner *planner, const struct sweep_test *test, int width,
+                      const char *flags) {
+    const struct request *request = planner->request;
+    if (request->settings.depth != QUICK || request->flag_sets.count || !*flags)
+        return false;
+    if (planner->family->is_math)
+        return test->type != F32 && flags_in_force(flags) == FLAG_ROUNDED_DIVIDE_SQRT;
+    return width > 1 && !request->widths;
+}
+
 static void add_cells(struct planner *planner, const struct sweep_test *test, unsigned mixed_form,
                       int width) {
     const struct settings *settings = &planner->request->settings;
@@ -31,6 +43,8 @@ static void add_cells(struct planner *planner, const struct sweep_test *test, un
     char *variant = mixed_form_name(test->function->signature, mixed_form);
     for (size_t i = 0; i < planner->flag_sets.count; i++) {
         const char *flags = planner->flag_sets.items[i];
+        if (is_spared(planner, test, width, flags))
+            continue;
         job_add_cell(planner->job, test->name, variant, flags, width,
                      sweep_refusal(&operation, planner->device, flags));
         planner->job->cost += planner->family->cell_cost / (settings->depth == QUICK ? 6 : 1) +
