@@ -88,16 +88,21 @@ TEST(an_oracle_that_varies_is_no_measure) {
     put_file(
         "a.cl",
         "/*!\n[test]\nname: racy\nkernel_name: racy\narg_out: 0 buffer float[1] oracle\narg_in: 1 float 1.5\n"
+        "[test]\nname: hidden\nkernel_name: racy\narg_in: 0 buffer float[1] 0\narg_in: 1 float 1.5\n"
+        "[test]\nname: later\nkernel_name: copy\narg_out: 0 buffer float[1] oracle tolerance 4 ulp\narg_in: "
+        "1 buffer float[1] from hidden 0\n"
         "[test]\nname: listed\nkernel_name: racy\narg_out: 0 buffer float[1] 0\narg_in: 1 float 1.5\n"
         "[test]\nname: slight\nkernel_name: slight\narg_out: 0 buffer float[1] oracle tolerance 1 "
         "ulp\narg_in: 1 float 1.5\n!*/\n"
         "uint tick(void) { return 1 + (uint)__builtin_readcyclecounter() % 9999991; }\n"
         "kernel void racy(global float *out, float x) { *out = x * tick(); }\n"
+        "kernel void copy(global float *out, global float *in) { *out = *in; }\n"
         "kernel void slight(global float *out, float x) { *out = x + 1e-17f * tick(); }\n");
     assert_status(shell("clgauge explain a.cl -o r.json"), 0);
     const json_t *results = load_json("r.json");
     assert_contains(get_string(concluded(results, "case/a/racy", "kernel"), "reason"),
                     "race between work-items");
+    concluded(results, "case/a/later", "kernel");
     ck_assert(!blames(concluded(results, "case/a/listed", "kernel"), "ill-conditioned"));
     ck_assert_str_eq(get_string(concluded(results, "case/a/slight", "rounding"), "verdict"), "pass");
 }

@@ -22,13 +22,17 @@ bool chain_open(struct chain *chain, struct task *task) {
     return ok;
 }
 
-void chain_close(struct chain *chain) {
+void chain_drop_carried(struct chain *chain) {
     for (size_t t = 0; t < chain->program.file.test_count; t++) {
         for (size_t i = 0; chain->carried[t] && i < chain->program.file.tests[t].argument_count; i++)
             free(chain->carried[t][i].values);
         free(chain->carried[t]);
     }
     free(chain->carried);
+}
+
+void chain_close(struct chain *chain) {
+    chain_drop_carried(chain);
     program_close(&chain->program);
 }
 

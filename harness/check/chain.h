@@ -16,6 +16,8 @@ struct chain {
 /* False after reporting every cell as an error. Close it either way. */
 bool chain_open(struct chain *chain, struct task *task);
 void chain_close(struct chain *chain);
+/* Ends a copy of an open chain that was given a `carried` of its own. */
+void chain_drop_carried(struct chain *chain);
 /* The place of a cell's test in the file; past the end if it has none. */
 size_t chain_place(const struct chain *chain, size_t cell);
 /* The values that a line stands for, as the header types them. */

@@ -1,8 +1,8 @@
 /* The job that runs a case file's kernels in double, and leaves their outputs in the scratch space.
  *
  * With "nudge" in its spec, a seed, every floating input is first moved by about one rounding; with
- * "nudge_builtins", so is the result of each inexact built-in function. Without either, the kernel is
- * launched again to see that the oracle has one answer; with "repeats" that many times more, and for all
+ * "nudge_builtins", so is the result of each inexact built-in function. Without either, every stage
+ * runs again to see that the oracle has one answer; with "repeats" that many times more, and for all
  * outputs. */
 #include <math.h>
 #include <string.h>
@@ -17,6 +17,8 @@
 
 struct oracle_run {
     struct chain chain;
+    struct chain *echoes; /* the same again, each with its own carried buffers */
+    size_t echo_count;
     uint64_t nudge;
     struct ocl_program *built;
     char *built_for; /* the promoted kernel's name; "" for the program as it is */
@@ -124,30 +126,49 @@ static bool is_alike(struct array a, struct array b, struct tolerance tolerance)
 }
 
 /* Only the outputs that will be compared count: a buffer on the way may well be filled in any order. */
-static bool is_steady(struct rig *rig, const struct trial *first, struct error *error) {
-    const int64_t repeats = get_integer(rig->task->spec, "repeats");
-    bool steady = true;
-    for (int64_t i = 0; steady && i <= repeats; i++) {
-        struct trial again = rig_launch(rig, ALL_POISONED(POISON_NAN));
-        for (size_t a = 0; steady && a < again.count && !task_failed(rig->task); a++) {
-            const struct contents *out = &rig->test->arguments[a].out;
-            if (out->fill == FILL_ORACLE || (repeats && out->fill != FILL_ABSENT))
-                steady = is_alike(again.results[a], first->results[a], out->tolerance);
-        }
-        trial_free(&again);
+static bool outputs_are_alike(const struct rig *rig, const struct trial *first, const struct trial *again) {
+    const bool all = get_integer(rig->task->spec, "repeats") > 0;
+    for (size_t a = 0; a < again->count; a++) {
+        const struct contents *out = &rig->test->arguments[a].out;
+        if ((out->fill == FILL_ORACLE || (all && out->fill != FILL_ABSENT)) &&
+            !is_alike(again->results[a], first->results[a], out->tolerance))
+            return false;
     }
-    return steady || fail(error, ORACLE_VARIES);
+    return true;
 }
 
-static bool keep_outputs(const struct rig *rig, size_t place, const struct trial *trial,
+/* Runs a stage in each echo, from that echo's earlier stages. `first` is NULL where nothing is compared. */
+static bool run_echoes(struct oracle_run *run, size_t place, const char *kernel, const struct trial *first,
+                       struct error *error) {
+    bool ok = true;
+    for (size_t e = 0; ok && e < run->echo_count; e++) {
+        struct chain *echo = &run->echoes[e];
+        struct rig rig = {0};
+        if (echo->carried[place]) /* before another echo differed */
+            continue;
+        ok = chain_rig(echo, place, run->built, kernel, true, &rig, error);
+        if (ok) {
+            struct trial again = rig_launch(&rig, ALL_POISONED(POISON_NAN));
+            ok = !task_failed(rig.task) &&
+                 (!first || outputs_are_alike(&rig, first, &again) || fail(error, ORACLE_VARIES));
+            if (ok)
+                chain_carry(echo, place, &again);
+            trial_free(&again);
+        }
+        rig_free(&rig);
+    }
+    return ok;
+}
+
+static bool keep_outputs(const struct chain *chain, size_t place, const struct trial *trial,
                          struct error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < trial->count; i++) {
         const struct array result = trial->results[i];
-        if (rig->test->arguments[i].out.fill == FILL_ABSENT)
+        if (chain->program.file.tests[place].arguments[i].out.fill == FILL_ABSENT)
             continue;
         struct array wide = result.type == oracle_type(result.type) ? result : array_converted(result, F64);
-        ok = output_keep(get_string(rig->task->spec, "keep"), place, i, wide, error);
+        ok = output_keep(get_string(chain->task->spec, "keep"), place, i, wide, error);
         if (wide.values != result.values)
             free(wide.values);
     }
@@ -164,9 +185,10 @@ static bool run_stage(struct oracle_run *run, size_t place, bool is_last, struct
         if (run->nudge)
             nudge_inputs(&rig, random_at(run->nudge, place).key);
         struct trial trial = rig_launch(&rig, ALL_POISONED(POISON_NAN));
-        ok = !task_failed(rig.task) && is_sound(&rig, &trial, error) &&
-             (run->nudge || !is_last || is_steady(&rig, &trial, error)) &&
-             keep_outputs(&rig, place, &trial, error);
+        ok = !task_failed(rig.task) && is_sound(&rig, &trial, error);
+        rig_free(&rig); /* to make room for an echo's */
+        ok = ok && run_echoes(run, place, kernel, is_last ? &trial : NULL, error) &&
+             keep_outputs(&run->chain, place, &trial, error);
         if (ok)
             chain_carry(&run->chain, place, &trial);
         trial_free(&trial);
@@ -202,6 +224,11 @@ static bool save_outputs(const struct chain *chain, size_t cell, struct error *e
 static void run_oracle(struct task *task) {
     struct oracle_run run = {.nudge = (uint64_t)get_integer(task->spec, "nudge")};
     bool opened = chain_open(&run.chain, task);
+    for (int64_t i = 0; !run.nudge && i <= get_integer(task->spec, "repeats"); i++) {
+        struct chain echo = run.chain;
+        echo.carried = allocate(echo.program.file.test_count, sizeof(struct array *));
+        APPEND(run.echoes, run.echo_count, echo);
+    }
     for (size_t cell = 0; opened && cell < task->cell_count && !task_failed(task); cell++) {
         const size_t place = chain_place(&run.chain, cell);
         bool *stages = stages_of(&run.chain.program.file, place), ok = true;
@@ -216,6 +243,9 @@ static void run_oracle(struct task *task) {
     }
     ocl_program_free(run.built);
     free(run.built_for);
+    for (size_t e = 0; e < run.echo_count; e++)
+        chain_drop_carried(&run.echoes[e]);
+    free(run.echoes);
     chain_close(&run.chain);
 }
 
