@@ -76,14 +76,17 @@ END_TEST
 
 TEST(a_fault_of_the_packed_kernel_fails_and_is_laid_to_the_compiler) {
     edit_kernel("sweep/forms.cl", "{ operation; } break;", "if (number == 0) { operation; } break;");
-    struct outcome run = shell("clgauge run math/add/f32 math/multiply/f32 math/fma/f32 --flags=none "
-                               "--widths 1 --inputs 3000 -o r.json");
+    struct outcome run =
+        shell("clgauge run math/add/f32 math/multiply/f32 math/fma/f32 --flags=none --flags=-cl-mad-enable "
+              "--widths 1 --inputs 3000 -o r.json");
     assert_status(run, 1);
     const json_t *results = load_json("r.json");
     assert_contains(get_string(find_record(results, "math/multiply/f32", "", "", 1), "reason"),
                     "right in a kernel of its own");
     ck_assert_str_eq(get_string(find_record(results, "math/add/f32", "", "", 1), "verdict"), "pass");
     ck_assert_str_eq(get_string(find_record(results, "math/fma/f32", "", "", 1), "verdict"), "pass");
+    ck_assert_str_eq(
+        get_string(find_record(results, "math/multiply/f32", "", "-cl-mad-enable", 1), "verdict"), "fail");
     assert_contains(run.out, "Right in a kernel of its own");
 }
 END_TEST

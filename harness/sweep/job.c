@@ -1,5 +1,6 @@
 /* The job kind "sweep": builds the cells' kernels, then sweeps one operation after another. */
 #include <math.h>
+#include <string.h>
 
 #include "harness/base/memory.h"
 #include "harness/sweep/sweep.h"
@@ -49,14 +50,33 @@ static void discard(struct sweep *sweep) {
     free(sweep->entrants);
 }
 
+static bool repeats(const struct sweep *sweep, const struct entrant *entrant, struct sweep_cell *cell,
+                    struct profile *profile) {
+    struct sweep again = swept(sweep->task, cell, 1, profile);
+    const bool same = again.entrants->digest == entrant->digest;
+    discard(&again);
+    return same;
+}
+
+/* Whether a cell of the same program has already failed for the packing. */
+static bool packing_has_failed(const struct sweep_programs *programs, const struct sweep_cell *cell) {
+    for (const struct sweep_cell *other = programs->cells; other < cell; other++)
+        if (other->right_alone && strcmp(other->flag_set, cell->flag_set) == 0)
+            return true;
+    return false;
+}
+
 /* A compiler may get a packed kernel wrong as a whole: it drops a case, or takes another. So where most
- * results are wrong, the function gets a kernel of its own. If it is right there, the compiler's fault is one
- * failure for the job, in the first cell that met it, and the other functions are judged alone. */
+ * results are wrong, and wrong alike a second time, the function gets a kernel of its own. If it is right
+ * there, the compiler's fault is one failure for the program, in the first cell that met it, and the other
+ * functions are judged alone. */
 static void report(const struct sweep *sweep, const struct entrant *entrant, struct sweep_programs *programs,
                    struct profile *profile) {
     struct sweep_cell *cell = &programs->cells[entrant->cell->index];
-    if (!cell->shares_kernel || entrant->tally.failures <= entrant->tally.judged / 2) {
-        sweep_report(sweep, entrant);
+    if (!cell->shares_kernel || entrant->tally.failures <= entrant->tally.judged / 2 ||
+        !repeats(sweep, entrant, cell, profile)) {
+        if (!task_failed(sweep->task))
+            sweep_report(sweep, entrant);
         return;
     }
     const double started = now();
@@ -65,11 +85,10 @@ static void report(const struct sweep *sweep, const struct entrant *entrant, str
     struct sweep alone = swept(sweep->task, cell, 1, profile);
     if (alone.count > 0 && !task_failed(sweep->task)) {
         cell->right_alone = alone.entrants->tally.failures == 0;
-        if (cell->right_alone && !programs->packing_has_failed)
+        if (cell->right_alone && !packing_has_failed(programs, cell))
             sweep_report(sweep, entrant);
         else
             sweep_report(&alone, alone.entrants);
-        programs->packing_has_failed |= cell->right_alone;
     }
     discard(&alone);
 }

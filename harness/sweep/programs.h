@@ -17,7 +17,6 @@ struct sweep_cell {
 };
 
 struct sweep_programs {
-    bool packing_has_failed;  /* and a cell has been reported for it */
     struct sweep_cell *cells; /* one for each of the task's */
     size_t cell_count;
     struct ocl_program **programs;

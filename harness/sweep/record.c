@@ -143,7 +143,7 @@ static char *failure_reason(const struct entrant *entrant, const char *words, do
     }
     if (entrant->cell->right_alone)
         text_add(&reason, "; it is right in a kernel of its own, so the compiler is wrong about the kernel "
-                          "that this run shares among functions");
+                          "that this run shares among functions: only the same selection of tests shows it");
     return text_take(&reason);
 }
 
