@@ -30,12 +30,12 @@ TEST_EACH(answers_match_worked_examples, COUNT_OF(worked_answers)) {
     ck_assert_mem_eq(out, worked_answers[_i].out, sizeof out);
 }
 
-static struct strings planned_variants(enum depth depth, const char *pattern) {
+static struct strings planned_variants(const char *platform, enum depth depth, const char *pattern) {
     struct request request = request_default();
     request.settings.depth = depth;
     strings_add(&request.patterns, pattern);
     struct plan plan = {0};
-    families_plan(&request, &(struct device){0}, &plan);
+    families_plan(&request, &(struct device){.platform = platform}, &plan);
     struct strings variants = {0};
     for (size_t j = 0; j < plan.job_count; j++)
         for (size_t c = 0; c < plan.jobs[j]->cell_count; c++)
@@ -46,8 +46,8 @@ static struct strings planned_variants(enum depth depth, const char *pattern) {
 }
 
 TEST(the_quick_family_and_each_standard_test_cover_the_sizes) {
-    struct strings quick = planned_variants(QUICK, "compiler"),
-                   standard = planned_variants(STANDARD, "compiler/argmin");
+    struct strings quick = planned_variants("Portable Computing Language", QUICK, "compiler"),
+                   standard = planned_variants("Portable Computing Language", STANDARD, "compiler/argmin");
     static const char *const sizes[] = {"local=1", "local=2", "local=3", "local=7", "local=64", "local=max"};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         ck_assert_msg(strings_contain(&quick, sizes[i]) && strings_contain(&standard, sizes[i]), "%s",
@@ -55,6 +55,12 @@ TEST(the_quick_family_and_each_standard_test_cover_the_sizes) {
     ck_assert(strings_contain(&quick, "local=3x5") && strings_contain(&quick, "local=2x3x4"));
     strings_free(&quick);
     strings_free(&standard);
+}
+
+TEST(a_driver_that_compiles_once_gets_every_size_at_quick_depth) {
+    struct strings quick = planned_variants("Acme", QUICK, "compiler/scan_in_place");
+    ck_assert(strings_contain(&quick, "local=33") && strings_contain(&quick, "local=max"));
+    strings_free(&quick);
 }
 
 /* Two are left out: PoCL 3.1 and 5.0 miscompile max_tree, and 5.0 crashes on barrier_if. */
