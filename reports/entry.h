@@ -3,6 +3,9 @@
 
 #include "reports/record.h"
 
+/* Less of a difference in speed than this is within the noise of one launch. */
+#define CLEAR_RATIO 1.5
+
 struct entry {
     const struct record *worst; /* NULL if there is no record */
     bool same_bits;             /* every record has the digest of its like in the first column */

@@ -176,7 +176,7 @@ static void print_speeds(const struct device_table *table, const struct entry *e
     bool notable = false;
     for (size_t i = 1; i < table->keys.count; i++) {
         double speed = entry_speed(entries[i], entries[0]);
-        notable |= speed >= 1.5 || (speed > 0 && table->style.verbose);
+        notable |= speed >= CLEAR_RATIO || (speed > 0 && table->style.verbose);
     }
     if (!notable)
         return;

@@ -3,9 +3,6 @@
 
 #include "reports/collection.h"
 
-/* Less of a difference than this is within the noise of one launch. */
-#define CLEAR_RATIO 1.5
-
 struct trade {
     const char *kind;                      /* flags, native or half */
     const struct record *cell, *reference; /* the worst with it, and the worst of the plain way */

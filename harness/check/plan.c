@@ -135,7 +135,7 @@ const struct device *oracle_device(const struct session *session, const char *se
     int best_rank = -1;
     for (size_t i = 0; i < session->device_count; i++) {
         const struct device *device = &session->devices[i];
-        int rank = device->simulated ? 0 : strstr(device->platform, "Portable Computing Language") ? 2 : 1;
+        int rank = device->simulated ? 0 : device_is_pocl(device) ? 2 : 1;
         bool fit = selector ? device_matches(device, selector) : device->is_cpu;
         if (fit && device_has_type(device, F64) && rank >= best_rank) {
             best = device;

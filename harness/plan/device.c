@@ -119,3 +119,7 @@ bool device_matches(const struct device *device, const char *selector) {
            strcasestr(device->name, selector) || strcasestr(device->platform, selector) ||
            strcasestr(get_string(device->json, "platform_version"), selector);
 }
+
+bool device_is_pocl(const struct device *device) {
+    return strstr(device->platform, "Portable Computing Language") != NULL;
+}

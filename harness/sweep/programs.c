@@ -236,8 +236,6 @@ struct sweep_programs sweep_programs_build(struct task *task) {
 }
 
 void sweep_cell_unpack(struct task *task, struct sweep_programs *programs, struct sweep_cell *cell) {
-    if (!cell->shares_kernel)
-        return;
     cell->kernel = NULL;
     cell->shares_kernel = false;
     finish_unit(task, programs, (struct unit){.cells = &cell, .count = 1}, false);

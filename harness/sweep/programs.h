@@ -26,7 +26,7 @@ struct sweep_programs {
 };
 
 struct sweep_programs sweep_programs_build(struct task *task);
-/* Gives the cell a kernel of its own, if it has none. */
+/* Gives a cell that shares its kernel one of its own. */
 void sweep_cell_unpack(struct task *task, struct sweep_programs *programs, struct sweep_cell *cell);
 void sweep_programs_free(struct sweep_programs *programs);
 

@@ -14,7 +14,7 @@ enum { QUICK_TURNS = 6 };
 
 /* PoCL compiles a kernel anew for each size, and a simulator is slow. */
 static bool sizes_are_dear(const struct device *device) {
-    return device->simulated || strstr(device->platform, "Portable Computing Language");
+    return device->simulated || device_is_pocl(device);
 }
 
 static const struct group_size lines[] = {
