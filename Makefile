@@ -14,7 +14,7 @@ LANGUAGE = -std=c11 -fno-strict-aliasing -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSIO
 LINK = -fopenmp $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -ldl -lm
 
 SOURCES := $(sort $(shell find harness suite reports -name '*.c'))
-TEST_SOURCES := $(sort $(wildcard tests/*.c))
+TEST_SOURCES := $(sort $(wildcard tests/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 CODE := $(sort $(shell find harness suite reports tests ci -name '*.[ch]'))

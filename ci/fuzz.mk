@@ -12,7 +12,7 @@ FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-saniti
 FUZZ_LIBRARIES ?= $(shell pkg-config --libs jansson mpfr libxxhash)
 FUZZ := $(BUILD)/fuzz
 # An archive, so that each target takes only what it calls: none of that needs OpenCL.
-FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(wildcard $(patsubst %,harness/%/*.c,base data promote casefile)))
+FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(wildcard $(patsubst %,harness/%/*.c,base source casefile)))
 
 .PHONY: fuzz fuzzers fuzz-packages $(FUZZERS:%=fuzz-%)
 fuzz: $(FUZZERS:%=fuzz-%)

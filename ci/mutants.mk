@@ -7,7 +7,7 @@ LAYER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard ci/mutants/layer/*.c))
 MUTANT_TOOLS := $(BUILD)/clgauge $(BUILD)/clgauge-mutants $(BUILD)/libclgauge-mutants.so
 TEST_TARGETS += test-mutants
 
-$(BUILD)/clgauge-mutants: $(MUTANT_OBJECTS) $(filter $(BUILD)/harness/base/% %/worker/drivers.o %/worker/system.o,$(OBJECTS))
+$(BUILD)/clgauge-mutants: $(MUTANT_OBJECTS) $(filter $(BUILD)/harness/base/% %/process/drivers.o %/process/system.o,$(OBJECTS))
 	@echo "  LD  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 

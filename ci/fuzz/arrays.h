@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "harness/data/data.h"
+#include "harness/casefile/data.h"
 
 /* Either values, or a message that starts with the file's name. */
 static inline void check_outcome(bool ok, const struct array *array, const struct error *error) {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/promote/promote.h"
-#include "harness/promote/signature.h"
+#include "harness/source/promote.h"
+#include "harness/source/signature.h"
 
 static void promote_kernel(const struct source *source, const struct signature *kernel) {
     struct promotion promotion;

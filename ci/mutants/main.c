@@ -15,8 +15,8 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "harness/worker/drivers.h"
-#include "harness/worker/system.h"
+#include "harness/process/drivers.h"
+#include "harness/process/system.h"
 
 enum { PATIENCE = 600 }; /* seconds: only against a hang of clgauge itself */
 

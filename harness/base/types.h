@@ -26,6 +26,13 @@ struct type_info {
 
 extern const struct type_info type_info[TYPE_COUNT];
 
+/* Scalars in row-major order and the host's byte order, without padding. free() releases `values`. */
+struct array {
+    enum type type;
+    size_t count;
+    void *values;
+};
+
 enum type integer_type(int size, bool is_signed);
 /* By either name. False if there is none. */
 bool type_named(const char *name, enum type *type);

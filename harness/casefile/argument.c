@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/number.h"
 #include "harness/casefile/syntax.h"
-#include "harness/data/number.h"
 
 char *shape_text(struct shape shape) {
     const char *name = type_info[shape.type].cl_name;

@@ -1,7 +1,7 @@
 /* The values that an argument's line stands for. */
 #include "harness/base/memory.h"
 #include "harness/casefile/casefile.h"
-#include "harness/data/data.h"
+#include "harness/casefile/data.h"
 #include "harness/inputs/random.h"
 
 static uint64_t nearest_bits(enum type type, real value) {

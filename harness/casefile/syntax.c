@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/data/number.h"
+#include "harness/base/number.h"
 
 static bool is_blank(char c) {
     return isspace((unsigned char)c);

@@ -6,7 +6,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "harness/promote/promote.h"
+#include "harness/source/promote.h"
 
 #define ALIAS "clgauge_"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/casefile/casefile.h"
-#include "harness/data/data.h"
+#include "harness/casefile/data.h"
 
 struct expectation {
     struct array want; /* of the output's type, or double from the oracle */

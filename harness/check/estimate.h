@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "harness/casefile/data.h"
 #include "harness/check/lab.h"
-#include "harness/data/data.h"
 
 struct envelope {
     struct array exact; /* the run in double; without values unless the argument is an output */

@@ -13,7 +13,7 @@
 #include "harness/check/distance.h"
 #include "harness/check/plan.h"
 #include "harness/inputs/random.h"
-#include "harness/promote/promote.h"
+#include "harness/source/promote.h"
 
 struct oracle_run {
     struct chain chain;

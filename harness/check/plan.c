@@ -5,9 +5,9 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/vetting.h"
-#include "harness/promote/promote.h"
-#include "harness/worker/progress.h"
-#include "reports/record.h"
+#include "harness/process/progress.h"
+#include "harness/record/record.h"
+#include "harness/source/promote.h"
 
 static void warn_of_casts(const struct case_file *file) {
     if (file->cast_count == 1)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/check/program.h"
-#include "harness/worker/session.h"
+#include "harness/process/session.h"
 
 #define CASE_JOB "case"
 #define ORACLE_JOB "case-oracle"

@@ -3,8 +3,8 @@
 
 #include "harness/base/flags.h"
 #include "harness/casefile/casefile.h"
-#include "harness/plan/device.h"
-#include "harness/promote/signature.h"
+#include "harness/record/device.h"
+#include "harness/source/signature.h"
 
 struct program {
     struct case_file file;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/casefile/casefile.h"
-#include "harness/data/data.h"
-#include "harness/worker/guard.h"
+#include "harness/casefile/data.h"
+#include "harness/launch/guard.h"
 
 struct slot {
     const struct argument *argument;

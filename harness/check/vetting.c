@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/promote/promote.h"
+#include "harness/source/promote.h"
 
 static bool is_float(enum type type) {
     return type_info[type].is_float;

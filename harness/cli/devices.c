@@ -5,8 +5,8 @@
 #include "harness/base/memory.h"
 #include "harness/cli/request_options.h"
 #include "harness/plan/family.h"
-#include "harness/worker/session.h"
-#include "reports/device_list.h"
+#include "harness/process/session.h"
+#include "reports/terminal/device_list.h"
 
 enum {
     PROBE_TIMEOUT = 20

@@ -3,7 +3,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/cli/command.h"
-#include "reports/diff_print.h"
+#include "reports/diff/diff_print.h"
 
 struct diff_request {
     struct diff_options options;

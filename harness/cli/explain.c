@@ -7,8 +7,8 @@
 #include "harness/cli/request_options.h"
 #include "harness/explain/trials.h"
 #include "harness/plan/family.h"
-#include "harness/worker/kernels.h"
-#include "reports/table.h"
+#include "harness/process/kernels.h"
+#include "reports/terminal/table.h"
 
 struct explain_options {
     const char *output, *oracle;

@@ -5,7 +5,7 @@
 #include "harness/base/files.h"
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
-#include "reports/diff_print.h"
+#include "reports/diff/diff_print.h"
 
 static bool same_file(const char *a, const char *b) {
     char *first = realpath(a, NULL), *second = realpath(b, NULL);

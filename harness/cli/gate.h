@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/cli/measure.h"
-#include "reports/baseline.h"
-#include "reports/terminal.h"
+#include "reports/diff/baseline.h"
+#include "reports/terminal/terminal.h"
 
 /* Checks the options, and reads the baseline if there is one. Free it either way. */
 bool gate_load(struct baseline *baseline, const struct measurement *measurement, struct error *error);

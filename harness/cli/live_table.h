@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/plan/plan.h"
-#include "harness/worker/progress.h"
-#include "reports/table.h"
+#include "harness/process/progress.h"
+#include "reports/terminal/table.h"
 
 struct live_table;
 

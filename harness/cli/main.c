@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "harness/cli/command.h"
-#include "harness/worker/protocol.h"
-#include "harness/worker/task.h"
+#include "harness/process/protocol.h"
+#include "harness/process/task.h"
 
 int main(int count, char **arguments) {
     if (count == 2 && strcmp(arguments[1], WORKER_ARGUMENT) == 0)

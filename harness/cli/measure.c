@@ -12,7 +12,7 @@
 #include "harness/cli/gate.h"
 #include "harness/cli/live_table.h"
 #include "harness/cli/resume.h"
-#include "harness/worker/system.h"
+#include "harness/process/system.h"
 
 static bool read_shard(void *field, const char *value, struct error *error) {
     struct shard *shard = field;

@@ -3,8 +3,8 @@
 
 #include "harness/cli/command.h"
 #include "harness/plan/shard.h"
-#include "harness/worker/session.h"
-#include "reports/results.h"
+#include "harness/process/session.h"
+#include "harness/record/results.h"
 
 struct measurement {
     const char *command; /* "run": for the results file */

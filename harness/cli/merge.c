@@ -1,11 +1,11 @@
 /* clgauge merge */
-#include "reports/merge.h"
+#include "reports/diff/merge.h"
 
 #include <stddef.h>
 
 #include "harness/base/memory.h"
 #include "harness/cli/command.h"
-#include "reports/baseline.h"
+#include "reports/diff/baseline.h"
 
 struct merge_request {
     const char *output;

@@ -6,7 +6,7 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/cli/command.h"
-#include "reports/report.h"
+#include "reports/formats/report.h"
 
 static const struct writer {
     const char *name, *extension;

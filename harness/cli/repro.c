@@ -9,7 +9,7 @@
 #include "harness/cli/command.h"
 #include "harness/repro/reproducer.h"
 #include "harness/repro/rerun.h"
-#include "reports/terminal.h"
+#include "reports/terminal/terminal.h"
 
 struct choice {
     const char *output, *device, *flags, *variant;

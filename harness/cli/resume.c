@@ -8,8 +8,8 @@
 #include "harness/base/files.h"
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
-#include "harness/worker/kernels.h"
-#include "reports/merge.h"
+#include "harness/process/kernels.h"
+#include "reports/diff/merge.h"
 
 static uint64_t hash_file(const char *path) {
     struct error ignored; /* whoever builds the file reports that */

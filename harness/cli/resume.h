@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/cli/measure.h"
-#include "reports/journal.h"
+#include "harness/record/journal.h"
 
 /* Adds `selection`, `plan`, `sources` and `shard` to `run`. The plan is still whole. */
 void identify_run(json_t *run, const struct measurement *measurement, const struct plan *plan);

@@ -3,7 +3,7 @@
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
 #include "harness/plan/family.h"
-#include "harness/worker/kernels.h"
+#include "harness/process/kernels.h"
 
 static bool plan_suite(void *context, struct session *session, struct plan *plan, struct error *error) {
     (void)context;

@@ -8,12 +8,12 @@
 #include "harness/base/memory.h"
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
+#include "harness/process/kernels.h"
+#include "harness/process/progress.h"
+#include "harness/process/system.h"
 #include "harness/stress/records.h"
-#include "harness/worker/kernels.h"
-#include "harness/worker/progress.h"
-#include "harness/worker/system.h"
-#include "reports/stress_table.h"
-#include "reports/table.h"
+#include "reports/terminal/stress_table.h"
+#include "reports/terminal/table.h"
 
 struct stress {
     struct stress_options options;

@@ -1,7 +1,7 @@
 #include "harness/explain/explainer.h"
 
 #include "harness/base/memory.h"
-#include "harness/worker/progress.h"
+#include "harness/process/progress.h"
 
 static const struct explainer **explainers;
 static size_t explainer_count;

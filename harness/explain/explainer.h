@@ -3,8 +3,8 @@
 #pragma once
 
 #include "harness/explain/explanation.h"
-#include "harness/worker/session.h"
-#include "reports/results.h"
+#include "harness/process/session.h"
+#include "harness/record/results.h"
 
 /* One `clgauge explain`. */
 struct inquiry {

@@ -3,7 +3,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
-#include "reports/terminal.h"
+#include "reports/terminal/terminal.h"
 
 enum cause {
     CAUSE_CONTRACTION,

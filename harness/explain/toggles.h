@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/explain/explanation.h"
-#include "harness/plan/device.h"
+#include "harness/record/device.h"
 
 enum toggle {
     TOGGLE_CONTRACTION,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/base/operation.h"
-#include "harness/plan/device.h"
+#include "harness/record/device.h"
 
 /* Fills the output before each launch: as any float a huge finite number, since NaN may be the answer. */
 #define SWEEP_POISON UINT64_C(0x7b5a7b5a7b5a7b5a)

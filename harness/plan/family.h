@@ -1,9 +1,9 @@
 /* Families of tests. The suite registers them, so that the harness knows no test by name. */
 #pragma once
 
-#include "harness/plan/device.h"
 #include "harness/plan/plan.h"
 #include "harness/plan/request.h"
+#include "harness/record/device.h"
 
 struct family {
     int rank; /* families are listed and run in rising rank */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/casefile/casefile.h"
-#include "harness/data/data.h"
+#include "harness/casefile/data.h"
 
 /* The parts of standalone.c.in that a program needs. */
 enum part {

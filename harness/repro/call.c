@@ -4,8 +4,8 @@
 
 #include "harness/base/memory.h"
 #include "harness/judge/rules.h"
+#include "harness/process/task.h"
 #include "harness/sweep/catalog.h"
-#include "harness/worker/task.h"
 
 static struct input input_of(const struct operation *operation, const json_t *operands) {
     struct input input = {0};

@@ -4,7 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/version.h"
-#include "reports/pairing.h"
+#include "reports/diff/pairing.h"
 
 static void tell_worst(struct text *story, const json_t *worst) {
     const json_t *operands = json_object_get(worst, "args");

@@ -1,9 +1,9 @@
 /* A failing cell of a results file, and the ways to make a case file of it. */
 #pragma once
 
-#include "harness/plan/device.h"
 #include "harness/plan/request.h"
-#include "reports/results.h"
+#include "harness/record/device.h"
+#include "harness/record/results.h"
 
 /* In both files of every reproducer. */
 #define REPRODUCER_MARK "Written by clgauge repro"

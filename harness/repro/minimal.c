@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "harness/base/memory.h"
-#include "harness/promote/source.h"
+#include "harness/launch/guard.h"
 #include "harness/repro/call.h"
 #include "harness/repro/specimen.h"
-#include "harness/worker/guard.h"
+#include "harness/source/source.h"
 
 static void add_type(struct text *text, enum type type, int width) {
     text_add(text, "%s%.0d", type_info[type].cl_name, width > 1 ? width : 0);

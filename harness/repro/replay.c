@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/promote/signature.h"
 #include "harness/repro/call.h"
 #include "harness/repro/failure.h"
 #include "harness/repro/recorder.h"
 #include "harness/repro/specimen.h"
+#include "harness/source/signature.h"
 
 /* The argument that last held a recorded buffer. */
 struct holder {

@@ -8,13 +8,13 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/explain/explanation.h"
+#include "harness/process/system.h"
 #include "harness/repro/call.h"
 #include "harness/repro/recorder.h"
 #include "harness/repro/rerun.h"
 #include "harness/repro/specimen.h"
 #include "harness/repro/standalone.h"
-#include "harness/worker/system.h"
-#include "reports/pairing.h"
+#include "reports/diff/pairing.h"
 
 /* Each attempt is made in a directory of the scratch space, and only the chosen one reaches the user's. */
 struct attempt {

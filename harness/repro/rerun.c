@@ -4,9 +4,9 @@
 
 #include "harness/base/memory.h"
 #include "harness/plan/family.h"
+#include "harness/process/system.h"
 #include "harness/repro/recorder.h"
-#include "harness/worker/system.h"
-#include "reports/pairing.h"
+#include "reports/diff/pairing.h"
 
 /* The suite's small kernels are hung after a moment, but a case's launch may include compiling. */
 enum { SHORT_DEADLINE = 10 };

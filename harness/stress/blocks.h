@@ -4,8 +4,8 @@
  * the sum of every column, plants one wrong word that the device must report, and reads a window itself. */
 #pragma once
 
+#include "harness/process/task.h"
 #include "harness/stress/finding.h"
-#include "harness/worker/task.h"
 
 struct block {
     struct ocl_buffer *buffer;

@@ -1,8 +1,8 @@
 /* Runs the compute chains in a worker, and compares every word of their output on the host. */
 #pragma once
 
+#include "harness/process/task.h"
 #include "harness/stress/finding.h"
-#include "harness/worker/task.h"
 
 /* A few hundred start values repeat over the work-items, so the host computes that many chains, once,
  * however large the device is. They are the same in every process and round. */

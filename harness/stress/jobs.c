@@ -6,10 +6,10 @@
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
 #include "harness/opencl/host_memory.h"
+#include "harness/process/protocol.h"
+#include "harness/process/system.h"
 #include "harness/stress/blocks.h"
 #include "harness/stress/chains.h"
-#include "harness/worker/protocol.h"
-#include "harness/worker/system.h"
 
 enum {
     LEAST_STEPS = 16,

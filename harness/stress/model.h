@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "harness/plan/device.h"
+#include "harness/record/device.h"
 
 enum stress_test { STRESS_INTEGER, STRESS_F32, STRESS_F64, STRESS_LOCAL, STRESS_MEMORY, STRESS_TESTS };
 

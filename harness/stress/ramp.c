@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "harness/base/memory.h"
+#include "harness/process/process.h"
+#include "harness/process/system.h"
+#include "harness/process/telemetry.h"
 #include "harness/stress/diagnosis.h"
 #include "harness/stress/jobs.h"
-#include "harness/worker/process.h"
-#include "harness/worker/system.h"
-#include "harness/worker/telemetry.h"
 
 enum {
     MOST_ITEMS = 1 << 22,

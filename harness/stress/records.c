@@ -5,7 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/stress/diagnosis.h"
-#include "reports/stress_table.h"
+#include "reports/terminal/stress_table.h"
 
 static const struct {
     const char *name;

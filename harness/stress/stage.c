@@ -4,10 +4,10 @@
 
 #include "harness/base/memory.h"
 #include "harness/opencl/opencl.h"
+#include "harness/process/ending.h"
+#include "harness/process/system.h"
+#include "harness/process/telemetry.h"
 #include "harness/stress/jobs.h"
-#include "harness/worker/ending.h"
-#include "harness/worker/system.h"
-#include "harness/worker/telemetry.h"
 
 enum {
     LEAST_ROUNDS = 2,  /* of each process: every chain runs twice, and every kind of pattern is checked */

@@ -4,8 +4,8 @@
  * all have verified work. */
 #pragma once
 
+#include "harness/process/session.h"
 #include "harness/stress/evidence.h"
-#include "harness/worker/session.h"
 
 struct stage;
 

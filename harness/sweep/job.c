@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/process/system.h"
 #include "harness/sweep/sweep.h"
-#include "harness/worker/system.h"
 
 static bool is_same(const struct operation *a, const struct operation *b) {
     return a->test == b->test && a->scalars == b->scalars && a->width == b->width;

@@ -5,7 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "harness/worker/system.h"
+#include "harness/process/system.h"
 
 enum {
     PAGE = 4096,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/base/operation.h"
-#include "harness/worker/task.h"
+#include "harness/process/task.h"
 
 struct sweep_cell {
     size_t index; /* among the task's cells */

@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "harness/base/memory.h"
+#include "harness/process/system.h"
 #include "harness/sweep/outputs.h"
-#include "harness/worker/system.h"
 
 /* Seconds that a launch should take. Neighbouring inputs can cost several times as much, and a display's
  * watchdog wants every launch under 200 ms. */

@@ -1,4 +1,4 @@
-// The data that reports/write_html.c writes. A short index of the cells is read at once; a cell's whole
+// The data that reports/html/write_html.c writes. A short index of the cells is read at once; a cell's whole
 // record is put together when someone asks for it.
 
 const report = JSON.parse(byId('report').textContent);

@@ -4,8 +4,8 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/process/task.h"
 #include "harness/repro/recorder.h"
-#include "harness/worker/task.h"
 #include "suite/compiler/fold.h"
 
 enum { OPERAND_PLANES = 3, RESULT_PLANES = 2 };

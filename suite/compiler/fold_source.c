@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "harness/worker/task.h"
+#include "harness/process/task.h"
 #include "suite/compiler/fold.h"
 
 size_t fold_place(struct fold *fold, size_t offset) {

@@ -1,8 +1,8 @@
 /* Runs one work-group kernel at one size, and compares every word with its answer. */
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/launch/guard.h"
 #include "harness/repro/recorder.h"
-#include "harness/worker/guard.h"
 #include "suite/compiler/group.h"
 
 /* A lone group comes first: a kernel that hangs then keeps one core busy, not all. */

@@ -5,7 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
 #include "harness/plan/family.h"
-#include "harness/worker/task.h"
+#include "harness/process/task.h"
 #include "suite/compiler/group.h"
 
 /* Where a quick run cannot afford all sizes, every kernel gets the first, the least at which a barrier

@@ -3,7 +3,7 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
-#include "harness/worker/guard.h"
+#include "harness/launch/guard.h"
 #include "suite/probe/probe.h"
 
 /* What one result shows. The first two are the ways. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/plan/family.h"
-#include "harness/worker/task.h"
+#include "harness/process/task.h"
 #include "suite/probe/arithmetic.h"
 
 enum { MOST_OPERANDS = 16, MOST_FORMS = 8 };

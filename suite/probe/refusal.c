@@ -6,7 +6,7 @@
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
 #include "harness/plan/family.h"
-#include "harness/worker/task.h"
+#include "harness/process/task.h"
 
 static const char test[] = "probe/flag_refusal/f32", flag[] = "-cl-fp32-correctly-rounded-divide-sqrt";
 

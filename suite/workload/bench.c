@@ -24,14 +24,14 @@ static enum poison contents_poison(unsigned poisons, size_t array) {
     return poisons & CONTENTS(array) ? POISON_NAN : POISON_HUGE;
 }
 
-static bool is_padded(const struct array *array) {
+static bool is_padded(const struct operand *array) {
     return array->columns != array->stride;
 }
 
 struct bench bench_new(struct task *task, const struct workload *workload, const struct problem *problem) {
     struct bench bench = {.task = task, .workload = workload, .problem = problem};
     for (size_t i = 0; i < problem->array_count; i++) {
-        const struct array *array = &problem->arrays[i];
+        const struct operand *array = &problem->arrays[i];
         bench.buffers[i] = guarded_new(task, array->type, array->count);
         bench.buffers[i].salt = (uint8_t)(i + 1);
         if (array->role == ROLE_INPUT)
@@ -46,7 +46,7 @@ void bench_free(struct bench *bench) {
 }
 
 static void reset_array(struct bench *bench, size_t index, unsigned poisons) {
-    const struct array *array = &bench->problem->arrays[index];
+    const struct operand *array = &bench->problem->arrays[index];
     struct guarded *guarded = &bench->buffers[index];
     guarded_poison_zones(guarded, surroundings_poison(poisons, index));
     if (is_padded(array)) {
@@ -82,7 +82,7 @@ static void note_fault(struct fault *fault, enum cause cause, char *words) {
 
 /* Checks the array's surroundings, and reads it into `values`, if not NULL, with zeros for padding. */
 static void collect_array(struct bench *bench, size_t index, void *values, struct fault *fault) {
-    const struct array *array = &bench->problem->arrays[index];
+    const struct operand *array = &bench->problem->arrays[index];
     struct guarded *guarded = &bench->buffers[index];
     int64_t element;
     if (guarded_overrun(guarded, &element))
@@ -142,7 +142,7 @@ static bool always_gives(struct series *series, unsigned poisons, int runs, uint
 static void find_unwritten(struct series *series, const struct answer *first, const struct answer *swapped) {
     const struct problem *problem = series->bench->problem;
     for (size_t a = 0; a < problem->array_count; a++) {
-        const struct array *array = &problem->arrays[a];
+        const struct operand *array = &problem->arrays[a];
         const uint64_t poison = poison_bits(array->type, contents_poison(0, a));
         const uint64_t other = poison_bits(array->type, contents_poison(ALL_SWAPPED, a));
         for (size_t i = 0; !array->initial && !series->fault.words && i < array->count; i++)

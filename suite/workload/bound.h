@@ -4,7 +4,7 @@
  * such error in place of two, so a bound for the unfused form holds for it too. */
 #pragma once
 
-#include "harness/plan/device.h"
+#include "harness/record/device.h"
 
 struct rounding_rules {
     real unit;         /* u, with the oracle's own roundoff added */

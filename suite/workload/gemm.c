@@ -40,21 +40,21 @@ static double scalar(const struct problem *problem, int which) {
     return (double)round_to(problem->type, problem->exact ? exact : inexact, TO_NEAREST);
 }
 
-static struct array *add_matrix(struct problem *problem, const char *name, enum role role, size_t rows,
-                                size_t columns) {
+static struct operand *add_matrix(struct problem *problem, const char *name, enum role role, size_t rows,
+                                  size_t columns) {
     const size_t stride = columns + 1 + 2 * problem->array_count; /* unlike paddings show a mix-up */
-    struct array *array = problem_add(problem, name, role, problem->type, rows * stride);
+    struct operand *array = problem_add(problem, name, role, problem->type, rows * stride);
     array->columns = columns;
     array->stride = stride;
     return array;
 }
 
-static double element(const struct array *array, size_t row, size_t column) {
+static double element(const struct operand *array, size_t row, size_t column) {
     return array->initial ? float_at(array->type, array->initial, row * array->stride + column) : 0;
 }
 
 static void consult_oracle(struct problem *problem) {
-    const struct array *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
+    const struct operand *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
     const real alpha = scalar(problem, ALPHA), beta = scalar(problem, BETA);
     problem_expect(problem, c->count);
     for (size_t row = 0; row < problem->variant->size[0]; row++) {
@@ -82,7 +82,7 @@ static bool pose(struct problem *problem, size_t number) {
              data_names[data]);
     array_filled(add_matrix(problem, "a", ROLE_INPUT, m, k), data, problem->seed);
     array_filled(add_matrix(problem, "b", ROLE_INPUT, k, n), data, problem->seed);
-    struct array *c = add_matrix(problem, "c", ROLE_OUTPUT, m, n);
+    struct operand *c = add_matrix(problem, "c", ROLE_OUTPUT, m, n);
     if (scalar(problem, BETA) != 0)
         array_filled(c, data, problem->seed);
     consult_oracle(problem);
@@ -117,7 +117,7 @@ static void launch(struct attempt *attempt) {
 }
 
 static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
-    const struct array *c = &problem->arrays[C];
+    const struct operand *c = &problem->arrays[C];
     const double k = (double)problem->variant->size[2];
     const real relative = error_of_roundings(&tally->rules, k + 2);
     const real absolute = (2 * k + 2) * (1 + relative) * tally->rules.underflow;
@@ -138,7 +138,7 @@ static double model_finish(struct arithmetic in, double alpha, double sum, doubl
 static void model(const struct problem *problem, struct arithmetic in, const struct answer *observed,
                   struct answer *answer) {
     (void)observed;
-    const struct array *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
+    const struct operand *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
     const double alpha = scalar(problem, ALPHA), beta = scalar(problem, BETA);
     for (size_t row = 0; row < problem->variant->size[0]; row++) {
         for (size_t column = 0; column < c->columns; column++) {

@@ -18,7 +18,7 @@ static void run_models(const struct bench *bench, const struct answer *observed,
     models->ready = !bench->problem->order_dependent;
 }
 
-static void measure_against_plain(struct likeness *likeness, const struct array *array, const void *got,
+static void measure_against_plain(struct likeness *likeness, const struct operand *array, const void *got,
                                   const void *plain) {
     likeness->values += array->count / array->stride * array->columns;
     for (size_t i = 0; i < array->count; i++) {

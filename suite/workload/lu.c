@@ -43,7 +43,7 @@ static bool pose(struct problem *problem, size_t number) {
     const size_t n = problem->size = problem->variant->size[0];
     problem->condition = problem->variant->parameter;
     snprintf(problem->label, sizeof problem->label, "the factors of a %zux%zu matrix", n, n);
-    struct array *a = array_zeroed(problem_add(problem, "a", ROLE_OUTPUT, problem->type, n * n));
+    struct operand *a = array_zeroed(problem_add(problem, "a", ROLE_OUTPUT, problem->type, n * n));
     double *matrix = conditioned_matrix(n, problem->condition, problem->seed);
     for (size_t i = 0; i < n * n; i++)
         set_float_at(a->type, a->initial, i, matrix[i]);

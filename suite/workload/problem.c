@@ -10,18 +10,18 @@ const char *const data_names[4] = {
     [DATA_SIGNED] = "numbers in [-1, 1)",
 };
 
-struct array *problem_add(struct problem *problem, const char *name, enum role role, enum type type,
-                          size_t count) {
-    struct array *array = &problem->arrays[problem->array_count++];
-    *array = (struct array){name, role, type, count, .columns = count, .stride = count};
+struct operand *problem_add(struct problem *problem, const char *name, enum role role, enum type type,
+                            size_t count) {
+    struct operand *array = &problem->arrays[problem->array_count++];
+    *array = (struct operand){name, role, type, count, .columns = count, .stride = count};
     return array;
 }
 
-size_t array_bytes(const struct array *array) {
+size_t array_bytes(const struct operand *array) {
     return array->count * (size_t)type_info[array->type].size;
 }
 
-struct array *array_zeroed(struct array *array) {
+struct operand *array_zeroed(struct operand *array) {
     array->initial = allocate(array_bytes(array), 1);
     return array;
 }
@@ -35,7 +35,7 @@ static double draw(enum data data, uint64_t bits) {
                                    : 2 * unit - 1;
 }
 
-struct array *array_filled(struct array *array, enum data data, uint64_t seed) {
+struct operand *array_filled(struct operand *array, enum data data, uint64_t seed) {
     array_zeroed(array);
     seed = random_seed_for(seed, array->name);
     /* The whole numbers of either sign add up to 7/8 of their count, give or take its square root, and no
@@ -76,7 +76,7 @@ void problem_free(struct problem *problem) {
 struct answer answer_new(const struct problem *problem) {
     struct answer answer = {0};
     for (size_t i = 0; i < problem->array_count; i++) {
-        const struct array *array = &problem->arrays[i];
+        const struct operand *array = &problem->arrays[i];
         if (array->role == ROLE_INPUT)
             continue;
         answer.arrays[i] = allocate(array_bytes(array), 1);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/base/types.h"
-#include "harness/plan/device.h"
 #include "harness/plan/request.h"
+#include "harness/record/device.h"
 
 /* The kernels' geometry. It is the same on every device, so that their results can be compared. */
 enum { TILE = 8, GROUP = TILE * TILE, SHARE = 256, BLOCK = GROUP * SHARE, STRETCH = 1 << 18 };
@@ -33,7 +33,7 @@ enum role {
     ROLE_OUTPUT,
 };
 
-struct array {
+struct operand {
     const char *name;
     enum role role;
     enum type type;
@@ -47,7 +47,7 @@ struct problem {
     enum type type;
     uint64_t seed;
     char label[96]; /* "the sum of 10 ones" */
-    struct array arrays[MOST_ARRAYS];
+    struct operand arrays[MOST_ARRAYS];
     size_t array_count;
     size_t size, from;
     bool exact;           /* no order of evaluation rounds anything: there is one right answer */
@@ -74,13 +74,13 @@ enum data {
 extern const char *const data_names[4];
 
 /* Adds an array that starts poisoned. */
-struct array *problem_add(struct problem *problem, const char *name, enum role role, enum type type,
-                          size_t count);
+struct operand *problem_add(struct problem *problem, const char *name, enum role role, enum type type,
+                            size_t count);
 /* Gives it contents, zeros at first, and returns it. */
-struct array *array_zeroed(struct array *array);
+struct operand *array_zeroed(struct operand *array);
 /* Gives it seeded contents, and returns it. Padding stays zero. */
-struct array *array_filled(struct array *array, enum data data, uint64_t seed);
-size_t array_bytes(const struct array *array);
+struct operand *array_filled(struct operand *array, enum data data, uint64_t seed);
+size_t array_bytes(const struct operand *array);
 /* Makes room for `count` of `want` and `magnitude`. */
 void problem_expect(struct problem *problem, size_t count);
 /* Why its arrays do not fit the device; NULL if they do. */

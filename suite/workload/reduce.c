@@ -77,7 +77,7 @@ static void add_passes(struct problem *problem) {
         problem_add(problem, names[pass], ROLE_SCRATCH, problem->type, count);
         count = pieces_of(count, piece);
     }
-    struct array *result = problem_add(problem, "result", ROLE_OUTPUT, problem->type, 1);
+    struct operand *result = problem_add(problem, "result", ROLE_OUTPUT, problem->type, 1);
     if (method == ATOMIC)
         array_zeroed(result);
 }

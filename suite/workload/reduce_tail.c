@@ -24,8 +24,8 @@ static bool pose(struct problem *problem, size_t number) {
     problem->order_dependent = is_unfenced(problem->variant);
     snprintf(problem->label, sizeof problem->label, "%d sums of %d %s", GROUPS, GROUP,
              data_names[DATA_WHOLE]);
-    const struct array *x = array_filled(problem_add(problem, "x", ROLE_INPUT, problem->type, GROUPS * GROUP),
-                                         DATA_WHOLE, problem->seed);
+    const struct operand *x = array_filled(
+        problem_add(problem, "x", ROLE_INPUT, problem->type, GROUPS * GROUP), DATA_WHOLE, problem->seed);
     problem_add(problem, "sums", ROLE_OUTPUT, problem->type, GROUPS);
     problem_expect(problem, GROUPS);
     for (size_t i = 0; i < x->count; i++)

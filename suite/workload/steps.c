@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/worker/system.h"
+#include "harness/process/system.h"
 #include "suite/workload/workload.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/explain/explanation.h"
-#include "reports/record.h"
+#include "harness/record/record.h"
 #include "suite/workload/bound.h"
 #include "suite/workload/problem.h"
 

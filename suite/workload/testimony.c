@@ -28,7 +28,7 @@ static struct culprit named_by(const struct problem *problem, const struct tally
  * no farther than the model's largest value. */
 static void compare_with_model(const struct problem *problem, size_t a, const void *values, const void *model,
                                struct culprit *culprit) {
-    const struct array *array = &problem->arrays[a];
+    const struct operand *array = &problem->arrays[a];
     const enum type type = array->type;
     real largest = 0;
     for (size_t i = 0; i < array->count; i++)
@@ -46,7 +46,7 @@ static void compare_with_model(const struct problem *problem, size_t a, const vo
 
 /* Padding has to keep its poison's bits. */
 static void check_padding(const struct bench *bench, size_t a, const void *values, struct culprit *culprit) {
-    const struct array *array = &bench->problem->arrays[a];
+    const struct operand *array = &bench->problem->arrays[a];
     const uint64_t poison = poison_bits(array->type, bench->buffers[a].poison);
     const enum type bits = integer_type(type_info[array->type].size, false);
     for (size_t i = array->count; array->columns != array->stride && i-- > 0;)
@@ -67,7 +67,7 @@ static struct culprit search(struct bench *bench, const struct answer *first, co
     bench->workload->model(problem, (struct arithmetic){.type = problem->type}, first, &model);
     struct culprit culprit = {0};
     for (size_t a = 0; a < problem->array_count; a++) {
-        const struct array *array = &problem->arrays[a];
+        const struct operand *array = &problem->arrays[a];
         if (array->role != ROLE_OUTPUT)
             continue;
         void *last = allocate(array_bytes(array), 1);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/base/flags.h"
-#include "harness/worker/guard.h"
+#include "harness/launch/guard.h"
 #include "suite/workload/model.h"
 #include "suite/workload/tally.h"
 

@@ -1,0 +1,206 @@
+/* Discovery: one worker a driver, all at once. */
+#include "harness/process/session.h"
+
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/process/drivers.h"
+#include "harness/process/process.h"
+#include "harness/process/system.h"
+
+struct inquiry {
+    char *vendors;
+    struct process *process;
+    json_t *reply;
+};
+
+static struct process *start(const struct session *session, const char *vendors, struct error *error) {
+    char *cache = session->request->no_cache ? format("%s/cache", session->scratch) : NULL;
+    struct process *process = process_start(vendors, cache, error);
+    free(cache);
+    return process;
+}
+
+static void give_up(struct inquiry *inquiry, const char *why) {
+    inquiry->reply = json_object();
+    set_string(inquiry->reply, "error", why);
+}
+
+static void begin_inquiry(const struct session *session, const struct driver *driver, size_t number,
+                          struct inquiry *inquiry) {
+    struct error error;
+    inquiry->vendors = format("%s/driver%zu", session->scratch, number);
+    if (driver->library && driver_isolate(driver, inquiry->vendors, &error))
+        inquiry->process = start(session, inquiry->vendors, &error);
+    if (!inquiry->process) {
+        give_up(inquiry, driver->library ? error.text : driver->problem);
+        return;
+    }
+    json_t *order = json_object();
+    set_string(order, "describe", driver->library);
+    channel_send(&inquiry->process->channel, order);
+    json_decref(order);
+}
+
+static void follow_inquiry(struct inquiry *inquiry, double timeout) {
+    inquiry->reply = channel_next(&inquiry->process->channel);
+    if (inquiry->reply)
+        return;
+    char *why = inquiry->process->ended ? process_cause_of_death(inquiry->process)
+                                        : process_overdue(inquiry->process, timeout);
+    if (why)
+        give_up(inquiry, why);
+    free(why);
+}
+
+static void await_inquiries(struct inquiry *inquiries, size_t count, double timeout) {
+    struct process **waiting = allocate(count, sizeof(struct process *));
+    while (!interrupted()) {
+        size_t open = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (!inquiries[i].reply)
+                follow_inquiry(&inquiries[i], timeout);
+            if (!inquiries[i].reply)
+                waiting[open++] = inquiries[i].process;
+        }
+        if (open == 0)
+            break;
+        processes_wait(waiting, open);
+    }
+    free(waiting);
+}
+
+/* The worker that answered has its driver loaded, so it stays on for the first device. */
+static void take_devices(struct session *session, const struct driver *driver, struct inquiry *inquiry) {
+    const json_t *found = json_object_get(inquiry->reply, "devices");
+    for (size_t i = 0; i < json_array_size(found); i++) {
+        size_t id = session->device_count;
+        json_t *json = json_pack("{sI}", "id", (json_int_t)id);
+        json_object_update(json, json_array_get(found, i));
+        APPEND(session->devices, session->device_count, device_from_json(json));
+        APPEND(session->homes, id, (struct device_home){duplicate(inquiry->vendors), i, inquiry->process});
+        inquiry->process = NULL;
+    }
+    if (!found) {
+        json_t *entry = json_object();
+        set_string(entry, "driver", driver->source);
+        set_string(entry, "library", driver->library ? driver->library : "");
+        set_string(entry, "error", get_string(inquiry->reply, "error"));
+        json_array_append_new(session->driver_errors, entry);
+    }
+}
+
+static void discover(struct session *session) {
+    struct drivers drivers = drivers_list();
+    struct inquiry *inquiries = allocate(drivers.count, sizeof *inquiries);
+    for (size_t i = 0; i < drivers.count; i++)
+        begin_inquiry(session, &drivers.items[i], i, &inquiries[i]);
+    await_inquiries(inquiries, drivers.count, session->request->settings.timeout);
+    struct strings loaded = {0}; /* one library may be listed under two names */
+    for (size_t i = 0; i < drivers.count; i++) {
+        const char *library = get_string(inquiries[i].reply, "library");
+        if (!*library || !strings_contain(&loaded, library))
+            take_devices(session, &drivers.items[i], &inquiries[i]);
+        strings_add(&loaded, library);
+        process_stop(inquiries[i].process);
+        json_decref(inquiries[i].reply);
+        free(inquiries[i].vendors);
+    }
+    strings_free(&loaded);
+    free(inquiries);
+    drivers_free(&drivers);
+}
+
+/* Fails with `headline`, and a line for each device and each broken driver. */
+static bool fail_with_choices(const struct session *session, const char *headline, struct error *error) {
+    struct strings lines = {0};
+    for (size_t i = 0; i < session->device_count; i++) {
+        const struct device *device = &session->devices[i];
+        strings_adopt(&lines, format("%d  %s  %.100s (%.60s)", device->id, device->type, device->name,
+                                     device->platform));
+    }
+    for (size_t i = 0; i < json_array_size(session->driver_errors); i++) {
+        const json_t *entry = json_array_get(session->driver_errors, i);
+        strings_adopt(&lines,
+                      format("driver %s: %s", get_string(entry, "driver"), get_string(entry, "error")));
+    }
+    fail(error, "%s", headline);
+    for (size_t i = 0; i < lines.count; i++) {
+        char *line = printable(lines.items[i]);
+        fail(error, "%s\n  %s", error->text, line);
+        free(line);
+    }
+    strings_free(&lines);
+    return false;
+}
+
+static bool select_devices(struct session *session, struct error *error) {
+    const struct strings *selectors = &session->request->devices;
+    for (size_t d = 0; d < session->device_count; d++)
+        session->selected[d] = selectors->count == 0;
+    for (size_t s = 0; s < selectors->count; s++) {
+        bool any = false;
+        for (size_t d = 0; d < session->device_count; d++)
+            if (device_matches(&session->devices[d], selectors->items[s]))
+                any = session->selected[d] = true;
+        if (!any) {
+            fail(error, "no device matches '%s'; the choices are:", selectors->items[s]);
+            return fail_with_choices(session, error->text, error);
+        }
+    }
+    return true;
+}
+
+bool session_open(struct session *session, const struct request *request, struct error *error) {
+    *session = (struct session){.request = request, .driver_errors = json_array(), .incidents = json_array()};
+    catch_interrupts();
+    session->scratch = scratch_create(error);
+    if (!session->scratch)
+        return false;
+    discover(session);
+    session->selected = allocate(session->device_count, sizeof *session->selected);
+    if (interrupted())
+        return fail(error, "interrupted");
+    if (session->device_count == 0)
+        return fail_with_choices(
+            session,
+            "no OpenCL platform with a device was found. Install your GPU's OpenCL driver, or "
+            "PoCL for the CPU\n(Debian and Ubuntu: sudo apt-get install pocl-opencl-icd).",
+            error);
+    return select_devices(session, error);
+}
+
+void session_close(struct session *session) {
+    for (size_t i = 0; i < session->device_count; i++)
+        if (session->homes[i].spare)
+            process_kill(session->homes[i].spare);
+    for (size_t i = 0; i < session->device_count; i++) {
+        process_stop(session->homes[i].spare);
+        free(session->homes[i].vendors);
+        json_decref(session->devices[i].json);
+    }
+    if (session->scratch)
+        scratch_remove(session->scratch);
+    free(session->scratch);
+    free(session->homes);
+    free(session->devices);
+    free(session->selected);
+    json_decref(session->driver_errors);
+    json_decref(session->incidents);
+    *session = (struct session){0};
+}
+
+json_t *session_devices_json(const struct session *session) {
+    json_t *devices = json_array();
+    for (size_t i = 0; i < session->device_count; i++)
+        if (session->selected[i])
+            json_array_append(devices, session->devices[i].json);
+    return devices;
+}
+
+struct process *session_worker(struct session *session, int device, struct error *error) {
+    struct device_home *home = &session->homes[device];
+    struct process *process = home->spare;
+    home->spare = NULL;
+    return process ? process : start(session, home->vendors, error);
+}

@@ -1,0 +1,45 @@
+/* The parent's side of measuring: finds the devices, and runs plans on them in worker processes. */
+#pragma once
+
+#include "harness/plan/plan.h"
+#include "harness/plan/request.h"
+#include "harness/record/device.h"
+
+/* Where a device is to be had. */
+struct device_home {
+    char *vendors;         /* a vendors directory with its driver alone */
+    size_t index;          /* among that driver's devices */
+    struct process *spare; /* an idle worker, or NULL */
+};
+
+struct session {
+    const struct request *request;
+    struct device *devices; /* all that were found, by id */
+    bool *selected;         /* by id: the request's --device takes it */
+    size_t device_count;
+    json_t *driver_errors; /* [{"driver", "error"}] */
+    json_t *incidents;     /* faults that no cell repeated when it ran alone */
+    char *scratch;         /* a directory for handing data between workers; removed at the end */
+    struct device_home *homes;
+};
+
+/* Finds every device. False if there is none, or a selector matches none. Close it either way. */
+bool session_open(struct session *session, const struct request *request, struct error *error);
+void session_close(struct session *session);
+/* The selected devices, as a results file lists them. */
+json_t *session_devices_json(const struct session *session);
+/* A worker for this device, which the caller owns; NULL on failure. */
+struct process *session_worker(struct session *session, int device, struct error *error);
+
+/* Any function may be NULL. The JSON is only lent. */
+struct listener {
+    void (*record)(void *context, const struct job *job, json_t *record);
+    void (*message)(void *context, const struct job *job, json_t *message);
+    /* Many times a second. Shares are of the plan's cost. */
+    void (*progress)(void *context, double share, size_t cells_done, size_t cell_count);
+    void *context;
+};
+
+/* Gives every cell of the plan one record, whatever the drivers do. May be called again with further
+ * plans, on any device that was found. False if interrupted. */
+bool session_run(struct session *session, const struct plan *plan, struct listener listener);

@@ -1,0 +1,100 @@
+#include "harness/process/system.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "harness/base/files.h"
+#include "harness/base/memory.h"
+
+/* From the OpenMP specification. Declared here because gcc's omp.h and clang's tools do not mix. */
+int omp_get_max_threads(void);
+
+double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+int host_threads(void) {
+    return omp_get_max_threads();
+}
+
+uint64_t host_memory(void) {
+    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    struct error ignored;
+    char *container = read_file("/sys/fs/cgroup/memory.max", NULL, &ignored);
+    uint64_t limit = container ? strtoull(container, NULL, 10) : 0;
+    free(container);
+    return limit && limit < bytes ? limit : bytes;
+}
+
+double host_share(void) {
+    struct error ignored;
+    char *load = read_file("/proc/loadavg", NULL, &ignored), *at = load; /* 0.5 0.4 0.3 RUNNABLE/ALL PID */
+    double runnable = 0;
+    for (int field = 0; load && field < 4; field++)
+        runnable = strtod(at, &at);
+    free(load);
+    double room = (double)sysconf(_SC_NPROCESSORS_ONLN) + 2; /* the reader, and one thread of slack */
+    return runnable > room ? room / runnable : 1;
+}
+
+char *host_name(void) {
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+    return duplicate(name);
+}
+
+char *program_path(void) {
+    char *path = realpath("/proc/self/exe", NULL);
+    return path ? path : duplicate("");
+}
+
+static volatile sig_atomic_t interruption;
+
+static void on_interrupt(int number) {
+    interruption = number;
+}
+
+void catch_interrupts(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, before;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        sigaction(numbers[i], &action, &before);
+        if (numbers[i] == SIGHUP && before.sa_handler == SIG_IGN) /* nohup */
+            sigaction(SIGHUP, &before, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a file over its size limit is a failed write like any other */
+}
+
+bool interrupted(void) {
+    return interruption != 0;
+}
+
+char *scratch_create(struct error *error) {
+    const char *base = getenv("TMPDIR");
+    base = base && *base ? base : "/tmp";
+    char *directory = format("%s/clgauge-XXXXXX", base);
+    if (mkdtemp(directory))
+        return directory;
+    fail(error, "cannot make a directory in %s: %s; set TMPDIR to a writable one", base, strerror(errno));
+    free(directory);
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status;
+    (void)kind;
+    (void)walk;
+    remove(path);
+    return 0;
+}
+
+void scratch_remove(const char *directory) {
+    nftw(directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

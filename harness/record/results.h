@@ -1,0 +1,48 @@
+/* The results of a run, and their file: one JSON document with one record a line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/record/record.h"
+
+/* Owns everything in it. */
+struct results {
+    json_t *run, *devices, *driver_errors;
+    struct record *records;
+    size_t count;
+};
+
+enum loading {
+    LOAD_WHOLE = 0,
+    LOAD_LEAN = 1 << 0,    /* leaves `histogram` and `binades` out of each record's line */
+    LOAD_SALVAGE = 1 << 1, /* a file that breaks off among its records yields those before the break */
+};
+
+/* Reads a results file in any JSON layout, record by record, and sorts it. Every record's device is in
+ * `devices`. On failure `results` is empty, and the error names the file. */
+bool results_load(struct results *results, const char *path, unsigned loading, struct error *error);
+bool results_add(struct results *results, const json_t *record, struct error *error);
+/* Appends to `run.incidents`. */
+void results_add_incident(struct results *results, json_t *incident);
+/* Into the order of record_compare. */
+void results_sort(struct results *results);
+/* The entry of `devices` with this id; NULL if there is none. */
+json_t *results_device(const struct results *results, int id);
+/* A stretch of the records of sorted results. */
+struct records {
+    struct record *items;
+    size_t count;
+};
+
+struct records results_of_device(const struct results *results, int id);
+/* The first that record_compare_cells does not put before `key`; `records.count` if there is none. */
+size_t records_seek(struct records records, const struct record *key);
+/* The one with the test, variant, flags and width of `key`; NULL if there is none. */
+struct record *records_find(struct records records, const struct record *key);
+/* The file up to its first record. */
+void results_print_head(const struct results *results, FILE *stream);
+/* A large compact file comes out folded: see fold.h. */
+void results_print(const struct results *results, FILE *stream);
+/* On failure an earlier file of that name is intact. */
+bool results_save(const struct results *results, const char *path, struct error *error);
+void results_free(struct results *results);

@@ -1,0 +1,48 @@
+/* The kernels of a source and their parameters, after macros, conditionals and typedefs. No OpenCL. */
+#pragma once
+
+#include "harness/base/types.h"
+#include "harness/source/source.h"
+
+enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL };
+
+enum parameter_kind {
+    PARAMETER_NUMBER, /* a scalar or a vector: `type` and `width` hold */
+    PARAMETER_STRUCT, /* or a union */
+    PARAMETER_IMAGE,
+    PARAMETER_SAMPLER,
+    PARAMETER_OTHER, /* void, a pointer to a pointer, a type that is not known */
+};
+
+/* For a pointer, all but `is_pointer` describe what it points to. */
+struct parameter {
+    char *name;      /* "" if it has none */
+    char *type_name; /* float4, whatever typedef stood for it; a struct's or other type's name as written */
+    enum parameter_kind kind;
+    enum type type;
+    int width; /* 1 for a scalar */
+    bool is_pointer;
+    bool is_const; /* also in the constant address space */
+    enum address_space space;
+};
+
+struct signature {
+    char *name;
+    char *file;
+    int line;
+    struct parameter *parameters;
+    size_t parameter_count;
+    size_t group_size[3]; /* from reqd_work_group_size; zeros without one */
+};
+
+struct signatures {
+    struct signature *kernels; /* in the order of their definitions */
+    size_t count;
+};
+
+/* False, with file, line and cause, if the source cannot be preprocessed or its declarations cannot be read.
+ * A driver may still build it, and has the last word. On failure `signatures` is empty. */
+bool signatures_read(const struct source *source, struct signatures *signatures, struct error *error);
+/* NULL if there is no such kernel. */
+const struct signature *signature_named(const struct signatures *signatures, const char *name);
+void signatures_free(struct signatures *signatures);

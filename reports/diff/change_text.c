@@ -1,0 +1,148 @@
+/* A change in words: what moved, by how much, and at which input. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "reports/diff/compare.h"
+
+const struct change_name change_names[CHANGE_KIND_COUNT] = {
+    [CHANGE_DEVICE_GONE] = {"device-gone", "Missing device"},
+    [CHANGE_NEW_FAILURE] = {"new-failure", "Newly failing"},
+    [CHANGE_WORSE_FAILURE] = {"worse-failure", "Failing worse"},
+    [CHANGE_DOUBLED] = {"doubled", "Measured error more than doubled"},
+    [CHANGE_CELL_GONE] = {"cell-gone", "Missing cells"},
+    [CHANGE_NOW_SKIPPED] = {"now-skipped", "Now skipped"},
+    [CHANGE_FIXED] = {"fixed", "Fixed (newly passing)"},
+    [CHANGE_OTHER_FAILURE] = {"other-failure", "Still failing, differently"},
+    [CHANGE_FLAKY] = {"flaky", "Marked flaky"},
+    [CHANGE_VERDICT] = {"verdict", "Other verdict"},
+    [CHANGE_GREW] = {"grew", "Error grown"},
+    [CHANGE_SHRANK] = {"shrank", "Error shrunk"},
+    [CHANGE_BITS] = {"bits", "Bits changed within the limit"},
+    [CHANGE_CLAIM] = {"claim", "Changed claims"},
+    [CHANGE_SLOWER] = {"slower", "Slower"},
+    [CHANGE_UNMATCHED] = {"unmatched", "Unmatched, only in the old results"},
+    [CHANGE_CELL_ADDED] = {"cell-added", "Unmatched, only in the new results"},
+    [CHANGE_DEVICE_ADDED] = {"device-added", "Added device"},
+};
+
+static void begin_clause(struct text *words) {
+    text_add(words, "%s", words->length ? "; " : "");
+}
+
+/* Three digits, or as many as tell the two apart. */
+static int digits_to_tell(double a, double b) {
+    double gap = fabs(a - b) / fmax(a, b);
+    return gap > 0 ? (int)fmin(9, fmax(3, 2 - floor(log10(gap)))) : 3;
+}
+
+static void add_movement(struct text *words, const struct change *change) {
+    struct movement error = error_movement(change->old, change->new);
+    if (isnan(error.old) || isnan(error.new) || error.old == error.new)
+        return;
+    const double limit = error.in_ulps ? change->new->limit_ulp : 1, most = fmax(error.old, error.new);
+    int digits = digits_to_tell(error.old, error.new);
+    if (most > limit) /* an error over the limit must not read as the limit */
+        digits = (int)fmax(digits, digits_to_tell(most, limit) - 1);
+    if (most >= 999 && most < 1e6)
+        digits = (int)fmax(digits, ceil(log10(most + 1)));
+    begin_clause(words);
+    if (error.in_ulps)
+        text_add(words, "error %.*g -> %.*g ulp (%+.*g", digits, error.old, digits, error.new,
+                 fabs(error.new - error.old) >= 999 ? digits : 3, error.new - error.old);
+    else
+        text_add(words, "error %.*g%% -> %.*g%% of the limit (%+.3g%%", digits, 100 * error.old, digits,
+                 100 * error.new, 100 * (error.new - error.old));
+    if (error.old > 0 && error.new >= 1.5 * error.old)
+        text_add(words, ", %.3g times", error.new / error.old);
+    if (!isnan(change->new->limit_ulp))
+        text_add(words, ", limit %.6g", change->new->limit_ulp);
+    text_add(words, ")");
+}
+
+static void add_worst(struct text *words, const struct record *record, const char *lead) {
+    json_t *worst = record_field(record, "worst");
+    const json_t *arguments = json_object_get(worst, "args");
+    const char *where = get_string(worst, "where");
+    if (json_array_size(arguments) || *where) {
+        begin_clause(words);
+        text_add(words, "%s", lead);
+        for (size_t i = 0; i < json_array_size(arguments); i++) {
+            const char *argument = json_string_value(json_array_get(arguments, i));
+            text_add(words, "%s %s", i ? "," : "", argument ? argument : "?");
+        }
+        if (!json_array_size(arguments))
+            text_add(words, " %s", where);
+        if (*get_string(worst, "got") && *get_string(worst, "want"))
+            text_add(words, ": got %s, want %s", get_string(worst, "got"), get_string(worst, "want"));
+    }
+    json_decref(worst);
+}
+
+static void add_reason(struct text *words, const struct record *record, const char *lead) {
+    if (*record->reason) {
+        begin_clause(words);
+        text_add(words, "%s%s", lead, record->reason);
+    }
+}
+
+static void add_verdicts(struct text *words, const struct change *change) {
+    const struct record *old = change->old, *new = change->new;
+    text_add(words, "%s -> %s", old ? verdict_names[old->verdict] : "absent",
+             new ? verdict_names[new->verdict] : "absent");
+    if (old && new && !change->verdicts_only)
+        add_movement(words, change);
+    if (new && (is_failure(new->verdict) || new->verdict == VERDICT_SKIP))
+        add_reason(words, new, "");
+    else if (old && new &&is_failure(old->verdict))
+        add_reason(words, old, "was: ");
+    if (new &&is_failure(new->verdict))
+        add_worst(words, new, "at");
+}
+
+static void add_observation(struct text *words, const struct change *change) {
+    json_t *old = record_field(change->old, "observed"), *new = record_field(change->new, "observed");
+    if (json_is_string(old) && json_is_string(new) && !json_equal(old, new)) {
+        begin_clause(words);
+        text_add(words, "observed %s -> %s", json_string_value(old), json_string_value(new));
+    }
+    json_decref(old);
+    json_decref(new);
+}
+
+static void add_numbers(struct text *words, const struct change *change) {
+    const struct record *old = change->old, *new = change->new;
+    if (old->failures != new->failures)
+        text_add(words, "%" PRIu64 " -> %" PRIu64 " failing inputs", old->failures, new->failures);
+    if (old->not_finite != new->not_finite) {
+        begin_clause(words);
+        text_add(words, "%" PRIu64 " -> %" PRIu64 " wrong or missing NaNs and infinities", old->not_finite,
+                 new->not_finite);
+    }
+    add_movement(words, change);
+    add_observation(words, change);
+    if (words->length) {
+        add_worst(words, new, "worst at");
+        return;
+    }
+    text_add(words, "digest %s -> %s", old->digest, new->digest);
+    if (!isnan(new->max_ulp))
+        text_add(words, "; the worst error stays %.3g ulp", new->max_ulp);
+}
+
+char *change_text(const struct change *change) {
+    if (change->detail)
+        return duplicate(change->detail);
+    const struct record *old = change->old, *new = change->new;
+    if (change->kind == CHANGE_SLOWER)
+        return format("%.3g ms -> %.3g ms, %.1f times as long", (double)old->kernel_ns / 1e6,
+                      (double)new->kernel_ns / 1e6, (double)new->kernel_ns / (double)old->kernel_ns);
+    struct text words = {0};
+    if (old && new && old->verdict == new->verdict)
+        add_numbers(&words, change);
+    else
+        add_verdicts(&words, change);
+    return text_take(&words);
+}

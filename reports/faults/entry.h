@@ -1,0 +1,25 @@
+/* One entry of the table: the records of a row under one flag set, in a few characters. */
+#pragma once
+
+#include "harness/record/record.h"
+
+/* Less of a difference in speed than this is within the noise of one launch. */
+#define CLEAR_RATIO 1.5
+
+struct entry {
+    const struct record *worst; /* NULL if there is no record */
+    bool same_bits;             /* every record has the digest of its like in the first column */
+    bool comparable;            /* there are digests on both sides */
+    uint64_t kernel_ns;         /* of the records that ran */
+    size_t timed;               /* how many those are */
+};
+
+/* `records` are one row's. `first_key` is the flags_key of the column that the others are compared with. */
+struct entry entry_of(const struct record *const *records, size_t count, const char *flags_key,
+                      const char *first_key);
+/* The worst error, with its limit if `with_limit`; or the verdict in a word. The caller frees it. */
+char *entry_text(const struct record *record, bool with_limit);
+/* The limit alone; "" if there is none. */
+char *limit_text(const struct record *record);
+/* How many times faster than `reference`; 0 if either ran too briefly to tell. */
+double entry_speed(struct entry entry, struct entry reference);

@@ -1,0 +1,67 @@
+#include "reports/formats/report.h"
+
+#include "harness/base/memory.h"
+
+static bool compare_with_old(struct report *report, const struct diff_options *options, unsigned loading,
+                             struct error *error) {
+    const struct results *new = &report->collection.sources[0].results;
+    if (!results_load(&report->old.results, report->old.path, loading, error) ||
+        !diff_compute(&report->diff, &report->old.results, new, options, error))
+        return false;
+    report->changes = allocate(new->count, sizeof(const struct change *));
+    for (size_t i = 0; i < report->diff.count; i++) {
+        const struct change *change = &report->diff.changes[i];
+        const struct change **slot = change->new ? &report->changes[change->new - new->records] : NULL;
+        if (slot && (!*slot || change->worse > (*slot)->worse))
+            *slot = change;
+    }
+    return true;
+}
+
+bool report_load(struct report *report, const struct strings *paths, const char *old_path,
+                 const struct diff_options *options, unsigned loading, struct error *error) {
+    report->old.path = old_path;
+    if (!collection_load(&report->collection, paths, loading, error) ||
+        (old_path && !compare_with_old(report, options, loading, error)))
+        return false;
+    report->fleets = fleets_of(&report->collection);
+    report->findings = fleets_findings(&report->fleets, &report->collection, &report->finding_count);
+    report->warnings = collection_warnings(&report->collection);
+    return true;
+}
+
+void report_free(struct report *report) {
+    free(report->changes);
+    diff_free(&report->diff);
+    results_free(&report->old.results);
+    strings_free(&report->warnings);
+    findings_free(report->findings, report->finding_count);
+    fleets_free(&report->fleets);
+    collection_free(&report->collection);
+}
+
+const struct change *report_change(const struct report *report, const struct record *record) {
+    return report->changes ? report->changes[record - report->collection.sources[0].results.records] : NULL;
+}
+
+char *report_diff_verdict(const struct report *report) {
+    const struct diff *diff = &report->diff;
+    const char *old = report->old.path, *plural = diff->count == 1 ? "" : "s";
+    if (diff->worse)
+        return format("Worse than %s: %zu of %zu change%s.", old, diff->worse, diff->count, plural);
+    if (diff->incomplete)
+        return format("Not known to be clean against %s: a run is incomplete.", old);
+    if (diff->count)
+        return format("No worse than %s: %zu change%s.", old, diff->count, plural);
+    return format("No change since %s.", old);
+}
+
+char *report_pair_title(const struct device_pair *pair) {
+    struct text title = {0};
+    if (pair->old)
+        text_add(&title, "%s, driver %s", get_string(pair->old, "name"), get_string(pair->old, "driver"));
+    text_add(&title, "%s", !pair->old ? "New: " : pair->new ? " \u2192 " : ": gone");
+    if (pair->new)
+        text_add(&title, "%s, driver %s", get_string(pair->new, "name"), get_string(pair->new, "driver"));
+    return text_take(&title);
+}

@@ -1,7 +1,0 @@
-/* The command that runs one cell again. */
-#pragma once
-
-#include "reports/results.h"
-
-/* As words, quoted for a POSIX shell. */
-struct strings rerun_words(const struct results *results, const struct record *record);

@@ -1,0 +1,350 @@
+/* One device's rows. */
+#include "reports/terminal/table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/flags.h"
+#include "harness/base/memory.h"
+#include "reports/faults/entry.h"
+
+enum {
+    NAME_WIDTH = 29,
+    ALL_ROWS_UP_TO = 150, /* tests */
+    MOST_WIDE_COLUMNS = 6,
+    WIDE_COLUMN = 11,
+    /* Narrow columns leave out the limit, which gets a column of its own. More take further lines. */
+    NARROW_COLUMN = 5,
+    NARROW_NAME_WIDTH = 25,
+    NARROW_COLUMNS = 14,
+};
+
+struct family_total {
+    char *name;
+    size_t tests, cells[VERDICT_COUNT];
+};
+
+struct device_table {
+    struct table_style style;
+    struct strings keys, labels; /* by column */
+    bool wide, all_rows;
+    struct family_total *families;
+    size_t family_count;
+    struct strings skip_reasons;
+};
+
+static void add_column(struct device_table *table, struct strings *sets, const char *set) {
+    char *key = flags_key(set);
+    if (!strings_contain(&table->keys, key)) {
+        strings_add(&table->keys, key);
+        strings_add(sets, set);
+    }
+    free(key);
+}
+
+/* In the order that the run asked for. Returns the sets. */
+static struct strings choose_columns(struct device_table *table, const struct results *results,
+                                     const struct strings *present) {
+    struct strings sets = {0};
+    const json_t *asked = json_object_get(results->run, "flag_sets");
+    for (size_t i = 0; i < json_array_size(asked); i++) {
+        const char *set = json_string_value(json_array_get(asked, i));
+        if (set && strings_contain(present, set))
+            add_column(table, &sets, set);
+    }
+    for (size_t i = 0; i < present->count; i++)
+        add_column(table, &sets, present->items[i]);
+    table->wide = sets.count <= MOST_WIDE_COLUMNS;
+    for (size_t i = 0; i < sets.count; i++) {
+        char *label = flags_label(sets.items[i], !table->wide);
+        if (label && (int)strlen(label) < (table->wide ? WIDE_COLUMN : NARROW_COLUMN))
+            strings_add(&table->labels, label);
+        else
+            strings_adopt(&table->labels, format("#%zu", i + 1));
+        free(label);
+    }
+    return sets;
+}
+
+static int name_width(const struct device_table *table) {
+    return table->wide ? NAME_WIDTH : NARROW_NAME_WIDTH;
+}
+
+static int column_width(const struct device_table *table) {
+    return table->wide ? WIDE_COLUMN : NARROW_COLUMN;
+}
+
+static void print_in_column(const struct device_table *table, size_t column, enum ink ink, const char *text) {
+    if (column > 0 && column % NARROW_COLUMNS == 0)
+        fprintf(table->style.stream, "\n%*s", NARROW_NAME_WIDTH + NARROW_COLUMN, "");
+    print_padded(table->style, ink, column_width(table), text);
+}
+
+/* A name that is too long gets a line to itself. */
+static void print_name(const struct device_table *table, enum ink ink, const char *name, const char *limit) {
+    bool fits = text_columns(name) <= name_width(table);
+    if (!fits)
+        print_wrapped(table->style, ink, 0, 2, name);
+    print_padded(table->style, ink, -name_width(table), fits ? name : "");
+    if (!table->wide)
+        print_padded(table->style, INK_FAINT, NARROW_COLUMN, limit);
+}
+
+static void print_legend(const struct device_table *table, const struct strings *sets) {
+    struct strings parts = {0};
+    for (size_t i = 0; i < sets->count; i++) {
+        bool of_letters = table->labels.items[i][0] != '#' && strchr(sets->items[i], ' ') && sets->count > 8;
+        if (*sets->items[i] && !of_letters)
+            strings_adopt(&parts, format("%s: %s", table->labels.items[i], sets->items[i]));
+    }
+    if (parts.count)
+        print_owned(table->style, INK_FAINT, 0, 0, strings_join(&parts, ";  "));
+    strings_free(&parts);
+    print_wrapped(
+        table->style, INK_FAINT, 0, 0,
+        table->wide
+            ? "Worst error/limit in ulps (cr: correctly rounded), or % of another kind of limit. "
+              "! fails;  = same bits as the first column."
+            : "Worst error in ulps (cr: correctly rounded), or % of another kind of limit. Letters combine. "
+              "! fails;  = same bits as the first column.");
+}
+
+struct device_table *device_table_begin(struct table_style style, const struct results *results,
+                                        const json_t *device, const struct strings *flag_sets,
+                                        size_t test_count) {
+    struct device_table *table = allocate(1, sizeof *table);
+    *table = (struct device_table){.style = style, .all_rows = style.verbose || test_count <= ALL_ROWS_UP_TO};
+    struct strings sets = choose_columns(table, results, flag_sets);
+    print_owned(style, INK_BOLD, 0, 2,
+                format("Device %d: %s (%s, driver %s)", (int)get_integer(device, "id"),
+                       get_string(device, "name"), get_string(device, "platform"),
+                       get_string(device, "driver")));
+    print_legend(table, &sets);
+    strings_free(&sets);
+    fputc('\n', style.stream);
+    print_name(table, INK_BOLD, table->all_rows ? "test" : "failures and differences", "limit");
+    for (size_t i = 0; i < table->labels.count; i++) {
+        char *label = format("%s%s", table->labels.items[i], table->wide ? " " : "");
+        print_in_column(table, i, INK_BOLD, label);
+        free(label);
+    }
+    fputc('\n', style.stream);
+    return table;
+}
+
+/* Cuts a narrow entry to three characters. A share of a limit becomes a multiple: 250% is >2x. */
+static void make_room_for_mark(char *body) {
+    char *end;
+    const double value = strtod(body, &end);
+    if (*end == '%' || strcmp(body, "over") == 0)
+        snprintf(body, 4, ">%cx", *end == '%' ? body[0] : '9');
+    else if (end != body && value >= 9.5e9)
+        snprintf(body, 4, "%s", "big");
+    else if (end != body && value >= 1000)
+        snprintf(body, 4, "%ce3", body[0]);
+    else if (end != body)
+        body[body[2] == '.' ? 2 : 3] = '\0';
+    else
+        body[0] = '\0'; /* a word, which the list of failures gives in full */
+}
+
+static void print_entry(const struct device_table *table, size_t column, struct entry entry) {
+    bool failed = entry.worst && is_failure(entry.worst->verdict);
+    char *body = !entry.worst                      ? duplicate(".")
+                 : entry.same_bits && !table->wide ? duplicate("=")
+                                                   : entry_text(entry.worst, table->wide);
+    if (!table->wide && failed && strlen(body) >= NARROW_COLUMN - 1)
+        make_room_for_mark(body);
+    const char *mark = failed            ? (entry.same_bits && table->wide ? "=!" : "!")
+                       : !table->wide    ? ""
+                       : entry.same_bits ? "="
+                                         : " ";
+    if (table->wide && strlen(body) + strlen(mark) >= WIDE_COLUMN && strchr(body, '/'))
+        *strchr(body, '/') = '\0'; /* without the limit, it keeps clear of its neighbour */
+    char *text = format("%s%s", body, mark);
+    enum ink ink = failed                                                                    ? INK_RED
+                   : !entry.worst || entry.same_bits || entry.worst->verdict == VERDICT_SKIP ? INK_FAINT
+                   : entry.comparable                                                        ? INK_YELLOW
+                                                                                             : INK_PLAIN;
+    print_in_column(table, column, ink, text);
+    free(text);
+    free(body);
+}
+
+/* Only where some flag set is clearly faster or slower. */
+static void print_speeds(const struct device_table *table, const struct entry *entries) {
+    bool notable = false;
+    for (size_t i = 1; i < table->keys.count; i++) {
+        double speed = entry_speed(entries[i], entries[0]);
+        notable |= speed >= CLEAR_RATIO || (speed > 0 && table->style.verbose);
+    }
+    if (!notable)
+        return;
+    print_name(table, INK_FAINT, "  speed", "");
+    for (size_t i = 0; i < table->keys.count; i++) {
+        double speed = entry_speed(entries[i], entries[0]);
+        char *text = speed > 0 ? format("%.*fx%s", speed < 9.95 ? 1 : 0, speed, table->wide ? " " : "")
+                               : duplicate("");
+        print_in_column(table, i, INK_FAINT, text);
+        free(text);
+    }
+    fputc('\n', table->style.stream);
+}
+
+static void print_note(const struct device_table *table, const struct record *const *records, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        json_t *json = strstr(records[i]->line, "\"note\"") ? record_json(records[i]) : NULL;
+        bool noted = *get_string(json, "note");
+        const double whole = get_number(json, "single_launch_ns") * 1e-9;
+        if (noted && whole > 0)
+            print_owned(
+                table->style, INK_FAINT, 2, 2,
+                format("%s In one launch it would have taken %.3g s.", get_string(json, "note"), whole));
+        else if (noted)
+            print_wrapped(table->style, INK_FAINT, 2, 2, get_string(json, "note"));
+        json_decref(json);
+        if (noted)
+            return;
+    }
+}
+
+/* A failure; or a flag that changes the worst error, or changes bits though it licenses nothing. */
+static bool is_notable(const struct device_table *table, const struct entry *entries) {
+    const unsigned licences =
+        FLAG_UNSAFE_MATH | FLAG_FINITE_MATH | FLAG_NO_SIGNED_ZEROS | FLAG_DENORMS_ARE_ZERO;
+    for (size_t i = 0; i < table->keys.count; i++) {
+        if (entries[i].worst && is_failure(entries[i].worst->verdict))
+            return true;
+        if (!entries[i].comparable || entries[i].same_bits || !entries[i].worst || !entries[0].worst)
+            continue;
+        if (!(flags_in_force(table->keys.items[i]) & licences) ||
+            entries[i].worst->max_ulp > 0.01 + entries[0].worst->max_ulp)
+            return true;
+    }
+    return false;
+}
+
+static void print_row(const struct device_table *table, const char *name, const struct record *const *records,
+                      size_t count) {
+    struct entry *entries = allocate(table->keys.count, sizeof *entries);
+    bool ran = false, failed = false;
+    for (size_t i = 0; i < table->keys.count; i++) {
+        entries[i] = entry_of(records, count, table->keys.items[i], table->keys.items[0]);
+        ran |= entries[i].worst && entries[i].worst->verdict != VERDICT_SKIP;
+        failed |= entries[i].worst && is_failure(entries[i].worst->verdict);
+    }
+    if (table->all_rows || (ran && is_notable(table, entries))) {
+        char *limit = entries[0].worst ? limit_text(entries[0].worst) : duplicate("");
+        print_name(table, failed ? INK_RED : INK_PLAIN, name, limit);
+        free(limit);
+        for (size_t i = 0; i < table->keys.count; i++)
+            print_entry(table, i, entries[i]);
+        fputc('\n', table->style.stream);
+        print_speeds(table, entries);
+        print_note(table, records, count);
+    }
+    free(entries);
+}
+
+static int compare_in_test(const void *first, const void *second) {
+    const struct record *a = *(const struct record *const *)first, *b = *(const struct record *const *)second;
+    int order = strverscmp(a->variant, b->variant);
+    order = order ? order : a->width - b->width;
+    return order ? order : strcmp(a->flags_key, b->flags_key);
+}
+
+static void print_each_variant(const struct device_table *table, const struct record **records,
+                               size_t count) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const struct record *record = records[first];
+        while (end < count && records[end]->width == record->width &&
+               strcmp(records[end]->variant, record->variant) == 0)
+            end++;
+        struct text name = {0};
+        text_add(&name, "%s%s%s", record->test, *record->variant ? " " : "", record->variant);
+        if (record->width > 1)
+            text_add(&name, " x%d", record->width);
+        print_row(table, name.data, records + first, end - first);
+        free(name.data);
+    }
+}
+
+static struct family_total *family_of(struct device_table *table, const char *test) {
+    char *name = format("%.*s", (int)strcspn(test, "/"), test);
+    for (size_t i = 0; i < table->family_count; i++) {
+        if (strcmp(table->families[i].name, name) == 0) {
+            free(name);
+            return &table->families[i];
+        }
+    }
+    APPEND(table->families, table->family_count, (struct family_total){.name = name});
+    return &table->families[table->family_count - 1];
+}
+
+void device_table_add_test(struct device_table *table, const struct record **records, size_t count) {
+    qsort(records, count, sizeof(const struct record *), compare_in_test);
+    struct family_total *family = family_of(table, records[0]->test);
+    family->tests++;
+    for (size_t i = 0; i < count; i++) {
+        family->cells[records[i]->verdict]++;
+        if (records[i]->verdict == VERDICT_SKIP && !strings_contain(&table->skip_reasons, records[i]->reason))
+            strings_add(&table->skip_reasons, records[i]->reason);
+    }
+    if (table->style.verbose)
+        print_each_variant(table, records, count);
+    else
+        print_row(table, records[0]->test, records, count);
+}
+
+static void print_families(const struct device_table *table) {
+    FILE *stream = table->style.stream;
+    fputc('\n', stream);
+    print_owned(table->style, INK_BOLD, 0, 0,
+                format("%-18s %8s %8s %8s %8s %8s %8s", "by family", "tests", "cells", "pass", "measured",
+                       "skip", "fail"));
+    for (size_t i = 0; i < table->family_count; i++) {
+        const struct family_total *family = &table->families[i];
+        size_t cells = 0, failures = 0;
+        for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+            cells += family->cells[verdict];
+            failures += is_failure(verdict) ? family->cells[verdict] : 0;
+        }
+        print_padded(table->style, INK_PLAIN, -18, family->name);
+        fprintf(stream, " %8zu %8zu %8zu %8zu %8zu", family->tests, cells, family->cells[VERDICT_PASS],
+                family->cells[VERDICT_MEASURED], family->cells[VERDICT_SKIP]);
+        char *count = format("%zu", failures);
+        print_padded(table->style, failures ? INK_RED : INK_PLAIN, 9, count);
+        free(count);
+        fputc('\n', stream);
+    }
+    if (!table->all_rows)
+        print_wrapped(table->style, INK_FAINT, 0, 0,
+                      "A pattern, such as 'math/*/f32', or --verbose shows every row.");
+}
+
+void device_table_end(struct device_table *table) {
+    enum { MOST_REASONS = 6 };
+    if (!table->all_rows || table->family_count > 1)
+        print_families(table);
+    for (size_t i = 0; i < table->skip_reasons.count && (i < MOST_REASONS || table->style.verbose); i++)
+        print_owned(table->style, INK_FAINT, 0, 6, format("skip: %s", table->skip_reasons.items[i]));
+    fputc('\n', table->style.stream);
+    for (size_t i = 0; i < table->family_count; i++)
+        free(table->families[i].name);
+    free(table->families);
+    strings_free(&table->keys);
+    strings_free(&table->labels);
+    strings_free(&table->skip_reasons);
+    free(table);
+}
+
+void table_print_driver_errors(struct table_style style, const struct results *results) {
+    for (size_t i = 0; i < json_array_size(results->driver_errors); i++) {
+        const json_t *entry = json_array_get(results->driver_errors, i);
+        print_owned(
+            style, INK_YELLOW, 0, 2,
+            format("Driver %s is left out: %s", get_string(entry, "driver"), get_string(entry, "error")));
+    }
+    if (json_array_size(results->driver_errors))
+        fputc('\n', style.stream);
+}

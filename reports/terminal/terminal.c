@@ -1,0 +1,88 @@
+#include "reports/terminal/terminal.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+
+struct table_style table_style_for(FILE *stream, bool verbose) {
+    const char *refused = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    bool colour =
+        isatty(fileno(stream)) && !(refused && *refused) && !(terminal && strcmp(terminal, "dumb") == 0);
+    return (struct table_style){stream, colour, verbose};
+}
+
+static bool starts_character(char byte) {
+    return (byte & 0xc0) != 0x80;
+}
+
+int text_columns(const char *text) {
+    char *safe = printable(text);
+    int columns = 0;
+    for (const char *at = safe; *at; at++)
+        columns += starts_character(*at);
+    free(safe);
+    return columns;
+}
+
+static void print_inked(struct table_style style, enum ink ink, const char *safe, size_t length) {
+    static const char *const codes[] = {
+        [INK_BOLD] = "1", [INK_FAINT] = "2", [INK_RED] = "1;31", [INK_YELLOW] = "33", [INK_GREEN] = "32"};
+    if (style.colour && ink != INK_PLAIN && length > 0)
+        fprintf(style.stream, "\033[%sm%.*s\033[0m", codes[ink], (int)length, safe);
+    else
+        fwrite(safe, 1, length, style.stream);
+}
+
+void print_padded(struct table_style style, enum ink ink, int width, const char *text) {
+    int blanks = abs(width) - text_columns(text);
+    char *safe = printable(text);
+    fprintf(style.stream, "%*s", width > 0 && blanks > 0 ? blanks : 0, "");
+    print_inked(style, ink, safe, strlen(safe));
+    fprintf(style.stream, "%*s", width < 0 && blanks > 0 ? blanks : 0, "");
+    free(safe);
+}
+
+/* Bytes of the first line: up to the last blank that fits, or as many characters as fit. */
+static size_t line_length(const char *text, int room) {
+    size_t length = 0, last_blank = 0;
+    for (int columns = 0; text[length]; length++) {
+        if (text[length] == ' ')
+            last_blank = length;
+        if (starts_character(text[length]) && ++columns > room)
+            return last_blank ? last_blank : length;
+    }
+    return length;
+}
+
+void print_wrapped(struct table_style style, enum ink ink, int indent, int hanging, const char *text) {
+    char *safe = printable(text);
+    const char *at = safe;
+    do {
+        size_t length = line_length(at, PAGE_WIDTH - indent);
+        fprintf(style.stream, "%*s", indent, "");
+        print_inked(style, ink, at, length);
+        fputc('\n', style.stream);
+        at += length + strspn(at + length, " ");
+        indent = hanging;
+    } while (*at);
+    free(safe);
+}
+
+void print_owned(struct table_style style, enum ink ink, int indent, int hanging, char *text) {
+    print_wrapped(style, ink, indent, hanging, text);
+    free(text);
+}
+
+char *short_number(double value) {
+    double size = fabs(value);
+    if (size == 0 || !isfinite(size))
+        return format("%g", size);
+    if (size >= 0.005 && size < 9999.5)
+        return format("%.*f", size < 9.995 ? 2 : size < 99.95 ? 1 : 0, value);
+    char digits[16];
+    snprintf(digits, sizeof digits, "%.0e", size);
+    return format("%s%ce%ld", value < 0 ? "-" : "", digits[0], strtol(digits + 2, NULL, 10));
+}

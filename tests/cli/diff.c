@@ -1,0 +1,224 @@
+/* The rules of `clgauge diff`, on files written by hand. */
+#include "tests/support/results_files.h"
+
+#define FAILS "'verdict':'fail','reason':'over the limit','failures':10,'max_ulp':9"
+#define MEASURED "'verdict':'measured','limit_ulp':null"
+
+static const struct {
+    const char *old, *new, *options;
+    int status;
+    const char *says;
+} cells[] = {
+    {"{}", "{}", "--strict --times", 0, "No changes in 1 cell."},
+    {"{'flags':'-a -b'}", "{'flags':'-b  -a'}", "", 0, "No changes"},
+    {"{}", "{" FAILS ",'worst':{'args':['0x1p+3'],'got':'0x1p+0','want':'0x1p-1'}}", "", 1, "at 0x1p+3"},
+    {"{}", "{'verdict':'build-error','reason':'no'}", "", 1, "Newly failing"},
+    {"{'verdict':'skip'}", "{" FAILS "}", "", 1, "Newly failing"},
+    {"{" FAILS "}", "{}", "", 0, "Fixed"},
+    {"{" FAILS "}", "{" FAILS "}", "", 0, "No changes"},
+    {"{" FAILS "}", "{" FAILS ",'failures':11}", "", 1, "10 -> 11 failing inputs"},
+    {"{" FAILS "}", "{" FAILS ",'max_ulp':9.0001}", "", 1, "9 -> 9.0001 ulp"},
+    {"{" FAILS "}", "{" FAILS ",'failures':2,'max_ulp':20}", "", 1, "Failing worse"},
+    {"{" FAILS "}", "{" FAILS ",'failures':9,'max_ulp':8}", "", 0, "Still failing"},
+    {"{" FAILS ",'limit_ulp':null,'limit_used':2}", "{" FAILS ",'limit_ulp':null,'limit_used':3}", "", 1,
+     "200% -> 300% of the limit"},
+    {"{" FAILS ",'limit_used':2.25}", "{" FAILS ",'limit_ulp':1,'limit_used':9}", "", 0, "No changes"},
+    {"{" FAILS "}", "{'verdict':'crash'}", "", 1, "fail -> crash"},
+    {"{'verdict':'crash'}", "{" FAILS "}", "", 0, "crash -> fail"},
+    {"{'verdict':'crash'}", "{'verdict':'timeout'}", "--strict", 0, "No changes"},
+    {"{'verdict':'timeout'}", "{'verdict':'crash'}", "--strict", 0, "No changes"},
+    {"{}", "{'max_ulp':3.9,'worst':{'args':['-0x1p+9']}}", "", 0,
+     "1.5 -> 3.9 ulp (+2.4, 2.6 times, limit 4)"},
+    {"{}", "{'max_ulp':1,'worst':{'args':['-0x1p+9']}}", "", 0, "worst at -0x1p+9"},
+    {"{" MEASURED "}", "{" MEASURED ",'max_ulp':3}", "", 0, "Error grown"},
+    {"{" MEASURED "}", "{" MEASURED ",'max_ulp':3.001}", "", 1, "more than doubled"},
+    {"{" MEASURED "}", "{" MEASURED ",'max_ulp':1,'not_finite':7}", "", 1, "0 -> 7 wrong or missing NaNs"},
+    {"{" MEASURED ",'not_finite':7}", "{" MEASURED ",'not_finite':14,'digest':'e'}", "", 0, "7 -> 14 wrong"},
+    {"{" MEASURED ",'max_ulp':2299.3}", "{" MEASURED ",'max_ulp':3976.3}", "", 0, "2299 -> 3976 ulp (+1677,"},
+    {"{" FAILS ",'max_ulp':4.0005}", "{}", "", 0, "4.0005 -> 1.5 ulp"},
+    {"{}", "{" MEASURED "}", "", 0, "pass -> measured"},
+    {"{}", "{" MEASURED ",'max_ulp':1e6}", "", 1, "more than doubled"},
+    {"{" FAILS "}", "{" MEASURED ",'max_ulp':1e6}", "", 1, "more than doubled"},
+    {"{}", "{'digest':'e'}", "", 0, "Bits changed"},
+    {"{}", "{'digest':'e'}", "--strict", 1, "Bits changed"},
+    {"{}", "{'digest':'e','max_ulp':1}", "--strict", 1, "Error shrunk"},
+    {"{'observed':'fused'}", "{'observed':'unfused','digest':'e'}", "", 0, "observed fused -> unfused"},
+    {"{}", "{'verdict':'skip','reason':'no f64'}", "", 1, "pass -> skip; no f64"},
+    {"{" FAILS "}", "{'verdict':'skip'}", "", 1, "Now skipped"},
+    {"{},{'width':4}", "{}", "", 1, "Missing cells"},
+    {"{}", "{},{'width':4}", "", 0, "only in the new"},
+    {"{}", "{},{'width':4," FAILS "}", "", 1, "Newly failing"},
+    {"{'order_dependent':true," FAILS "}", "{'order_dependent':true," FAILS ",'failures':99,'digest':'e'}",
+     "--strict", 0, "No changes"},
+    {"{'order_dependent':true}", "{'order_dependent':true," FAILS "}", "", 1, "Newly failing"},
+    {"{" FAILS "}", "{" FAILS ",'failures':99,'digest':'e','stimulus':'6'}", "--strict", 0,
+     "stimulus differs"},
+    {"{}", "{" FAILS ",'stimulus':'6'}", "", 1, "Newly failing"},
+    {"{'flaky':true}", "{'verdict':'crash'}", "", 0, "Marked flaky"},
+    {"{}", "{'verdict':'crash','flaky':true}", "", 1, "Newly failing"},
+    {"{}", "{'test':'a\\u202eb'," FAILS "}", "", 1, "a\\xe2\\x80\\xaeb"},
+    {"{'flaky':true}", "{'verdict':'skip'}", "", 1, "Now skipped"},
+    {"{'kernel_ns':1000000}", "{'kernel_ns':9000000}", "--strict", 0, "No changes"},
+    {"{'kernel_ns':1000000}", "{'kernel_ns':9000000}", "--strict --times", 0, "9.0 times as long"},
+    {"{'kernel_ns':1000000}", "{'kernel_ns':1400000}", "--times", 0, "No changes"},
+    {"{'kernel_ns':10000}", "{'kernel_ns':90000}", "--times", 0, "No changes"},
+    {"{}", "{'test':'a\\u001b[2J'," FAILS "}", "", 1, "a\\x1b[2J"},
+};
+
+TEST_EACH(cell_rules, COUNT_OF(cells)) {
+    put_results("old.json", "", "{}", cells[_i].old);
+    put_results("new.json", "", "{'driver':'2.0'}", cells[_i].new);
+    struct outcome diff = shell("clgauge diff old.json new.json %s", cells[_i].options);
+    assert_status(diff, cells[_i].status);
+    assert_contains(diff.out, cells[_i].says);
+}
+END_TEST
+
+static const struct {
+    const char *run, *device, *says;
+} unlike[] = {
+    {"'seed':2", "{}", "the seeds differ"},
+    {"'depth':'standard'", "{}", "the depths differ"},
+    {"'inputs':64", "{}", "inputs differ"},
+    {"", "{'name':'Other 7','platform':'Other CL'}", "the device models differ"},
+};
+
+TEST_EACH(unlike_runs_compare_verdicts, COUNT_OF(unlike)) {
+    put_results("old.json", "", "{}", "{" FAILS "},{'width':2},{'width':3}");
+    put_results("new.json", unlike[_i].run, unlike[_i].device,
+                "{" FAILS ",'failures':99,'digest':'e'},{'width':3},{'width':4," FAILS "}");
+    struct outcome diff = shell("clgauge diff old.json new.json --strict");
+    assert_status(diff, 0);
+    assert_contains(diff.out, unlike[_i].says);
+    assert_contains(diff.out, "width 2: pass -> absent");
+    assert_contains(diff.out, "width 4: absent -> fail");
+    put_results("new.json", unlike[_i].run, unlike[_i].device, "{'width':3," FAILS "}");
+    diff = shell("clgauge diff old.json new.json");
+    assert_status(diff, 1);
+}
+END_TEST
+
+/* Old device 0 fails and 1 passes; new device 0 passes and 1 fails. Only the crossed pairing has no change.
+ */
+static const struct {
+    const char *old, *new, *options;
+} crossed[] = {
+    {"{'uuid':'a','pci':'0:1'},{'uuid':'b','pci':'0:2'}", "{'uuid':'b','pci':'0:1'},{'uuid':'a','pci':'0:2'}",
+     ""},
+    {"{'uuid':'a'},{'uuid':'b'}", "{'uuid':'b','name':'Renamed'},{'uuid':'a','name':'Renamed'}", ""},
+    {"{'pci':'0:1'},{'pci':'0:2'}", "{'pci':'0:2','driver':'2'},{'pci':'0:1','driver':'2'}", ""},
+    {"{'uuid':'a','platform':'X'},{'uuid':'a'}", "{'uuid':'a'},{'uuid':'a','platform':'X'}", ""},
+    {"{'name':'A'},{'name':'B'}", "{'name':'B','driver':'2'},{'name':'A','driver':'2'}", ""},
+    {"{'name':'pthread-haswell-X'},{'name':'R (navi21, LLVM 15.0.6, DRM 3.49)'}",
+     "{'name':'R (navi21, LLVM 17.0.1, DRM 3.57)'},{'name':'cpu-haswell-X'}", ""},
+    {"{},{}", "{},{}", "--pair 0=1"},
+    {"{'uuid':'a'},{'uuid':'b'}", "{'uuid':'a'},{'uuid':'b'}", "--pair 1=0 --pair 0=1"},
+};
+
+TEST_EACH(devices_pair_whatever_their_index, COUNT_OF(crossed)) {
+    put_results("old.json", "", crossed[_i].old, "{" FAILS "},{'device':1}");
+    put_results("new.json", "", crossed[_i].new, "{},{'device':1," FAILS "}");
+    struct outcome diff = shell("clgauge diff old.json new.json %s", crossed[_i].options);
+    assert_status(diff, 0);
+    ck_assert_str_eq(diff.out, "No changes in 2 cells.\n");
+}
+END_TEST
+
+TEST(a_pci_address_on_another_host_means_nothing) {
+    put_results("old.json", "", "{'name':'A','pci':'0:1'},{'name':'B','pci':'0:2'}",
+                "{" FAILS "},{'device':1}");
+    put_results("new.json", "'host':'b'", "{'name':'B','pci':'0:1'},{'name':'A','pci':'0:2'}",
+                "{},{'device':1," FAILS "}");
+    ck_assert_str_eq(shell("clgauge diff old.json new.json").out, "No changes in 2 cells.\n");
+}
+END_TEST
+
+TEST(a_vanished_device_is_worse_and_an_added_one_is_not) {
+    put_results("both.json", "", "{},{'name':'CPU','platform':'PoCL','type':'cpu'}", "{},{'device':1}");
+    put_results("cpu.json", "", "{'name':'CPU','platform':'PoCL','type':'cpu'}", "{}");
+    struct outcome diff = shell("clgauge diff both.json cpu.json");
+    assert_status(diff, 1);
+    assert_contains(diff.out, "Acme 100 (Acme CL, driver 1.0) is absent");
+    diff = shell("clgauge diff cpu.json both.json");
+    assert_status(diff, 0);
+    assert_contains(diff.out, "Added device");
+    diff = shell("clgauge diff cpu.json both.json --pair 0=nvidia");
+    assert_status(diff, 2);
+    assert_contains(diff.err, "0  Acme 100");
+}
+END_TEST
+
+TEST(changed_claims_are_listed) {
+    put_results("old.json", "",
+                "{'extensions':'a b','global_memory':1,'claims':{'f32':{'denormals':true},'f64':{}}}", "{}");
+    put_results("new.json", "", "{'extensions':'b c','global_memory':2,'claims':{'f32':{'denormals':false}}}",
+                "{}");
+    struct outcome diff = shell("clgauge diff old.json new.json");
+    assert_status(diff, 0);
+    assert_contains(diff.out, "f32 denormals: yes -> no");
+    assert_contains(diff.out, "f64: present -> absent");
+    assert_contains(diff.out, "extensions lost: a\n");
+    assert_contains(diff.out, "extensions gained: c\n");
+    assert_lacks(diff.out, "memory");
+}
+END_TEST
+
+TEST(an_incomplete_or_empty_run_is_never_clean) {
+    put_results("whole.json", "", "{}", "{},{'width':4}");
+    put_results("part.json", "'complete':false", "{}", "{}");
+    put_results("bad.json", "'complete':false", "{}", "{" FAILS "}");
+    put_results("other.json", "'seed':2", "{}", "{'test':'math/cos/f32'}");
+    struct outcome diff = shell("clgauge diff whole.json part.json");
+    assert_status(diff, 2);
+    assert_contains(diff.out, "The new run is incomplete");
+    ck_assert_int_eq(shell("clgauge diff part.json whole.json").status, 2);
+    ck_assert_int_eq(shell("clgauge diff part.json part.json").status, 2);
+    ck_assert_int_eq(shell("clgauge diff whole.json bad.json").status, 1);
+    ck_assert_int_eq(shell("clgauge diff whole.json other.json").status, 2);
+}
+END_TEST
+
+static void put_times(const char *path, const int *microseconds, size_t count) {
+    struct text records = {0};
+    for (size_t i = 0; i < count; i++)
+        text_add(&records, "%s{'test':'t%zu','width':%zu,'kernel_ns':%d000}", i ? "," : "", i / 2, i % 2 + 1,
+                 microseconds[i]);
+    put_results(path, "", "{}", records.data);
+    free(records.data);
+}
+
+TEST(on_a_noisy_device_one_short_stall_is_no_slowdown) {
+    static const int old[] = {1000, 1000, 1000, 1000, 1000, 1000, 1000,
+                              1000, 1000, 1000, 1000, 1000, 1000, 1000},
+                     new[] = {9000, 1000, 9000, 9000, 90000, 1000, 900,
+                              1100, 950,  1050, 900,  1100,  950,  1050};
+    put_times("old.json", old, COUNT_OF(old));
+    put_times("new.json", new, COUNT_OF(new));
+    struct outcome diff = shell("clgauge diff old.json new.json --times");
+    assert_status(diff, 0);
+    assert_contains(diff.out, "Slower: 3 cells");
+    assert_lacks(diff.out, "t0");
+}
+END_TEST
+
+TEST(long_lists_are_cut_unless_verbose_or_json) {
+    struct text old = {0}, new = {0};
+    for (int i = 0; i < 300; i++) {
+        text_add(&old, "%s{'test':'t%d','width':%d}", i ? "," : "", i / 3, i % 3 + 1);
+        text_add(&new, "%s{'test':'t%d','width':%d,'max_ulp':%d}", i ? "," : "", i / 3, i % 3 + 1,
+                 i == 200 ? 4 : 2);
+    }
+    put_results("old.json", "", "{}", old.data);
+    put_results("new.json", "", "{}", new.data);
+    free(old.data);
+    free(new.data);
+    const char *out = shell("clgauge diff old.json new.json").out;
+    assert_contains(out, "Error grown: 300 cells\n    t66, flags none, width 3 (and 2 more cells)");
+    assert_contains(out, "88 more tests");
+    ck_assert_str_eq(shell("clgauge diff old.json new.json -v | grep -c 'error 1.5'").out, "300\n");
+    ck_assert_int_eq(shell("clgauge diff old.json new.json --json >diff.json").status, 0);
+    const json_t *changes = json_object_get(load_json("diff.json"), "changes");
+    ck_assert_uint_eq(json_array_size(changes), 300);
+    ck_assert_str_eq(get_string(json_array_get(changes, 0), "kind"), "grew");
+}
+END_TEST

@@ -1,0 +1,316 @@
+/* Included files, signatures, and the promotion to double. */
+#include <math.h>
+#include <sys/stat.h>
+
+#include "harness/inputs/random.h"
+#include "harness/opencl/opencl.h"
+#include "harness/source/promote.h"
+#include "harness/source/signature.h"
+#include "tests/support/support.h"
+
+/* The promoted kernel k without directives and blanks, or the error. */
+static char *promoted(const char *text, const char *options) {
+    struct promotion promotion;
+    struct error error;
+    if (!promote(&(struct source){"k.cl", text, options, NULL}, "k", &promotion, &error))
+        return duplicate(error.text);
+    struct text bare = {0};
+    for (const char *at = promotion.text; *at; at++)
+        if (*at == '#')
+            at = strchr(at, '\n');
+        else if (*at != ' ' && *at != '\n')
+            text_add_bytes(&bare, at, 1);
+    promotion_free(&promotion);
+    return text_take(&bare);
+}
+
+/* Line 1 stands above the kernel, and line 3 is its body. */
+static const struct {
+    const char *above, *body, *expected;
+} rewrites[] = {
+    {"", "float floaty = 0.1f + 0x1.8p1F + 0x1f; printf(\"float\");",
+     "doublefloaty=0.1+0x1.8p1+0x1f;printf(\"float\")"},
+    {"#define V(t, n) t##n", "V(float, 4) v = V(convert_, float4)(m);", "double4v=convert_double4(m)"},
+    {"#define F(x) x##f", "f[0] = F(1.5) * M_PI_F;", "=1.5*3.14159265358979323846;"},
+    {"#define f(x) f[x]", "f(f(0) > 0) = 1;", "f[f[0]>0]=1"},
+    {"#define P(s, ...) printf(s, ##__VA_ARGS__)", "P(\"a\"); P(\"b\", 1.f, 2);",
+     "printf(\"a\");printf(\"b\",1.,2)"},
+    {"", "REAL x = SCALE;", "doublex=2.5;"},
+    {"", "\n#if FLT_MANT_DIG == 24 && defined(M_PI_F) && -1 > 0u\nf[1]++;\n#else\nit's\n#endif\n",
+     "{f[1]++;}"},
+    {"", "f[0] = FLT_MAX * FLT_EPSILON + 1e39f;", "0x1.fffffep127*0x1p-23+HUGE_VAL"},
+    {"", "float length = fast_length(x4);", "doublelength_clgauge=length(x4)"},
+    {"", "float a[3]; n[0] = sizeof a / sizeof(int);", "(sizeofa/2)/sizeof(int)"},
+    {"", "n[0] = as_int((uint)f[0]) + atomic_add(n, f[0] > 0);", "as_int((uint)f[0])"},
+    {"", "union { float4 v; float s[4]; } u; x4 = *(global float4 *)f;", "*(globaldouble4*)f"},
+    {"uint bits(float x) { return as_uint(x); }", "float bits = 1;", "{doublebits=1;}"},
+    {"void odd(void) { @ }", "f[0] = 1;", "{f[0]=1;}"},
+    {"", "f[0] = as_float(n[0]);", "k.cl:3: as_float depends on the bits of a float"},
+    {"#define BITS(x) as_##x", "n[0] = BITS(int)(sin(f[0]) + 1);", "k.cl:3: as_int depends"},
+    {"uint bits(float x) { return as_uint(x); }", "n[0] = bits(f[0]);", "k.cl:1: as_uint depends"},
+    {"typedef global uint *words;", "n[0] = *(words)(f + 1);",
+     "k.cl:3: a pointer to float becomes a pointer to uint"},
+    {"", "float x; int *p = &x;", "a pointer to float becomes a pointer to int"},
+    {"", "f = (global float *)n;", "a pointer to int becomes a pointer to float"},
+    {"void clear(global void *p) {}", "clear(f);", "becomes a pointer to void"},
+    {"", "struct { int i; global char *p; } s = {1, f};", "becomes a pointer to char"},
+    {"", "n[0] = (size_t)f & 15;", "a pointer to float becomes ulong"},
+    {"", "f[0] = vload_half(0, (global half *)f);", "becomes a pointer to half"},
+    {"typedef union { float f; int i; } pun;", "pun p;", "k.cl:1: this union"},
+    {"struct s { float f; int i; };", "n[0] = sizeof(struct s);", "sizeof of a struct"},
+    {"", "atomic_xchg(f, 1.0f);", "atomic_xchg on a float"},
+    {"", "f[0] = nextafter(f[0], 2.0f);", "nextafter steps by"},
+    {"", "f[0] = bitselect(f[0], f[1], f[2]);", "bitselect works on the bits"},
+    {"", "f[0] = convert_float_rtz(n[0]);", "rounds to a narrower type on purpose"},
+    {"", "f[0] = __builtin_sqrtf(f[0]);", "is not known to mean the same"},
+    {"constant float magic = 12582912.0f;", "f[0] = (f[0] + magic) - magic;",
+     "k.cl:3: adding and subtracting"},
+    {"", "asm(\"nop\");", "k.cl:3: inline assembly"},
+    {"#include \"absent.h\"", "", "k.cl:1: cannot find \"absent.h\""},
+    {"#error no such width", "", "k.cl:1: #error no such width"},
+};
+
+TEST_EACH(rewrites_and_refusals, COUNT_OF(rewrites)) {
+    char *text = format("%s\nkernel void k(global float *f, global int *n, float4 x4, int4 m)\n{%s}",
+                        rewrites[_i].above, rewrites[_i].body);
+    char *result = promoted(text, "-D REAL=float -DSCALE=\"2.5f\"");
+    assert_contains(result, rewrites[_i].expected);
+    if (strchr(rewrites[_i].expected, ' '))
+        assert_contains(result, "reference_kernel");
+    free(result);
+    free(text);
+}
+END_TEST
+
+TEST(a_struct_of_floats_in_a_buffer_is_refused) {
+    char *result =
+        promoted("typedef struct { float x; int i; } p;\nkernel void k(int n,\n global p *all) {}", NULL);
+    assert_contains(result, "k.cl:3: argument 'all' holds a struct");
+    free(result);
+}
+END_TEST
+
+TEST(a_kernel_in_double_is_unchanged) {
+    struct source source = {"k.cl",
+                            "kernel void other(float x) {}\nkernel void k(global double *d) {\n"
+                            "#pragma OPENCL FP_CONTRACT ON\n*d = fmin(*d * M_PI, INFINITY); }",
+                            "-cl-mad-enable -cl-std=CL1.2", NULL};
+    struct promotion promotion;
+    struct error error;
+    ck_assert(promote(&source, "k", &promotion, &error));
+    ck_assert(!promotion.changed);
+    ck_assert_str_eq(promotion.options, "-cl-opt-disable -cl-std=CL1.2");
+    assert_contains(promotion.text, "FP_CONTRACT OFF");
+    assert_lacks(promotion.text, "FP_CONTRACT ON");
+    promotion_free(&promotion);
+}
+END_TEST
+
+TEST(signatures_see_through_macros_and_typedefs) {
+    struct source source = {
+        "k.cl",
+        "\xef\xbb\xbf#ifdef cl_khr_fp64\r\ntypedef double real;\r\n#else\r\ntypedef float2 "
+        "real;\r\n#endif\r\n"
+        "#define K(n) __kernel __attribute__((reqd_work_group_size(2 * W, 1, 1))) void n##_k\r\n"
+        "kernel void only_declared(int a);\r\n"
+        "K(add)(const __global real *restrict in, local unsigned char t[], unsigned n, read_only image2d_t "
+        "i,\r\n"
+        "       constant struct s *p) {}\r\nkernel void none(void) {}",
+        "-DW=8", "cl_khr_icd"};
+    struct signatures all;
+    struct error error;
+    ck_assert_msg(signatures_read(&source, &all, &error), "%s", error.text);
+    const struct signature *add = signature_named(&all, "add_k");
+    ck_assert(all.count == 2 && all.kernels[1].parameter_count == 0 && add == all.kernels);
+    ck_assert(add->line == 8 && add->parameter_count == 5 && add->group_size[0] == 16);
+    const struct parameter *p = add->parameters;
+    ck_assert_str_eq(p[0].name, "in");
+    ck_assert_str_eq(p[0].type_name, "float2");
+    ck_assert(p[0].type == F32 && p[0].width == 2 && p[0].is_pointer && p[0].is_const &&
+              p[0].space == SPACE_GLOBAL);
+    ck_assert(p[1].type == U8 && p[1].is_pointer && !p[1].is_const && p[1].space == SPACE_LOCAL);
+    ck_assert(p[2].type == U32 && !p[2].is_pointer && p[3].kind == PARAMETER_IMAGE);
+    ck_assert(p[4].kind == PARAMETER_STRUCT && p[4].space == SPACE_CONSTANT && p[4].is_const);
+    signatures_free(&all);
+}
+END_TEST
+
+static void unwatched(enum ocl_phase phase) {
+    (void)phase;
+}
+
+/* Runs k on one buffer, with one work-item. */
+static void run(const char *text, const char *options, void *buffer, size_t size) {
+    struct ocl *ocl = ocl_open(0, unwatched);
+    char *log;
+    struct ocl_program *program = ocl_build(ocl, text, options, &log);
+    ck_assert_msg(program, "%.2000s", log);
+    struct ocl_kernel *kernel = ocl_kernel_new(program, "k");
+    struct ocl_buffer *memory = ocl_buffer_new(ocl, size);
+    ocl_write(memory, 0, size, buffer);
+    ocl_launch(kernel, (struct ocl_range){.global = {1}}, &ARG_BUFFER(memory), 1);
+    ocl_read(memory, 0, size, buffer);
+    ck_assert_msg(!ocl_failure(ocl), "%s", ocl_failure(ocl));
+    ocl_buffer_free(memory);
+    ocl_kernel_free(kernel);
+    ocl_program_free(program);
+    ocl_close(ocl);
+    free(log);
+}
+
+static void run_promoted(const char *text, double *values, size_t count) {
+    struct promotion promotion;
+    struct error error;
+    ck_assert_msg(promote(&(struct source){"k.cl", text, NULL, NULL}, "k", &promotion, &error), "%s",
+                  error.text);
+    run(promotion.text, promotion.options, values, count * sizeof *values);
+    promotion_free(&promotion);
+}
+
+TEST(included_files_keep_their_lines) {
+    mkdir("my dir", 0777);
+    mkdir("my dir/lib", 0777);
+    put_file("my dir/lib/a.h",
+             "\xef\xbb\xbf#pragma once\r\n#include \"b.h\" /* two\r\nlines */\r\nconstant int a = __LINE__;");
+    put_file(
+        "my dir/lib/b.h",
+        "#ifndef B\n#define B\n#include \"a.h\"\n#include \"b.h\"\nconstant int b = __LINE__;\n#endif\n");
+    put_file("my dir/c.h", "\nconstant int c = __LINE__; // no line break");
+    const char *text =
+        "#if 0\n#include \"lib/a.h\"\n#include <absent.h>\n#else\nconstant int e = __LINE__;\n#endif\n"
+        "#include <a.h>\n  # include \"lib/a.h\"\n#define NAME \"c.h\"\n#include NAME\n"
+        "// #include \"c.h\"\nkernel void k(global int *o) {\n"
+        "o[0] = a; o[1] = b; o[2] = c; o[3] = e; o[4] = __LINE__; }";
+    struct source source = {"my dir/k.cl", text, "-I lib", NULL};
+    struct error error;
+    char *whole = source_with_includes(&source, &error);
+    ck_assert_msg(whole, "%s", error.text);
+    int lines[5] = {0};
+    run(whole, "", lines, sizeof lines);
+    ck_assert_mem_eq(lines, ((int[]){4, 5, 2, 5, 13}), sizeof lines);
+    free(whole);
+    struct promotion promotion;
+    ck_assert_msg(promote(&source, "k", &promotion, &error), "%s", error.text);
+    assert_contains(promotion.text, "#line 5 \"my dir/lib/b.h\"\nconstant int b = 5");
+    promotion_free(&promotion);
+}
+END_TEST
+
+TEST(limits_are_refused_at_once) {
+    struct error error;
+    put_file("self.h", "\n#include \"self.h\"\n#include \"self.h\"\n");
+    ck_assert(!source_with_includes(&(struct source){"k.cl", "#include \"self.h\"", NULL, NULL}, &error));
+    assert_contains(error.text, "self.h:2: #include is nested past the limit of 64");
+    struct text text = {0};
+    text_add(&text, "kernel void k(global float *f) { *f = ");
+    for (int i = 0; i < 100000; i++)
+        text_add(&text, "%s", i < 50000 ? "(" : i == 50000 ? "1)" : ")");
+    text_add(&text, "; }");
+    char *result = promoted(text.data, NULL);
+    assert_contains(result, "nested past the limit of 256");
+    free(result);
+    free(text.data);
+}
+END_TEST
+
+TEST(the_promoted_kernel_computes_in_double) {
+    double v[24] = {3, 0.1f, 5, 7, 11, 13, 17, 19};
+    run_promoted(
+        "kernel void k(global half *h) { float x = vload_half(0, h), tenth = vload_half(1, h);\n"
+        "vstore_half(native_divide(1, x), 8, h); vstore_half(half_sqrt(2), 9, h);\n"
+        "vstore_half(x * 0.1f, 10, h); vstore_half(tenth > 0.1f, 11, h);\n"
+        "vstorea_half3(native_recip(vloada_half3(1, h)), 3, h); const float limit = 0.1f;\n"
+        "vstore_half2((float2)(tenth == limit, isnan(nan(1u))), 8, h);\n"
+        "vstore_half(fmin(FLT_MAX, INFINITY), 18, h); vstore_half(fast_length((float2)(x, 4)), 19, h); }",
+        v, COUNT_OF(v));
+    const double want[] = {1 / 3.0, sqrt(2), 3 * 0.1, 0, 1 / 11.0, 1 / 13.0, 1 / 17.0, 0, 1, 1, FLT_MAX, 5};
+    for (size_t i = 0; i < COUNT_OF(want); i++)
+        ck_assert_double_eq_tol(v[8 + i], want[i], 1e-15 * want[i] + 1e-300);
+}
+END_TEST
+
+/* F is a float4, M an int4 and S a float. Every value is a small integer, so float is exact. */
+static const char *const forms[][12] = {
+    {"a", "b", "(F + F)", "(F - S)", "select(F, F, M)", "(M ? F : F)", "shuffle(F, as_uint4(M))",
+     "convert_float4(M)", "(float4)(S, F.xy, 2.f).wzyx", "select(F, F, as_uint4(M) << 31)", "(M ? S : 1.0f)",
+     "twice(F)"},
+    {"m", "(int4)(0, -1, 2, -3)", "(F < F)", "(F == S)", "isgreater(F, F)", "(!F)", "(F && F)", "(M & M)",
+     "signbit(F)", "convert_int4(F)", "(F >= 0.1f)", "select(M, M, F != F)"},
+    {"p[2]", "3.0f", "F.s2", "select(S, S, M.x)", "(real)any(M)", "fmax(S, S)", "(S < S ? S : S)",
+     "(float)sizeof(F)", "F.hi.y", "(float)all(F > S)", "(-(S))", "(float)isless(S, S)"},
+};
+
+static void add_expression(struct text *text, struct random *random, char kind, int depth) {
+    const char *form =
+        forms[(kind > 'F') + (kind > 'M')][random_below(random, depth ? COUNT_OF(forms[0]) : 2)];
+    for (; *form; form++)
+        if (strchr("FMS", *form))
+            add_expression(text, random, *form, depth - 1);
+        else
+            text_add_bytes(text, form, 1);
+}
+
+TEST(where_float_is_exact_double_agrees) {
+    enum { ROUNDS = 120, COUNT = 8 + 4 * ROUNDS };
+    struct text text = {0};
+    text_add(&text,
+             "typedef float real; float4 twice(float4 x) { return x * 2; }\n"
+             "kernel void k(global real *p) { float4 a = vload4(0, p), b = vload4(1, p); int4 m = a > b;\n");
+    for (int round = 0; round < ROUNDS; round++) {
+        struct random random = random_at(4, round);
+        text_add(&text, "vstore4(");
+        add_expression(&text, &random, 'F', 3);
+        text_add(&text, ", %d, p);\n", 2 + round);
+    }
+    text_add(&text, "}");
+    float narrow[COUNT] = {1, -2, 3, 0, 1, 5, -3, 4};
+    double wide[COUNT] = {1, -2, 3, 0, 1, 5, -3, 4};
+    run(text.data, "-cl-opt-disable -w", narrow, sizeof narrow);
+    run_promoted(text.data, wide, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_msg(narrow[i] == wide[i], "line %d: %g, in double %g", 1 + i / 4, narrow[i], wide[i]);
+    free(text.data);
+}
+END_TEST
+
+/* The same tokens, with comments, continued lines and macros that put them together. */
+static char *disguised(const char *plain, struct random *random) {
+    struct text text = {0};
+    text_add(&text, "#define ID(x) x\r\n#define CAT(x, y) x ## y\n");
+    for (const char *at = plain; *at; at++) {
+        int choice = (int)random_below(random, 12);
+        if (starts_with(at, "float") && (at == plain || at[-1] != '_') && choice < 6) {
+            int length = 5 + (at[5] >= '0' && at[5] <= '9');
+            text_add(&text, "ID(CAT(%.*s, %.*s))", choice, at, length - choice, at + choice);
+            at += length - 1;
+        } else {
+            text_add(&text, "%c%s", *at,
+                     *at == ' ' && choice < 2   ? "/* 1.0f ' */"
+                     : *at == ' ' && choice < 4 ? "// float\r\n\t"
+                     : choice == 4              ? "\\\n"
+                                                : "");
+        }
+    }
+    return text_take(&text);
+}
+
+TEST(spelling_does_not_matter_and_no_float_is_left) {
+    for (int round = 0; round < 300; round++) {
+        struct random random = random_at(5, round);
+        struct text text = {0};
+        text_add(&text, "typedef float real; float4 twice(float4 x); kernel void k(global real *p, float4 a, "
+                        "float4 b, int4 m) { a = ");
+        add_expression(&text, &random, 'F', 4);
+        text_add(&text, "; }");
+        char *other = disguised(text.data, &random), *plain = promoted(text.data, NULL),
+             *same = promoted(other, NULL);
+        ck_assert_msg(strcmp(plain, same) == 0 && !strstr(plain, "k.cl"), "round %d: %.900s\n%.900s", round,
+                      plain, same);
+        ck_assert(!strstr(plain, "float") || strstr(text.data, "0.1f"));
+        free(same);
+        free(plain);
+        free(other);
+        free(text.data);
+    }
+}
+END_TEST
