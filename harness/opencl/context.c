@@ -19,14 +19,19 @@ bool ocl_leave(struct ocl *ocl, cl_int status, const char *call) {
     return status == CL_SUCCESS;
 }
 
+static bool is_before_1_2(const char *version) {
+    return starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1");
+}
+
 /* Without an answer, the device is taken for a recent GPU. */
-static void learn_kind(struct ocl *ocl) {
+static void learn_kind(struct ocl *ocl, cl_platform_id platform) {
     cl_device_type type = 0;
-    char version[1024] = "";
+    char version[1024] = "", platform_version[1024] = "";
     clGetDeviceInfo(ocl->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     clGetDeviceInfo(ocl->device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof platform_version - 1, platform_version, NULL);
     ocl->is_cpu = type & CL_DEVICE_TYPE_CPU;
-    ocl->before_1_2 = starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1");
+    ocl->before_1_2 = is_before_1_2(version) || is_before_1_2(platform_version);
 }
 
 struct ocl *ocl_open(size_t index, ocl_watcher watcher) {
@@ -39,7 +44,7 @@ struct ocl *ocl_open(size_t index, ocl_watcher watcher) {
         return ocl;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
     ocl_enter(ocl, PHASE_SETUP);
-    learn_kind(ocl);
+    learn_kind(ocl, platform);
     ocl->context = clCreateContext(properties, 1, &ocl->device, NULL, NULL, &status);
     if (!ocl_leave(ocl, status, "clCreateContext"))
         return ocl;

@@ -1,6 +1,7 @@
 #include "harness/process/drivers.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,6 +9,8 @@
 
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
+
+#define SYSTEM_VENDORS "/etc/OpenCL/vendors"
 
 static void add_library(struct drivers *drivers, const char *source, const char *library) {
     for (size_t i = 0; i < drivers->count; i++)
@@ -41,45 +44,76 @@ static void add_file(struct drivers *drivers, const char *path) {
     free(text);
 }
 
-static bool add_directory(struct drivers *drivers, const char *path) {
-    DIR *directory = opendir(path);
-    if (!directory)
-        return false;
-    struct strings files = {0};
-    for (const struct dirent *entry; (entry = readdir(directory));)
-        if (ends_with(entry->d_name, ".icd"))
-            strings_adopt(&files, format("%s%s%s", path, ends_with(path, "/") ? "" : "/", entry->d_name));
-    closedir(directory);
-    strings_sort(&files);
-    for (size_t i = 0; i < files.count; i++)
-        add_file(drivers, files.items[i]);
-    strings_free(&files);
-    return true;
-}
-
 static const char *variable(const char *name, const char *otherwise) {
     const char *value = getenv(name);
     return value && *value ? value : otherwise;
 }
 
-struct drivers drivers_list(void) {
-    struct drivers drivers = {0};
+static bool add_directory(struct drivers *drivers, const char *path, bool with_subfolders) {
+    struct dirent **entries;
+    const int count = scandir(path, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *inner = format("%s%s%s", path, ends_with(path, "/") ? "" : "/", entries[i]->d_name);
+        if (ends_with(inner, ".icd"))
+            add_file(drivers, inner);
+        else if (with_subfolders && entries[i]->d_name[0] != '.')
+            add_directory(drivers, inner, false);
+        free(inner);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free(entries);
+    return count >= 0;
+}
+
+/* The directory that a loader was built to read. No call tells it, but it stands in the library's text. NULL
+ * if this libOpenCL cannot be pointed at a driver, as when it is a driver itself. */
+static char *vendors_of_loader(const char *library) {
+    struct error ignored;
+    size_t size = 0;
+    char *bytes = read_file(library, &size, &ignored);
+    const char *vendors = SYSTEM_VENDORS;
+    bool steerable = !bytes;
+    for (const char *string = bytes; bytes && string < bytes + size; string += strlen(string) + 1) {
+        steerable |= ends_with(string, "OCL_ICD_VENDORS");
+        if (*string == '/' && (ends_with(string, "/OpenCL/vendors") || ends_with(string, "/OpenCL/vendors/")))
+            vendors = string;
+    }
+    char *found = steerable ? duplicate(vendors) : NULL;
+    free(bytes);
+    return found;
+}
+
+static void add_installed(struct drivers *drivers, const char *built_in) {
     struct strings libraries = strings_split(variable("OCL_ICD_FILENAMES", ""), ":");
     for (size_t i = 0; i < libraries.count; i++)
-        add_library(&drivers, libraries.items[i], libraries.items[i]);
+        add_library(drivers, libraries.items[i], libraries.items[i]);
     strings_free(&libraries);
 
-    const char *vendors = variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    const char *vendors = variable("OPENCL_VENDOR_PATH", built_in);
     const char *chosen = variable("OCL_ICD_VENDORS", vendors);
-    if (add_directory(&drivers, chosen) || chosen == vendors)
-        return drivers;
+    /* Conda's loader has a directory of its own, and reaches the system's through a link in it. */
+    if (add_directory(drivers, chosen, !starts_with(built_in, SYSTEM_VENDORS)) || chosen == vendors)
+        return;
     /* ocl-icd also takes one .icd file, looked for in the vendors directory first, or a library. */
     char *installed = format("%s/%s", vendors, chosen);
     if (ends_with(chosen, ".icd"))
-        add_file(&drivers, !strchr(chosen, '/') && access(installed, F_OK) == 0 ? installed : chosen);
+        add_file(drivers, !strchr(chosen, '/') && access(installed, F_OK) == 0 ? installed : chosen);
     else
-        add_library(&drivers, "OCL_ICD_VENDORS", chosen);
+        add_library(drivers, "OCL_ICD_VENDORS", chosen);
     free(installed);
+}
+
+struct drivers drivers_list(void) {
+    Dl_info loaded = {0};
+    const bool linked = dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &loaded);
+    char *vendors = linked ? vendors_of_loader(loaded.dli_fname) : duplicate(SYSTEM_VENDORS);
+    struct drivers drivers = {0};
+    if (vendors)
+        add_installed(&drivers, vendors);
+    else
+        add_library(&drivers, loaded.dli_fname, loaded.dli_fname);
+    free(vendors);
     return drivers;
 }
 

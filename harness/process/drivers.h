@@ -1,4 +1,4 @@
-/* The installed OpenCL drivers, listed as the ICD loaders would list them, without loading any. */
+/* The OpenCL drivers that this process's libOpenCL would offer, listed without loading any. */
 #pragma once
 
 #include "harness/base/text.h"
