@@ -5,6 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/vetting.h"
+#include "harness/plan/quirks.h"
 #include "harness/process/progress.h"
 #include "harness/record/record.h"
 #include "harness/source/promote.h"
@@ -15,6 +16,20 @@ static void warn_of_casts(const struct case_file *file) {
     else if (file->cast_count > 1)
         fprintf(stderr, "clgauge: warning: %s (%zu such values in this file)\n", file->first_cast,
                 file->cast_count);
+}
+
+/* Another flag set's -I or -D may bring in other files. */
+static void add_files_under(struct user_case *user_case, const char *flags) {
+    struct program *program = &user_case->program;
+    char *defining = defining_flags(flags);
+    char *options = format("%s %s", program->file.build_options ? program->file.build_options : "", defining);
+    struct source source = program->source;
+    struct error ignored;
+    source.options = options;
+    if (program->text && strcmp(options, program->options) != 0)
+        free(source_with_includes(&source, &program->files, &ignored));
+    free(options);
+    free(defining);
 }
 
 bool user_case_open(struct user_case *user_case, const char *path, const struct request *request,
@@ -29,6 +44,8 @@ bool user_case_open(struct user_case *user_case, const char *path, const struct 
     const char *flags = request->flag_sets.count ? request->flag_sets.items[0] : "";
     ok = ok && program_open(&user_case->program, path, flags, NULL, error) &&
          program_vet(&user_case->program, error);
+    for (size_t i = 1; ok && i < request->flag_sets.count; i++)
+        add_files_under(user_case, request->flag_sets.items[i]);
     if (ok)
         warn_of_casts(&user_case->program.file);
     return ok;
@@ -135,7 +152,7 @@ const struct device *oracle_device(const struct session *session, const char *se
     int best_rank = -1;
     for (size_t i = 0; i < session->device_count; i++) {
         const struct device *device = &session->devices[i];
-        int rank = device->simulated ? 0 : device_is_pocl(device) ? 2 : 1;
+        int rank = device->simulated ? 0 : device_has_quirk(device, QUIRK_PREFERRED_ORACLE) ? 2 : 1;
         bool fit = selector ? device_matches(device, selector) : device->is_cpu;
         if (fit && device_has_type(device, F64) && rank >= best_rank) {
             best = device;

@@ -46,12 +46,28 @@ static bool name_kernels(struct program *program, struct error *error) {
     return true;
 }
 
+static void add_file(struct strings *files, const char *path) {
+    if (path && !strings_contain(files, path))
+        strings_add(files, path);
+}
+
+static void list_files(const struct case_file *file, struct strings *files) {
+    add_file(files, file->path);
+    add_file(files, file->source_path);
+    for (size_t t = 0; t < file->test_count; t++)
+        for (size_t i = 0; i < file->tests[t].argument_count; i++) {
+            add_file(files, file->tests[t].arguments[i].in.path);
+            add_file(files, file->tests[t].arguments[i].out.path);
+        }
+}
+
 bool program_open(struct program *program, const char *path, const char *flag_set,
                   const struct device *device, struct error *error) {
     *program = (struct program){0};
     struct case_file *file = &program->file;
     if (!case_read(path, file, error))
         return false;
+    list_files(file, &program->files);
     if (file->is_binary)
         return true;
     char *defining = defining_flags(flag_set);
@@ -59,7 +75,7 @@ bool program_open(struct program *program, const char *path, const char *flag_se
     free(defining);
     program->source = (struct source){file->source_path, file->source, program->options,
                                       device ? get_string(device->json, "extensions") : NULL};
-    program->text = source_with_includes(&program->source, error);
+    program->text = source_with_includes(&program->source, &program->files, error);
     if (!program->text)
         return false;
     signatures_read(&program->source, &program->signatures, &program->unreadable);
@@ -68,6 +84,7 @@ bool program_open(struct program *program, const char *path, const char *flag_se
 
 void program_close(struct program *program) {
     signatures_free(&program->signatures);
+    strings_free(&program->files);
     free(program->text);
     free(program->options);
     case_free(&program->file);

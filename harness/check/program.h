@@ -11,6 +11,7 @@ struct program {
     char *options;                /* the file's, and the flag set's macros and include directories */
     struct source source;         /* borrows from the two above */
     char *text;                   /* with its included files; NULL for a binary */
+    struct strings files;         /* every file that it reads: itself, its program, included and data files */
     struct signatures signatures; /* empty if they cannot be read: the driver has the last word */
     struct error unreadable;      /* then: why */
 };

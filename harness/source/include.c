@@ -86,6 +86,7 @@ struct name *file_identity(struct unit *unit, const char *path) {
 struct inliner {
     struct unit *unit;
     struct text out;
+    struct strings *included;
     struct preprocessed preprocessed; /* only once a macro names a file */
     /* The files being inlined that a second inclusion would leave empty. */
     const struct name *guarded[SOURCE_MAX_INCLUDE_DEPTH + 1];
@@ -154,6 +155,8 @@ static bool inline_include(struct inliner *inliner, const struct token *word, in
             return true;
     const char *text = include_read(unit, word, path, depth);
     if (text) {
+        if (!strings_contain(inliner->included, path))
+            strings_add(inliner->included, path);
         text_add(&inliner->out, "\n");
         inline_text(inliner, path, text, depth + 1);
     }
@@ -203,9 +206,9 @@ static void inline_text(struct inliner *inliner, const char *path, const char *t
     free(tokens.items);
 }
 
-char *source_with_includes(const struct source *source, struct error *error) {
+char *source_with_includes(const struct source *source, struct strings *included, struct error *error) {
     struct unit unit = unit_start(source, error);
-    struct inliner inliner = {.unit = &unit};
+    struct inliner inliner = {.unit = &unit, .included = included};
     bool fits = source_fits(&unit, NULL, strlen(source->text));
     if (fits && strstr(source->text, "include")) {
         inline_text(&inliner, source->path, source->text, 0);

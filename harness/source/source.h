@@ -21,6 +21,6 @@ struct source {
  * from source->path's directory, then from the current one), then beside source->path. Conditionals and
  * macros stay as they are. So does an #include that is not found: the driver reports it, if it is reached.
  * NULL past a limit, or if a file cannot be read. */
-char *source_with_includes(const struct source *source, struct error *error);
+char *source_with_includes(const struct source *source, struct strings *included, struct error *error);
 /* The code that is left after preprocessing, without comments and directives. NULL on an error. */
 char *source_expanded(const struct source *source, struct error *error);

@@ -183,7 +183,7 @@ TEST(included_files_keep_their_lines) {
         "o[0] = a; o[1] = b; o[2] = c; o[3] = e; o[4] = __LINE__; }";
     struct source source = {"my dir/k.cl", text, "-I lib", NULL};
     struct error error;
-    char *whole = source_with_includes(&source, &error);
+    char *whole = source_with_includes(&source, &(struct strings){0}, &error);
     ck_assert_msg(whole, "%s", error.text);
     int lines[5] = {0};
     run(whole, "", lines, sizeof lines);
@@ -199,7 +199,8 @@ END_TEST
 TEST(limits_are_refused_at_once) {
     struct error error;
     put_file("self.h", "\n#include \"self.h\"\n#include \"self.h\"\n");
-    ck_assert(!source_with_includes(&(struct source){"k.cl", "#include \"self.h\"", NULL, NULL}, &error));
+    ck_assert(!source_with_includes(&(struct source){"k.cl", "#include \"self.h\"", NULL, NULL},
+                                    &(struct strings){0}, &error));
     assert_contains(error.text, "self.h:2: #include is nested past the limit of 64");
     struct text text = {0};
     text_add(&text, "kernel void k(global float *f) { *f = ");

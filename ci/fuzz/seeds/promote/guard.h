@@ -1,4 +1,0 @@
-#ifndef GUARD
-#define GUARD
-#include "once.h"
-#endif

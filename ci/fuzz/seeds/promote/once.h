@@ -1,3 +1,0 @@
-#pragma once
-#include "guard.h"
-typedef REAL real;
