@@ -164,6 +164,19 @@ static void tame(const struct operation *operation, struct input *input) {
     }
 }
 
+/* One lane outside the domain makes the whole call undefined, so such operands move to its top binades. */
+static void move_into_domain(const struct operation *operation, struct input *input) {
+    const double most = operation->function->most;
+    for (int k = 0; most > 0 && k < operation->operand_count; k++) {
+        const real x = input->x[k];
+        if (isinf(x))
+            input_set(operation, input, k, copysignl(most, x));
+        else if (fabsl(x) > most)
+            input_set(operation, input, k,
+                      x * power_of_two(binade_of(most) - 1 - binade_of(x) % 8 - binade_of(x)));
+    }
+}
+
 static void sample_alone(const struct sampler *sampler, uint64_t index, struct input *input) {
     const struct operation *operation = sampler->operation;
     uint64_t group = index / GROUP, place = group / 2 * GROUP + index % GROUP;
@@ -174,6 +187,7 @@ static void sample_alone(const struct sampler *sampler, uint64_t index, struct i
     } else {
         draw(sampler, index, input);
     }
+    move_into_domain(operation, input);
     tame(operation, input);
 }
 

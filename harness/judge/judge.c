@@ -165,7 +165,8 @@ static struct finding judge_float(const struct trial *trial) {
         return flushed == WITHIN_RULES ? accept(trial, 0, 0) : undecided(trial, TOO_CLOSE);
     const bool prescribed = !is_exact_kind(rules) && is_prescribed(trial);
     if (prescribed && !rules->edge_cases && !absolute)
-        return undecided(trial, NOT_JUDGED);
+        return got == want && !signbit(got) == !signbit(want) ? accept(trial, 0, 0)
+                                                              : undecided(trial, NOT_JUDGED);
     if (isnan(got) || (isinf(got) && !(want / copysignl(highest, got) > 0.5)) ||
         (isfinite(got) && fabsl(want) > 2 * highest)) {
         bool unlimited = rules->kind == LIMIT_NONE && !prescribed;
@@ -276,11 +277,10 @@ static struct finding judge_zeroed(struct trial trial, unsigned zeroed, unsigned
     return judge_with_alternatives(trial, got, &answer);
 }
 
-struct finding judge(const struct operation *operation, const struct rules *rules, const struct input *input,
-                     const real *got, const struct answer *answer) {
-    const struct trial trial = {.operation = operation, .rules = rules, .input = input};
-    if (!is_in_domain(operation, rules, input))
-        return undecided(&trial, NOT_JUDGED);
+static struct finding judge_with_flushing(struct trial trial, const real *got, const struct answer *answer) {
+    const struct operation *operation = trial.operation;
+    const struct rules *rules = trial.rules;
+    const struct input *input = trial.input;
     struct finding best = judge_with_alternatives(trial, got, answer);
     if (is_good_enough(&best, rules))
         return best;
@@ -302,6 +302,29 @@ struct finding judge(const struct operation *operation, const struct rules *rule
                 break;
         }
     }
+    return best;
+}
+
+/* The four outcomes of flushing are among the edge cases. Where those are waived, a subnormal operand may
+ * count as zero in one step and not in the next. An absolute limit is far above such errors, and stands. */
+static bool has_waived_subnormal(const struct operation *operation, const struct rules *rules,
+                                 const struct input *input) {
+    if (rules->edge_cases || rules->kind == LIMIT_ABSOLUTE || rules->bound.absolute > 0)
+        return false;
+    for (int k = 0; k < operation->operand_count; k++)
+        if ((rules->flush_operands >> k & 1) && is_subnormal(operation->operands[k], input->x[k]))
+            return true;
+    return false;
+}
+
+struct finding judge(const struct operation *operation, const struct rules *rules, const struct input *input,
+                     const real *got, const struct answer *answer) {
+    const struct trial trial = {.operation = operation, .rules = rules, .input = input};
+    if (!is_in_domain(operation, rules, input))
+        return undecided(&trial, NOT_JUDGED);
+    const struct finding best = judge_with_flushing(trial, got, answer);
+    if (best.standing == IN_BREACH && has_waived_subnormal(operation, rules, input))
+        return undecided(&trial, NOT_JUDGED);
     return best;
 }
 

@@ -41,12 +41,14 @@ static void relax(struct rules *rules, const struct operation *operation, const 
     }
 }
 
+/* The halves of vload_half and vstore_half are flushed only in the embedded profile, whatever is claimed. */
 static unsigned flushable(const struct operation *operation, const enum type *types, int count,
                           const struct device *device, unsigned flags) {
     unsigned mask = 0;
     for (int k = 0; k < count; k++) {
-        bool never = !type_info[types[k]].is_float || (types[k] == F16 && operation->test->half_is_storage);
-        if (!never && (operation->function->always_flushes || device_may_flush(device, types[k], flags)))
+        const bool is_stored_half = types[k] == F16 && operation->test->half_is_storage;
+        const bool flushes = operation->function->always_flushes || device_may_flush(device, types[k], flags);
+        if (is_stored_half ? device->embedded : flushes && type_info[types[k]].is_float)
             mask |= 1U << k;
     }
     return mask;
@@ -68,6 +70,7 @@ struct rules rules_for(const struct operation *operation, const struct device *d
     const struct function *function = operation->function;
     const unsigned flags = flags_in_force(options);
     const bool unsafe = flags & FLAG_UNSAFE_MATH, of_floats = type_info[operation->type].is_float;
+    const bool finite = unsafe || (flags & FLAG_FINITE_MATH);
     const struct limit limit = listed_limit(operation, device->embedded);
     struct rules rules = {
         .kind = limit.kind,
@@ -75,16 +78,18 @@ struct rules rules_for(const struct operation *operation, const struct device *d
         .rounding = rounding_for(operation, device),
         .flush_operands = flushable(operation, operation->operands, operation->operand_count, device, flags),
         .flush_results = flushable(operation, operation->results, operation->result_count, device, flags),
-        .edge_cases = !unsafe && !(limit.kind == LIMIT_NONE && function->no_edge_cases),
+        .edge_cases = !finite && !(limit.kind == LIMIT_NONE && function->no_edge_cases),
         .free_zero_sign = flags & FLAG_NO_SIGNED_ZEROS,
         .positive_zero = function->basic && device->embedded && operation->type == F32,
-        .finite_only = unsafe || (flags & FLAG_FINITE_MATH) ||
-                       (function->basic && of_floats && !device->floats[operation->type].inf_nan),
+        .finite_only = finite || (function->basic && of_floats && !device->floats[operation->type].inf_nan),
     };
     if (function->flag_rounds_it && operation->type == F32 && (flags & FLAG_ROUNDED_DIVIDE_SQRT) && !unsafe)
         rules.kind = LIMIT_ROUNDED;
     if (unsafe && operation->test->is_math)
         relax(&rules, operation, device, options);
+    /* This flag alone waives the accuracy of f32 and f64, and no table takes its place. */
+    else if (finite && operation->test->is_math && operation->type != F16)
+        rules.kind = LIMIT_NONE;
     if (rules.kind != LIMIT_ULPS)
         rules.bound.ulps = 0;
     return rules;

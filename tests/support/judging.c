@@ -6,7 +6,7 @@
 struct device test_device(enum test_device kind) {
     const struct float_claims claims = {.present = true,
                                         .denormals = kind != FLUSHING,
-                                        .inf_nan = true,
+                                        .inf_nan = kind != EMBEDDED,
                                         .round_to_nearest = kind != EMBEDDED,
                                         .rounded_divide_sqrt = true};
     return (struct device){.version = kind == OLD ? 120 : 300,

@@ -8,7 +8,7 @@ enum test_device {
     FULL,     /* OpenCL 3.0, every type, with subnormals */
     FLUSHING, /* the same without subnormals */
     OLD,      /* OpenCL 1.2 */
-    EMBEDDED, /* the embedded profile, rounding toward zero */
+    EMBEDDED, /* the embedded profile, rounding toward zero and without infinities */
 };
 
 struct device test_device(enum test_device kind);

@@ -105,3 +105,21 @@ TEST(an_input_depends_on_seed_and_index_alone) {
     sampler_free(&other);
 }
 END_TEST
+
+TEST(no_lane_lies_outside_the_domain_of_a_half_function) {
+    const struct strings *tests = swept_tests("math/half_[sct][ioa][ns]/f32");
+    ck_assert_uint_eq(tests->count, 3);
+    for (size_t t = 0; t < tests->count; t++) {
+        const struct operation operation = test_operation(tests->items[t], 4);
+        struct sampler sampler = sampler_new(&operation, 1);
+        real largest = 0;
+        for (uint64_t i = 0; i < 20000; i++) {
+            struct input input;
+            sample(&sampler, i, &input);
+            largest = fmaxl(largest, fabsl(input.x[0]));
+        }
+        ck_assert_ldouble_eq(largest, 65536);
+        sampler_free(&sampler);
+    }
+}
+END_TEST

@@ -141,14 +141,14 @@ TEST(neighbouring_operands_are_judged_one_by_one) {
 }
 END_TEST
 
-TEST_EACH(blocks_are_judged_as_mpfr_would, 6) {
+TEST_EACH(blocks_are_judged_as_mpfr_would, 8) {
     static const char *const flag_sets[] = {"", "-cl-fp32-correctly-rounded-divide-sqrt -cl-denorms-are-zero",
                                             "-cl-no-signed-zeros -cl-finite-math-only",
                                             "-cl-fast-relaxed-math"};
-    const struct device device = test_device(FULL);
-    const struct strings *tests =
-        swept_tests((const char *[]){"math/*/f32", "math/*/f64", "math/*/f16", "convert/[dfhlv]*/[fi]64",
-                                     "integer/*/i64", "relational/*/f32"}[_i]);
+    const struct device device = test_device(_i < 6 ? FULL : EMBEDDED);
+    const struct strings *tests = swept_tests(
+        (const char *[]){"math/*/f32", "math/*/f64", "math/*/f16", "convert/[dfhlv]*/[fi]64", "integer/*/i64",
+                         "relational/*/f32", "convert/v*/f*", "math/[m]*/f32"}[_i]);
     const void *operands[MAX_OPERANDS];
     for (int k = 0; k < MAX_OPERANDS; k++)
         operands[k] = trial.operands[k];
