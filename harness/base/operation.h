@@ -13,6 +13,8 @@
 
 enum { MAX_OPERANDS = 16, MAX_RESULTS = 4 };
 
+#define TYPE_BIT(type) (1U << (type))
+
 /* The type of an argument or result, relative to the type that the test is named after. */
 enum role {
     NO_ROLE,
@@ -53,9 +55,10 @@ enum limit_kind {
 
 struct limit {
     enum limit_kind kind;
-    double ulps, ulps_per_lane;
+    double ulps, per_lane; /* so many more for each component of a geometric function's vectors */
 };
 
+/* The embedded profile has the limit of the full one unless it is given. */
 struct limits {
     struct limit f32, f32_embedded, f64, f16, f16_embedded;
 };
@@ -91,13 +94,15 @@ struct random;
 struct function {
     const char *name;
     const struct signature *signature;
-    const char *spelling; /* in OpenCL C, if not the name: a macro of kernels/sweep/operators.cl */
-    const char *needs;    /* an extension, or "2.0" for that OpenCL C */
+    const char *spelling;  /* in OpenCL C, if not the name: a macro of kernels/sweep/operators.cl */
+    const char *extension; /* that it needs */
+    int c_version;         /* the OpenCL C that it came with, such as 200; 0 for 1.1 or earlier */
+    unsigned types; /* outside math/: TYPE_BIT(t) for each type that has it; 0 for all of the family's */
 
-    /* The answer, three ways. `fast` (an enum vector_function) screens f32. A `wide` is good to 2^-58 and
-     * screens the rest; an `exact` settles. Without an `exact`, the `wide` is exact. Results are y[0...];
-     * an integer result of NAN is one for which any value will do. */
-    int fast;
+    /* The answer, three ways. `fast` names a function of harness/simd, which screens f32 if there is one. A
+     * `wide` is good to 2^-58 and screens the rest; an `exact` settles. Without an `exact`, the `wide` is
+     * exact. Results are y[0...]; an integer result of NAN is one for which any value will do. */
+    const char *fast;
     real (*wide1)(real);
     real (*wide2)(real, real);
     void (*wide)(const struct operation *, const struct input *, real *y);
@@ -126,6 +131,7 @@ struct function {
     bool always_flushes;    /* half_ and native_ functions */
     bool basic;             /* an operator, to which the embedded profile grants more */
     bool flag_rounds_it;    /* -cl-fp32-correctly-rounded-divide-sqrt */
+    bool estimated;         /* under unsafe math, compilers compute f32 from an estimate and a Newton step */
 
     struct range usual[2]; /* where people use it; the second serves further arguments. {0, 0}: a default */
     /* Makes hard operands out of the ordinary ones in `x`: cancellation, ties, overflow. */

@@ -30,11 +30,11 @@ struct finding {
     double ulps;      /* NAN if the error is not finite */
     double share;     /* of the limit */
     int result;       /* the one that the finding is about */
-    real want;        /* the legal answer that it was measured from */
+    real want;        /* the allowed answer that it was measured from */
     bool alternative; /* that is one of the function's alternatives */
 };
 
-/* Judges by the best of all legal outcomes. `answer` is for `input`, which is_defined. */
+/* Judges by the best of all allowed outcomes. `answer` is for `input`, which is_defined. */
 struct finding judge(const struct operation *operation, const struct rules *rules, const struct input *input,
                      const real *got, const struct answer *answer);
 /* The same with MPFR's answer, for any input. Never TOO_CLOSE. */

@@ -12,9 +12,10 @@ static struct limit listed_limit(const struct operation *operation, bool embedde
                                                                                             : LIMIT_EXACT};
     if (operation->type == F64)
         return limits->f64;
-    if (operation->type == F16)
-        return embedded ? limits->f16_embedded : limits->f16;
-    return embedded ? limits->f32_embedded : limits->f32;
+    const struct limit looser = operation->type == F16 ? limits->f16_embedded : limits->f32_embedded;
+    if (embedded && looser.kind != LIMIT_ABSENT)
+        return looser;
+    return operation->type == F16 ? limits->f16 : limits->f32;
 }
 
 /* The relaxed table came with OpenCL C 2.0, and covers f32 alone. */
@@ -74,7 +75,7 @@ struct rules rules_for(const struct operation *operation, const struct device *d
     const struct limit limit = listed_limit(operation, device->embedded);
     struct rules rules = {
         .kind = limit.kind,
-        .bound = {.ulps = limit.ulps + limit.ulps_per_lane * operation->lanes, .most = function->most},
+        .bound = {.ulps = limit.ulps + limit.per_lane * operation->lanes, .most = function->most},
         .rounding = rounding_for(operation, device),
         .flush_operands = flushable(operation, operation->operands, operation->operand_count, device, flags),
         .flush_results = flushable(operation, operation->results, operation->result_count, device, flags),

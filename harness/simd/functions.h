@@ -9,6 +9,7 @@
 #include <sleef.h>
 
 #include "harness/simd/lanes.h"
+#include "harness/simd/simd.h"
 
 #define ABOVE (1 + 0x1p-47)
 #define BELOW (1 - 0x1p-47)
@@ -23,7 +24,22 @@
 #define TAIL(x, edge, answer, general) EITHER((magnitude(x) >= (edge)) & is_finite(x), answer, general)
 /* Outside `domain`, and for NaN, the answer is NaN. */
 #define WITHIN(domain, general) EITHER(~(domain), all_of(NAN), general)
-#define FUNCTION(name) INLINE lanes lanes_##name
+
+/* These open the definition of lanes_NAME, and enter its loop in the table that vector_oracle_for searches.
+ * The linker gathers that table: a constructor here could hold instructions that the processor lacks. */
+#define DEFINE(name, parameters, ...)                                                                        \
+    INLINE lanes lanes_##name parameters;                                                                    \
+    static void loop_##name(double *const *x, double *const *y, size_t count) {                              \
+        double *first = x[0], *result = y[0];                                                                \
+        EACH_VECTOR AT(result) = lanes_##name(__VA_ARGS__);                                                  \
+    }                                                                                                        \
+    static const struct vector_oracle entry_##name                                                           \
+        __attribute__((used, aligned(8), section("vector_oracles"))) = {&PATH, #name, loop_##name};          \
+    INLINE lanes lanes_##name
+#define UNARY(name) DEFINE(name, (lanes), AT(first))
+#define BINARY(name) DEFINE(name, (lanes, lanes), AT(first), AT(x[1]))
+#define TERNARY(name) DEFINE(name, (lanes, lanes, lanes), AT(first), AT(x[1]), AT(x[2]))
+#define TWO_RESULTS(name) DEFINE(name, (lanes, lanes *), AT(first), &AT(y[1]))
 
 /* 1 + t for a small t, but never closer to 1 than ABOVE or BELOW unless t is 0. */
 INLINE lanes near_one(lanes t) {
@@ -36,7 +52,7 @@ INLINE lanes by_sign(lanes x, double negative, double positive) {
 
 /* clang-format off */
 #define EXPONENTIAL(name, log_of_base)                                                                       \
-    FUNCTION(name)(lanes x) {                                                                                \
+    UNARY(name)(lanes x) {                                                                                   \
         return EITHER(magnitude(x) < 0x1p-26, near_one((log_of_base) * x),                                   \
                       TAIL(x, 200, by_sign(x, TINY_RESULT, HUGE_RESULT), SLEEF1(name, u10, x)));             \
     }
@@ -44,61 +60,61 @@ EXPONENTIAL(exp, 1.0)
 EXPONENTIAL(exp2, M_LN2)
 EXPONENTIAL(exp10, M_LN10)
 
-FUNCTION(expm1)(lanes x) {
+UNARY(expm1)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-26, x * near_one(0.5 * x),
                   EITHER(((x < -32) | (x > 200)) & is_finite(x), by_sign(x, -BELOW, HUGE_RESULT), SLEEF1(expm1, u10, x)));
 }
-FUNCTION(log)(lanes x) { return WITHIN(x >= 0, SLEEF1(log, u35, x)); }
-FUNCTION(log2)(lanes x) { return WITHIN(x >= 0, SLEEF1(log2, u10, x)); }
-FUNCTION(log10)(lanes x) { return lanes_log(x) * M_LOG10E; }
-FUNCTION(log1p)(lanes x) {
+UNARY(log)(lanes x) { return WITHIN(x >= 0, SLEEF1(log, u35, x)); }
+UNARY(log2)(lanes x) { return WITHIN(x >= 0, SLEEF1(log2, u10, x)); }
+UNARY(log10)(lanes x) { return lanes_log(x) * M_LOG10E; }
+UNARY(log1p)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-26, x * near_one(-0.5 * x), WITHIN(x >= -1, SLEEF1(log1p, u10, x)));
 }
 
-FUNCTION(sin)(lanes x) { return ODD(x, 1, SLEEF1(sin, u35, x)); }
-FUNCTION(cos)(lanes x) { return EITHER(magnitude(x) < 0x1p-20, near_one(-0.5 * x * x), SLEEF1(cos, u35, x)); }
-FUNCTION(tan)(lanes x) { return ODD(x, 1, SLEEF1(tan, u35, x)); }
-FUNCTION(asin)(lanes x) { return ODD(x, 1, WITHIN(magnitude(x) <= 1, SLEEF1(asin, u35, x))); }
-FUNCTION(acos)(lanes x) {
+UNARY(sin)(lanes x) { return ODD(x, 1, SLEEF1(sin, u35, x)); }
+UNARY(cos)(lanes x) { return EITHER(magnitude(x) < 0x1p-20, near_one(-0.5 * x * x), SLEEF1(cos, u35, x)); }
+UNARY(tan)(lanes x) { return ODD(x, 1, SLEEF1(tan, u35, x)); }
+UNARY(asin)(lanes x) { return ODD(x, 1, WITHIN(magnitude(x) <= 1, SLEEF1(asin, u35, x))); }
+UNARY(acos)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-24, M_PI_2 - x, WITHIN(magnitude(x) <= 1, SLEEF1(acos, u35, x)));
 }
-FUNCTION(atan)(lanes x) { return ODD(x, 1, TAIL(x, 0x1p48, by_sign(x, -M_PI_2, M_PI_2), SLEEF1(atan, u35, x))); }
-FUNCTION(asinpi)(lanes x) { return lanes_asin(x) / M_PI; }
-FUNCTION(acospi)(lanes x) { return EITHER(magnitude(x) < 0x1p-24, 0.5 * near_one(-M_2_PI * x), lanes_acos(x) / M_PI); }
-FUNCTION(atanpi)(lanes x) { return TAIL(x, 0x1p46, by_sign(x, -0.5 * BELOW, 0.5 * BELOW), lanes_atan(x) / M_PI); }
-FUNCTION(atan2)(lanes y, lanes x) { return SLEEF2(atan2, u10, y, x); }
-FUNCTION(atan2pi)(lanes y, lanes x) { return lanes_atan2(y, x) / M_PI; }
+UNARY(atan)(lanes x) { return ODD(x, 1, TAIL(x, 0x1p48, by_sign(x, -M_PI_2, M_PI_2), SLEEF1(atan, u35, x))); }
+UNARY(asinpi)(lanes x) { return lanes_asin(x) / M_PI; }
+UNARY(acospi)(lanes x) { return EITHER(magnitude(x) < 0x1p-24, 0.5 * near_one(-M_2_PI * x), lanes_acos(x) / M_PI); }
+UNARY(atanpi)(lanes x) { return TAIL(x, 0x1p46, by_sign(x, -0.5 * BELOW, 0.5 * BELOW), lanes_atan(x) / M_PI); }
+BINARY(atan2)(lanes y, lanes x) { return SLEEF2(atan2, u10, y, x); }
+BINARY(atan2pi)(lanes y, lanes x) { return lanes_atan2(y, x) / M_PI; }
 
-FUNCTION(rint)(lanes x) { return ROUND(x, NEAREST_INT); }
-FUNCTION(floor)(lanes x) { return ROUND(x, NEG_INF); }
-FUNCTION(ceil)(lanes x) { return ROUND(x, POS_INF); }
-FUNCTION(trunc)(lanes x) { return ROUND(x, ZERO); }
-FUNCTION(round)(lanes x) { return with_sign(lanes_floor(magnitude(x) + 0.5), x); }
+UNARY(rint)(lanes x) { return ROUND(x, NEAREST_INT); }
+UNARY(floor)(lanes x) { return ROUND(x, NEG_INF); }
+UNARY(ceil)(lanes x) { return ROUND(x, POS_INF); }
+UNARY(trunc)(lanes x) { return ROUND(x, ZERO); }
+UNARY(round)(lanes x) { return with_sign(lanes_floor(magnitude(x) + 0.5), x); }
 
 /* Exact, in [-1, 1]. */
 INLINE lanes modulo_two(lanes x) { return x - 2 * lanes_rint(0.5 * x); }
-FUNCTION(sinpi)(lanes x) {
+UNARY(sinpi)(lanes x) {
     lanes turn = modulo_two(x);
     return ODD(x, M_PI, EITHER(turn == lanes_rint(turn), with_sign(all_of(0), x), SLEEF1(sinpi, u05, turn)));
 }
-FUNCTION(cospi)(lanes x) {
+UNARY(cospi)(lanes x) {
     lanes turn = modulo_two(x);
     return EITHER(magnitude(turn) < 0x1p-22, near_one(-0.5 * M_PI * M_PI * turn * turn),
                   choose(magnitude(turn) == 0.5, all_of(0), SLEEF1(cospi, u05, turn)));
 }
-FUNCTION(tanpi)(lanes x) { return lanes_sinpi(x) / lanes_cospi(x); }
+UNARY(tanpi)(lanes x) { return lanes_sinpi(x) / lanes_cospi(x); }
 
-FUNCTION(sinh)(lanes x) { return ODD(x, 1, TAIL(x, 200, by_sign(x, -HUGE_RESULT, HUGE_RESULT), SLEEF1(sinh, u35, x))); }
-FUNCTION(cosh)(lanes x) {
+UNARY(sinh)(lanes x) { return ODD(x, 1, TAIL(x, 200, by_sign(x, -HUGE_RESULT, HUGE_RESULT), SLEEF1(sinh, u35, x))); }
+UNARY(cosh)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-20, near_one(0.5 * x * x), TAIL(x, 200, all_of(HUGE_RESULT), SLEEF1(cosh, u35, x)));
 }
-FUNCTION(tanh)(lanes x) { return ODD(x, 1, TAIL(x, 16, by_sign(x, -BELOW, BELOW), SLEEF1(tanh, u35, x))); }
-FUNCTION(asinh)(lanes x) { return ODD(x, 1, TAIL(x, 0x1p24, with_sign(lanes_log(2 * magnitude(x)), x), SLEEF1(asinh, u10, x))); }
-FUNCTION(acosh)(lanes x) { return WITHIN(x >= 1, TAIL(x, 0x1p24, lanes_log(2 * x), SLEEF1(acosh, u10, x))); }
-FUNCTION(atanh)(lanes x) { return ODD(x, 1, WITHIN(magnitude(x) <= 1, SLEEF1(atanh, u10, x))); }
+UNARY(tanh)(lanes x) { return ODD(x, 1, TAIL(x, 16, by_sign(x, -BELOW, BELOW), SLEEF1(tanh, u35, x))); }
+UNARY(asinh)(lanes x) { return ODD(x, 1, TAIL(x, 0x1p24, with_sign(lanes_log(2 * magnitude(x)), x), SLEEF1(asinh, u10, x))); }
+UNARY(acosh)(lanes x) { return WITHIN(x >= 1, TAIL(x, 0x1p24, lanes_log(2 * x), SLEEF1(acosh, u10, x))); }
+UNARY(atanh)(lanes x) { return ODD(x, 1, WITHIN(magnitude(x) <= 1, SLEEF1(atanh, u10, x))); }
 
-FUNCTION(erf)(lanes x) { return ODD(x, M_2_SQRTPI, TAIL(x, 5.5, by_sign(x, -BELOW, BELOW), SLEEF1(erf, u10, x))); }
-FUNCTION(erfc)(lanes x) {
+UNARY(erf)(lanes x) { return ODD(x, M_2_SQRTPI, TAIL(x, 5.5, by_sign(x, -BELOW, BELOW), SLEEF1(erf, u10, x))); }
+UNARY(erfc)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-24, near_one(-M_2_SQRTPI * x),
                   EITHER(((x < -5.5) | (x > 12)) & is_finite(x), by_sign(x, 2 * BELOW, TINY_RESULT), SLEEF1(erfc, u15, x)));
 }
@@ -107,7 +123,7 @@ FUNCTION(erfc)(lanes x) {
 INLINE mask is_gamma_pole(lanes x) { return (x <= 0) & (x == lanes_rint(x)); }
 /* Of gamma between its poles. */
 INLINE lanes gamma_sign(lanes x) { return choose((x < 0) & (modulo_two(x) < 0), all_of(-1), all_of(1)); }
-FUNCTION(tgamma)(lanes x) {
+UNARY(tgamma)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-26, 1 / x - EULER_GAMMA,
                   WITHIN(~is_gamma_pole(x) & ~is_nan(x),
                          TAIL(x, 64, gamma_sign(x) * by_sign(x, TINY_RESULT, HUGE_RESULT), SLEEF1(tgamma, u10, x))));
@@ -120,7 +136,7 @@ INLINE lanes any_lgamma(lanes x) {
             y[lane] = lgamma_r(x[lane], &sign);
     return y;
 }
-FUNCTION(lgamma)(lanes x) {
+UNARY(lgamma)(lanes x) {
     const double half_log_two_pi = 0x1.d67f1c864beb5p-1;
     return EITHER(is_gamma_pole(x), all_of(INFINITY),
                   EITHER(magnitude(x) < 0x1p-24, -lanes_log(magnitude(x)) - EULER_GAMMA * x,
@@ -128,61 +144,60 @@ FUNCTION(lgamma)(lanes x) {
                               choose((x == 1) | (x == 2), all_of(0), any_lgamma(x)))));
 }
 
-FUNCTION(sqrt)(lanes x) { return SQRT(x); }
-FUNCTION(rsqrt)(lanes x) { return 1 / SQRT(x); }
-FUNCTION(cbrt)(lanes x) { return choose(is_finite(x) & (x != 0), SLEEF1(cbrt, u35, x), x); }
-FUNCTION(reciprocal)(lanes x) { return 1 / x; }
-FUNCTION(fabs)(lanes x) { return magnitude(x); }
-FUNCTION(degrees)(lanes x) { return x * (180 / M_PI); }
-FUNCTION(radians)(lanes x) { return x * (M_PI / 180); }
-FUNCTION(sign)(lanes x) { return choose(is_nan(x), all_of(0), choose(x == 0, x, by_sign(x, -1, 1))); }
-FUNCTION(nan)(lanes code) { (void)code; return all_of(NAN); }
-FUNCTION(logb)(lanes x) {
+UNARY(sqrt)(lanes x) { return SQRT(x); }
+UNARY(rsqrt)(lanes x) { return 1 / SQRT(x); }
+UNARY(cbrt)(lanes x) { return choose(is_finite(x) & (x != 0), SLEEF1(cbrt, u35, x), x); }
+UNARY(reciprocal)(lanes x) { return 1 / x; }
+UNARY(fabs)(lanes x) { return magnitude(x); }
+UNARY(degrees)(lanes x) { return x * (180 / M_PI); }
+UNARY(radians)(lanes x) { return x * (M_PI / 180); }
+UNARY(sign)(lanes x) { return choose(is_nan(x), all_of(0), choose(x == 0, x, by_sign(x, -1, 1))); }
+UNARY(nan)(lanes code) { (void)code; return all_of(NAN); }
+UNARY(logb)(lanes x) {
     lanes field = (lanes)(((mask)magnitude(x) >> 52) | (mask)all_of(0x1p52)) - 0x1p52;
     return choose(x == 0, all_of(-INFINITY), choose(is_finite(x), field - 1023, magnitude(x)));
 }
-FUNCTION(ilogb)(lanes x) { return choose(x == 0, all_of(INT32_MIN), choose(is_finite(x), lanes_logb(x), all_of(INT32_MAX))); }
+UNARY(ilogb)(lanes x) { return choose(x == 0, all_of(INT32_MIN), choose(is_finite(x), lanes_logb(x), all_of(INT32_MAX))); }
 
-FUNCTION(add)(lanes x, lanes y) { return x + y; }
-FUNCTION(subtract)(lanes x, lanes y) { return x - y; }
-FUNCTION(multiply)(lanes x, lanes y) { return x * y; }
-FUNCTION(divide)(lanes x, lanes y) { return x / y; }
-FUNCTION(fma)(lanes x, lanes y, lanes z) { return x * y + z; } /* the product is exact */
-FUNCTION(copysign)(lanes x, lanes y) { return with_sign(x, y); }
-FUNCTION(fdim)(lanes x, lanes y) { return choose(x <= y, all_of(0), x - y); }
-FUNCTION(fmax)(lanes x, lanes y) { return choose((x < y) | is_nan(x), y, x); }
-FUNCTION(fmin)(lanes x, lanes y) { return choose((y < x) | is_nan(x), y, x); }
-FUNCTION(hypot)(lanes x, lanes y) {
+BINARY(add)(lanes x, lanes y) { return x + y; }
+BINARY(subtract)(lanes x, lanes y) { return x - y; }
+BINARY(multiply)(lanes x, lanes y) { return x * y; }
+BINARY(divide)(lanes x, lanes y) { return x / y; }
+TERNARY(fma)(lanes x, lanes y, lanes z) { return x * y + z; } /* the product is exact */
+BINARY(copysign)(lanes x, lanes y) { return with_sign(x, y); }
+BINARY(fdim)(lanes x, lanes y) { return choose(x <= y, all_of(0), x - y); }
+BINARY(fmax)(lanes x, lanes y) { return choose((x < y) | is_nan(x), y, x); }
+BINARY(fmin)(lanes x, lanes y) { return choose((y < x) | is_nan(x), y, x); }
+BINARY(hypot)(lanes x, lanes y) {
     return choose((magnitude(x) == INFINITY) | (magnitude(y) == INFINITY), all_of(INFINITY), SQRT(x * x + y * y));
 }
-FUNCTION(pow)(lanes x, lanes y) { return SLEEF2(pow, u10, x, y); }
-FUNCTION(powr)(lanes x, lanes y) {
+BINARY(pow)(lanes x, lanes y) { return SLEEF2(pow, u10, x, y); }
+BINARY(powr)(lanes x, lanes y) {
     mask indefinite = ((y == 0) & ((x == 0) | (x == INFINITY))) | ((x == 1) & ~is_finite(y));
     return WITHIN((x >= 0) & ~is_nan(y) & ~indefinite, lanes_pow(magnitude(x), y));
 }
-FUNCTION(rootn)(lanes x, lanes n) {
+BINARY(rootn)(lanes x, lanes n) {
     mask odd = modulo_two(n) != 0;
     lanes root = lanes_pow(magnitude(x), 1 / n);
     return WITHIN((n != 0) & (odd | (x >= 0)), choose(odd, with_sign(root, x), root));
 }
 
-/* These have a second result. */
-FUNCTION(sincos)(lanes x, lanes *cosine) { *cosine = lanes_cos(x); return lanes_sin(x); }
-FUNCTION(modf)(lanes x, lanes *whole) {
+TWO_RESULTS(sincos)(lanes x, lanes *cosine) { *cosine = lanes_cos(x); return lanes_sin(x); }
+TWO_RESULTS(modf)(lanes x, lanes *whole) {
     *whole = lanes_trunc(x);
     return with_sign(choose(x == *whole, all_of(0), x - *whole), x);
 }
-FUNCTION(fract)(lanes x, lanes *whole) {
+TWO_RESULTS(fract)(lanes x, lanes *whole) {
     *whole = lanes_floor(x);
     lanes part = x - *whole;
     return choose((x == 0) | (magnitude(x) == INFINITY), with_sign(all_of(0), x), choose(part > 0x1.fffffep-1, all_of(0x1.fffffep-1), part));
 }
-FUNCTION(frexp)(lanes x, lanes *exponent) {
+TWO_RESULTS(frexp)(lanes x, lanes *exponent) {
     mask ordinary = is_finite(x) & (x != 0);
     *exponent = choose(ordinary, lanes_logb(x) + 1, all_of(0));
     return choose(ordinary, (lanes)(((mask)x & ~EXPONENT_BITS) | (mask)all_of(0.5)), x);
 }
-FUNCTION(lgamma_r)(lanes x, lanes *sign) {
+TWO_RESULTS(lgamma_r)(lanes x, lanes *sign) {
     *sign = choose(x > -INFINITY, choose(is_gamma_pole(x), all_of(0), gamma_sign(x)), all_of(NAN));
     return lanes_lgamma(x);
 }

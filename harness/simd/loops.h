@@ -24,24 +24,6 @@ static void widen(enum type type, const void *values, double *x, size_t count) {
     }
 }
 
-#define LOOP(name, ...)                                                                                      \
-    case VECTOR_##name:                                                                                      \
-        EACH_VECTOR AT(result) = lanes_##name(__VA_ARGS__);                                                  \
-        break;
-#define LOOP_ONE(name) LOOP(name, AT(first))
-#define LOOP_TWO(name) LOOP(name, AT(first), AT(x[1]))
-#define LOOP_THREE(name) LOOP(name, AT(first), AT(x[1]), AT(x[2]))
-#define LOOP_PAIR(name) LOOP(name, AT(first), &AT(y[1]))
-
-static void oracle(enum vector_function function, double *const *x, double *const *y, size_t count) {
-    double *first = x[0], *result = y[0];
-    switch (function) {
-        VECTOR_FUNCTIONS(LOOP_ONE, LOOP_TWO, LOOP_THREE, LOOP_PAIR)
-    default:
-        break;
-    }
-}
-
 /* The bits of floats that are not negative order as integers, and those of negative ones lie below. */
 static float greatest(const float *errors, size_t count) {
     int32_t most = -1;
@@ -69,5 +51,4 @@ static uint64_t digest(const uint32_t *bits, size_t count, uint64_t seed) {
     return XXH3_64bits_withSeed(alike, count * sizeof *alike, seed);
 }
 
-const struct simd_path PATH = {PATH_NAME, count_up, widen,       oracle, allow,
-                               screen,    greatest, count_above, digest};
+const struct simd_path PATH = {PATH_NAME, count_up, widen, allow, screen, greatest, count_above, digest};

@@ -24,3 +24,18 @@ const struct simd_path *simd_path(void) {
             return *path;
     return simd_paths()[0];
 }
+
+/* The linker's names for the two ends of the section. */
+extern const struct vector_oracle first_oracle[] __asm__("__start_vector_oracles");
+extern const struct vector_oracle oracles_end[] __asm__("__stop_vector_oracles");
+
+const struct vector_oracle *vector_oracle_for(const struct operation *operation) {
+    const char *name = operation->function->fast;
+    if (!name || operation->type != F32)
+        return NULL;
+    const struct simd_path *path = simd_path();
+    for (const struct vector_oracle *oracle = first_oracle; oracle != oracles_end; oracle++)
+        if (oracle->path == path && strcmp(oracle->name, name) == 0)
+            return oracle;
+    return NULL;
+}

@@ -7,7 +7,6 @@
 #include <stdint.h>
 
 #include "harness/judge/rules.h"
-#include "harness/oracle/vector.h"
 
 /* In an array of errors, what is not an error. */
 #define LEFT_OUT (-1.0F)
@@ -21,7 +20,6 @@ struct simd_path {
     void (*count_up)(uint32_t first, uint32_t *bits, size_t count);
     /* From F32, I32 or U32. */
     void (*widen)(enum type type, const void *values, double *x, size_t count);
-    void (*oracle)(enum vector_function function, double *const *x, double *const *y, size_t count);
     /* The ulps that `rules` allow each input, or LEFT_OUT. */
     void (*allow)(const struct rules *rules, double *const *x, int operand_count, const double *want,
                   float *allowed, size_t count);
@@ -39,5 +37,15 @@ struct simd_path {
 const struct simd_path *const *simd_paths(void);
 /* The best one, or the one that $CLGAUGE_SIMD names: avx512, avx2 or portable. */
 const struct simd_path *simd_path(void);
+
+/* A function on `count` inputs, to within FAST_SLACK. Operands and results are doubles, integers too. */
+struct vector_oracle {
+    const struct simd_path *path;
+    const char *name;
+    void (*run)(double *const *x, double *const *y, size_t count);
+};
+
+/* On simd_path(). NULL unless the operation is of f32, and functions.h has what its `fast` names. */
+const struct vector_oracle *vector_oracle_for(const struct operation *operation);
 
 extern const struct simd_path simd_avx512, simd_avx2, simd_portable;

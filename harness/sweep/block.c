@@ -6,14 +6,14 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/judge/forecast.h"
+#include "harness/judge/scalar_screen.h"
 #include "harness/simd/simd.h"
 
 /* As a check on the screening oracles, MPFR confirms the first failures of the first blocks, and later of one
  * block in so many. Should it overturn one, it settles all that follow in the block. */
 enum { CONFIRMED_FAILURES = 2, CONFIRMED_BLOCKS = 128 };
 
-struct block {
+struct input_block {
     _Alignas(64) double x[3][BLOCK], y[2][BLOCK]; /* the vector oracle's */
     _Alignas(64) float errors[BLOCK], allowed[BLOCK], shares[BLOCK];
     float first_errors[BLOCK]; /* by the screen, of the first of two results */
@@ -22,46 +22,47 @@ struct block {
     uint16_t slots[BLOCK];
     bool defined[BLOCK], is_settled[BLOCK];
     struct answer *wide, *settled;
-    struct forecast *forecasts;
+    struct prepared_answer *prepared;
 
     const struct operation *operation;
     const struct simd_path *simd;
-    bool fast, all_defined, one_slot, any_settled;
+    const struct vector_oracle *fast; /* NULL if `wide` screens */
+    bool all_defined, one_slot, any_settled;
     const struct rules *allowed_for; /* the rules that `allowed` is filled for */
     const void *operands[MAX_OPERANDS];
     size_t count;
     uint64_t position;
 };
 
-struct block *block_new(const struct operation *operation) {
-    struct block *block = allocate_aligned(sizeof *block);
+struct input_block *block_new(const struct operation *operation) {
+    struct input_block *block = allocate_aligned(sizeof *block);
     block->operation = operation;
     block->simd = simd_path();
-    block->fast = operation->function->fast && operation->type == F32;
+    block->fast = vector_oracle_for(operation);
     block->wide = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->wide);
-    block->forecasts = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->forecasts);
+    block->prepared = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->prepared);
     block->settled = reallocate(NULL, BLOCK, sizeof *block->settled);
     block->allowed_for = NULL;
     block->any_settled = true;
     return block;
 }
 
-void block_free(struct block *block) {
+void block_free(struct input_block *block) {
     if (!block)
         return;
     free(block->wide);
-    free(block->forecasts);
+    free(block->prepared);
     free(block->settled);
     free(block);
 }
 
-static void read_input(const struct block *block, size_t i, struct input *input) {
+static void read_input(const struct input_block *block, size_t i, struct input *input) {
     for (int k = 0; k < block->operation->operand_count; k++)
         input->bits[k] = load_bits(block->operation->operands[k], block->operands[k], i);
     input_decode(block->operation, input);
 }
 
-static void find_slots(struct block *block, bool in_order) {
+static void find_slots(struct input_block *block, bool in_order) {
     const enum type type = block->operation->operands[0];
     const uint32_t *bits = block->operands[0];
     block->one_slot =
@@ -72,7 +73,7 @@ static void find_slots(struct block *block, bool in_order) {
         block->slots[i] = (uint16_t)binade_slot(value_of(type, load_bits(type, bits, i)));
 }
 
-void block_load(struct block *block, const void *const *operands, uint64_t position, size_t count) {
+void block_load(struct input_block *block, const void *const *operands, uint64_t position, size_t count) {
     const struct operation *operation = block->operation;
     if (!operands)
         block->simd->count_up((uint32_t)position, block->counted, BLOCK);
@@ -87,9 +88,8 @@ void block_load(struct block *block, const void *const *operands, uint64_t posit
     if (block->fast) {
         for (int k = 0; k < operation->operand_count; k++)
             block->simd->widen(operation->operands[k], block->operands[k], block->x[k], BLOCK);
-        block->simd->oracle((enum vector_function)operation->function->fast,
-                            (double *[]){block->x[0], block->x[1], block->x[2]},
-                            (double *[]){block->y[0], block->y[1]}, BLOCK);
+        block->fast->run((double *[]){block->x[0], block->x[1], block->x[2]},
+                         (double *[]){block->y[0], block->y[1]}, BLOCK);
     }
     block->all_defined = true;
     for (size_t i = 0; i < count && (!block->fast || operation->function->defined); i++) {
@@ -99,17 +99,17 @@ void block_load(struct block *block, const void *const *operands, uint64_t posit
         block->all_defined &= block->defined[i];
         if (block->defined[i] && !block->fast) {
             block->wide[i] = wide_answer(operation, &input);
-            forecast_make(operation, &input, &block->wide[i], &block->forecasts[i]);
+            prepare_answer(operation, &input, &block->wide[i], &block->prepared[i]);
         }
     }
 }
 
 /* One output being judged. */
 struct pass {
-    struct block *block;
+    struct input_block *block;
     const struct rules *rules;
     const void *const *results;
-    struct tally *tally;
+    struct error_tally *tally;
     int confirmations; /* still owed */
     bool unwritten;    /* the whole block holds the poison */
     /* Where only the answer and the result matter, a fault that repeats is not worked out anew each time. */
@@ -118,17 +118,17 @@ struct pass {
     struct finding precedent_finding;
 };
 
-static void testify(const struct pass *pass, struct witness *witness, float badness, size_t i) {
+static void keep_if_worse(const struct pass *pass, struct worst_input *kept, float badness, size_t i) {
     const struct operation *operation = pass->block->operation;
-    if (!witness_yields(witness, badness, pass->block->position + i))
+    if (!is_worse_than(kept, badness, pass->block->position + i))
         return;
-    *witness = (struct witness){.badness = badness, .position = pass->block->position + i};
+    *kept = (struct worst_input){.badness = badness, .position = pass->block->position + i};
     for (int r = 0; r < operation->result_count; r++)
-        witness->got[r] = load_bits(operation->results[r], pass->results[r], i);
+        kept->got[r] = load_bits(operation->results[r], pass->results[r], i);
 }
 
 static struct finding settle(struct pass *pass, size_t i, const struct input *input, const real *got) {
-    struct block *block = pass->block;
+    struct input_block *block = pass->block;
     if (!block->is_settled[i])
         block->settled[i] = settled_answer(block->operation, input);
     block->is_settled[i] = block->any_settled = true;
@@ -165,7 +165,7 @@ static bool follows_precedent(const struct pass *pass, size_t i) {
 static struct finding decide(struct pass *pass, size_t i) {
     if (follows_precedent(pass, i))
         return pass->precedent_finding;
-    struct block *block = pass->block;
+    struct input_block *block = pass->block;
     const struct operation *operation = block->operation;
     struct input input;
     real got[MAX_RESULTS];
@@ -198,8 +198,8 @@ static float capped(double value) {
 }
 
 static void judge_one(struct pass *pass, size_t i) {
-    struct block *block = pass->block;
-    struct tally *tally = pass->tally;
+    struct input_block *block = pass->block;
+    struct error_tally *tally = pass->tally;
     struct finding finding = decide(pass, i);
     block->errors[i] = block->shares[i] = LEFT_OUT;
     if (finding.standing == NOT_JUDGED)
@@ -214,25 +214,26 @@ static void judge_one(struct pass *pass, size_t i) {
     tally->waived += finding.alternative && block->operation->function->waiver;
     if (finding.standing == IN_BREACH) {
         tally->failures++;
-        testify(pass, &tally->failing, finding.fault == FAULT_UNWRITTEN ? FLT_MAX : capped(finding.share), i);
+        keep_if_worse(pass, &tally->failing,
+                      finding.fault == FAULT_UNWRITTEN ? FLT_MAX : capped(finding.share), i);
     }
 }
 
 static size_t screen_result(const struct pass *pass, int r, bool combine) {
-    struct block *block = pass->block;
+    struct input_block *block = pass->block;
     const struct operation *operation = block->operation;
     return block->simd->screen(pass->rules, operation->operand_count > 1, operation->results[r],
                                pass->results[r], block->y[r], block->allowed, block->errors, combine, BLOCK);
 }
 
 static void allow_for(const struct pass *pass, int r) {
-    struct block *block = pass->block;
+    struct input_block *block = pass->block;
     block->simd->allow(pass->rules, (double *[]){block->x[0], block->x[1], block->x[2]},
                        block->operation->operand_count, block->y[r], block->allowed, BLOCK);
 }
 
 static size_t screen_under_one_limit(const struct pass *pass) {
-    struct block *block = pass->block;
+    struct input_block *block = pass->block;
     const struct rules *rules = pass->rules;
     const bool is_constant = !rules->finite_only && rules->bound.most == 0 && rules->kind != LIMIT_NONE;
     if (!is_constant || !block->allowed_for || !rules_equal(block->allowed_for, rules))
@@ -247,7 +248,7 @@ static size_t screen_under_one_limit(const struct pass *pass) {
 
 /* An absolute limit is another number of ulps for each result. The one that uses more of it counts. */
 static size_t screen_under_varying_limit(const struct pass *pass) {
-    struct block *block = pass->block;
+    struct input_block *block = pass->block;
     block->allowed_for = NULL;
     allow_for(pass, 0);
     size_t undecided = screen_result(pass, 0, false);
@@ -273,8 +274,8 @@ static size_t screen(const struct pass *pass) {
     return rules_vary(pass->rules) ? screen_under_varying_limit(pass) : screen_under_one_limit(pass);
 }
 
-static size_t screen_by_forecast(struct pass *pass) {
-    struct block *block = pass->block;
+static size_t screen_scalars(struct pass *pass) {
+    struct input_block *block = pass->block;
     const struct operation *operation = block->operation;
     size_t undecided = 0;
     for (size_t i = 0; i < block->count; i++) {
@@ -282,31 +283,31 @@ static size_t screen_by_forecast(struct pass *pass) {
         for (int r = 0; r < operation->result_count; r++)
             got[r] = load_bits(operation->results[r], pass->results[r], i);
         const double error =
-            block->defined[i] ? forecast_error(operation, pass->rules, &block->forecasts[i], got) : NAN;
+            block->defined[i] ? screened_error(operation, pass->rules, &block->prepared[i], got) : NAN;
         block->errors[i] = isnan(error) ? UNDECIDED : (float)error;
         undecided += isnan(error) != 0;
     }
     return undecided;
 }
 
-/* Finds where the greatest of `values` is only if that would make a new witness. */
-static float find_witness(const struct pass *pass, struct witness *witness, const float *values) {
+/* Finds where the greatest of `values` is only if that would make a new worst input. */
+static float find_worst(const struct pass *pass, struct worst_input *kept, const float *values) {
     float most = pass->block->simd->greatest(values, BLOCK);
-    if (witness_yields(witness, most, pass->block->position)) {
+    if (is_worse_than(kept, most, pass->block->position)) {
         size_t i = 0;
         while (values[i] != most)
             i++;
-        testify(pass, witness, most, i);
+        keep_if_worse(pass, kept, most, i);
     }
     return most;
 }
 
 static void add_up(const struct pass *pass) {
-    const struct block *block = pass->block;
-    struct tally *tally = pass->tally;
-    float most = find_witness(pass, &tally->by_ulps, block->errors);
+    const struct input_block *block = pass->block;
+    struct error_tally *tally = pass->tally;
+    float most = find_worst(pass, &tally->by_ulps, block->errors);
     if (rules_vary(pass->rules))
-        find_witness(pass, &tally->by_share, block->shares);
+        find_worst(pass, &tally->by_share, block->shares);
     size_t remaining = block->simd->count_above(block->errors, LEFT_OUT, BLOCK);
     tally->judged += remaining;
     for (int bucket = 0; remaining > 0; bucket++) {
@@ -329,8 +330,8 @@ static bool holds_only_poison(const void *results, size_t bytes) {
     return i == bytes / 2;
 }
 
-void block_judge(struct block *block, const struct rules *rules, const void *const *results,
-                 struct tally *tally) {
+void block_judge(struct input_block *block, const struct rules *rules, const void *const *results,
+                 struct error_tally *tally) {
     const uint64_t number = block->position / BLOCK;
     struct pass pass = {
         .block = block,
@@ -346,7 +347,7 @@ void block_judge(struct block *block, const struct rules *rules, const void *con
     };
     const bool rounds = type_info[block->operation->results[0]].is_float;
     const bool screened = (rules->rounding == TO_NEAREST || !rounds) && (block->fast || !rules_vary(rules));
-    if (!screened || (block->fast ? screen(&pass) : screen_by_forecast(&pass)) > 0 || !block->all_defined) {
+    if (!screened || (block->fast ? screen(&pass) : screen_scalars(&pass)) > 0 || !block->all_defined) {
         for (size_t i = 0; i < block->count; i++) {
             if (!block->all_defined && !block->defined[i])
                 block->errors[i] = block->shares[i] = LEFT_OUT;
@@ -359,7 +360,7 @@ void block_judge(struct block *block, const struct rules *rules, const void *con
     add_up(&pass);
 }
 
-uint64_t block_digest(struct block *block, const void *const *results) {
+uint64_t block_digest(struct input_block *block, const void *const *results) {
     uint64_t digest = block->position;
     for (int r = 0; r < block->operation->result_count; r++) {
         const enum type type = block->operation->results[r];

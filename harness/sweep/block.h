@@ -7,16 +7,16 @@
 enum { BLOCK = 3072 }; /* inputs: a multiple of every width times the work-group size */
 
 /* One thread's room for one operation. */
-struct block;
+struct input_block;
 
-struct block *block_new(const struct operation *operation);
-void block_free(struct block *block);
+struct input_block *block_new(const struct operation *operation);
+void block_free(struct input_block *block);
 
 /* Takes `count` inputs, the first of which has `position` in the sweep. Each operand has an array of BLOCK
  * values, which must last. Without `operands`, the bits of the only one are the position. */
-void block_load(struct block *block, const void *const *operands, uint64_t position, size_t count);
+void block_load(struct input_block *block, const void *const *operands, uint64_t position, size_t count);
 /* Each result has an array of BLOCK values. `rules` must last as long as the block. */
-void block_judge(struct block *block, const struct rules *rules, const void *const *results,
-                 struct tally *tally);
+void block_judge(struct input_block *block, const struct rules *rules, const void *const *results,
+                 struct error_tally *tally);
 /* Of the defined results. A cell's digest is the sum of its blocks'. */
-uint64_t block_digest(struct block *block, const void *const *results);
+uint64_t block_digest(struct input_block *block, const void *const *results);

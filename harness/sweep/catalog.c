@@ -4,6 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/sample.h"
+#include "harness/simd/simd.h"
 
 enum { SIMULATED_INPUTS = 1536 }; /* an interpreter is a thousand times slower than a processor */
 
@@ -21,6 +22,17 @@ void sweep_add(struct sweep_family *family, struct sweep_test test) {
     if (!test.spelling)
         test.spelling = duplicate(test.function->spelling ? test.function->spelling : test.function->name);
     APPEND(family->tests, family->count, test);
+}
+
+void sweep_add_table(struct sweep_family *family, const char *prefix, const struct function *functions,
+                     size_t count, enum type first, enum type last) {
+    for (const struct function *function = functions; function < functions + count; function++)
+        for (enum type type = first; type <= last; type++)
+            if (!function->types || (function->types & TYPE_BIT(type)))
+                sweep_add(family, (struct sweep_test){.name = format("%s/%s/%s", prefix, function->name,
+                                                                     type_info[type].name),
+                                                      .function = function,
+                                                      .type = type});
 }
 
 void sweep_family_load(struct sweep_family *family) {
@@ -72,10 +84,11 @@ bool sweep_operation(const char *test, const char *variant, int width, struct op
 
 const char *sweep_refusal(const struct operation *operation, const struct device *device,
                           const char *flag_set) {
-    const char *needs = operation->function->needs;
-    if (needs && strcmp(needs, "2.0") == 0 && device->c_version < 200)
-        return "the function needs OpenCL C 2.0";
-    if (needs && strcmp(needs, "2.0") != 0 && !device_has_extension(device, needs))
+    const struct function *function = operation->function;
+    if (device->c_version < function->c_version)
+        return function->c_version < 200 ? "the function needs OpenCL C 1.2"
+                                         : "the function needs OpenCL C 2.0";
+    if (function->extension && !device_has_extension(device, function->extension))
         return "the function needs an extension that the device lacks";
     const enum type types[] = {operation->type, operation->results[0],
                                operation->operands[operation->operand_count - 1]};
@@ -101,8 +114,8 @@ struct extent sweep_extent(const struct operation *operation, const struct setti
         extent.enumerated = UINT64_C(1) << bits;
     /* After an enumeration the samples add no input, only unlike neighbours in a vector. */
     uint64_t usual = family->inputs[extent.enumerated ? QUICK : settings->depth];
-    usual /= family->is_math &&
-                     (operation->type != F32 || (!operation->function->fast && settings->depth != STANDARD))
+    usual /= family->is_math && (operation->type != F32 ||
+                                 (!vector_oracle_for(operation) && settings->depth != STANDARD))
                  ? 8
                  : 1;
     extent.sampled = settings->inputs ? settings->inputs : device->simulated ? SIMULATED_INPUTS : usual;

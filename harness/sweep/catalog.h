@@ -19,6 +19,10 @@ struct sweep_family {
 
 /* Takes over the test's strings. */
 void sweep_add(struct sweep_family *family, struct sweep_test test);
+/* Adds the test PREFIX/FUNCTION/TYPE for each function, at those of the types `first` to `last` that it has.
+ */
+void sweep_add_table(struct sweep_family *family, const char *prefix, const struct function *functions,
+                     size_t count, enum type first, enum type last);
 void sweep_family_register(struct sweep_family *family);
 void sweep_list(struct sweep_family *family, struct strings *names);
 void sweep_plan(struct sweep_family *family, const struct request *request, const struct device *device,
@@ -49,6 +53,11 @@ bool sweep_operation(const char *test, const char *variant, int width, struct op
 /* Why the device cannot run it; NULL if it can. */
 const char *sweep_refusal(const struct operation *operation, const struct device *device,
                           const char *flag_set);
+
+/* Whether it is built with the device's newest -cl-std, since the default language may lack it. */
+static inline bool needs_newer_language(const struct function *function) {
+    return function->extension || function->c_version > 120;
+}
 
 /* An operation's inputs: first every one in order, if they are few enough, then samples. */
 struct extent {

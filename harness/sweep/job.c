@@ -29,14 +29,14 @@ static struct sweep swept(struct task *task, struct sweep_cell *cells, size_t co
         .task = task,
         .operation = &cells->operation,
         .extent = sweep_extent(&cells->operation, &task->settings, &task->device),
-        .entrants = allocate(count, sizeof *sweep.entrants),
+        .scores = allocate(count, sizeof *sweep.scores),
         .profile = *profile,
         .progress_from = (double)cells->index / (double)task->cell_count,
         .progress_to = (double)(cells->index + count) / (double)task->cell_count,
     };
     for (size_t i = 0; i < count; i++)
         if (cells[i].kernel)
-            sweep.entrants[sweep.count++] = (struct entrant){
+            sweep.scores[sweep.count++] = (struct cell_score){
                 .cell = &cells[i], .rules = rules_for(sweep.operation, &task->device, cells[i].flag_set)};
     sweep.sampler = sampler_new(sweep.operation, task->settings.seed);
     if (sweep.count > 0)
@@ -47,13 +47,13 @@ static struct sweep swept(struct task *task, struct sweep_cell *cells, size_t co
 
 static void discard(struct sweep *sweep) {
     sampler_free(&sweep->sampler);
-    free(sweep->entrants);
+    free(sweep->scores);
 }
 
-static bool repeats(const struct sweep *sweep, const struct entrant *entrant, struct sweep_cell *cell,
+static bool repeats(const struct sweep *sweep, const struct cell_score *score, struct sweep_cell *cell,
                     struct profile *profile) {
     struct sweep again = swept(sweep->task, cell, 1, profile);
-    const bool same = again.entrants->digest == entrant->digest;
+    const bool same = again.scores->digest == score->digest;
     discard(&again);
     return same;
 }
@@ -70,13 +70,13 @@ static bool packing_has_failed(const struct sweep_programs *programs, const stru
  * results are wrong, and wrong alike a second time, the function gets a kernel of its own. If it is right
  * there, the compiler's fault is one failure for the program, in the first cell that met it, and the other
  * functions are judged alone. */
-static void report(const struct sweep *sweep, const struct entrant *entrant, struct sweep_programs *programs,
+static void report(const struct sweep *sweep, const struct cell_score *score, struct sweep_programs *programs,
                    struct profile *profile) {
-    struct sweep_cell *cell = &programs->cells[entrant->cell->index];
-    if (!cell->shares_kernel || entrant->tally.failures <= entrant->tally.judged / 2 ||
-        !repeats(sweep, entrant, cell, profile)) {
+    struct sweep_cell *cell = &programs->cells[score->cell->index];
+    if (!cell->shares_kernel || score->tally.failures <= score->tally.judged / 2 ||
+        !repeats(sweep, score, cell, profile)) {
         if (!task_failed(sweep->task))
-            sweep_report(sweep, entrant);
+            sweep_report(sweep, score);
         return;
     }
     const double started = now();
@@ -84,11 +84,11 @@ static void report(const struct sweep *sweep, const struct entrant *entrant, str
     profile->build += now() - started;
     struct sweep alone = swept(sweep->task, cell, 1, profile);
     if (alone.count > 0 && !task_failed(sweep->task)) {
-        cell->right_alone = alone.entrants->tally.failures == 0;
+        cell->right_alone = alone.scores->tally.failures == 0;
         if (cell->right_alone && !packing_has_failed(programs, cell))
-            sweep_report(sweep, entrant);
+            sweep_report(sweep, score);
         else
-            sweep_report(&alone, alone.entrants);
+            sweep_report(&alone, alone.scores);
     }
     discard(&alone);
 }
@@ -97,7 +97,7 @@ static void sweep_cells(struct task *task, struct sweep_programs *programs, size
                         struct profile *profile) {
     struct sweep sweep = swept(task, programs->cells + first, count, profile);
     for (size_t i = 0; i < sweep.count && !task_failed(task); i++)
-        report(&sweep, &sweep.entrants[i], programs, profile);
+        report(&sweep, &sweep.scores[i], programs, profile);
     discard(&sweep);
 }
 

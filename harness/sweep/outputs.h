@@ -15,16 +15,16 @@ struct output {
     char *host; /* valid while it belongs to a batch */
 };
 
-/* What is judged in one go: a chunk's outputs for a run of entrants, as many as the outputs suffice for. */
+/* What is judged in one go: a chunk's outputs for a run of cells, as many as the outputs suffice for. */
 struct batch_of_outputs {
     struct chunk chunk;
-    size_t first, end; /* entrants */
-    size_t *output_of; /* by entrant */
+    size_t first, end; /* cells */
+    size_t *output_of; /* by cell */
     struct output *outputs;
     size_t output_count;
 };
 
-struct rig {
+struct device_side {
     struct sweep *sweep;
     size_t most_blocks, most_outputs;
     uint32_t plane; /* bytes, the same for operands and results */
@@ -39,9 +39,9 @@ struct rig {
     struct batch_of_outputs batches[2];
 };
 
-void rig_open(struct rig *rig, struct sweep *sweep);
-void rig_close(struct rig *rig);
+void device_side_open(struct device_side *side, struct sweep *sweep);
+void device_side_close(struct device_side *side);
 /* Whether chunks of the enumeration need no operands from the host. */
-bool rig_counts_up(const struct rig *rig);
-/* Runs the entrants from `batch->first` on, until all are done or the outputs are used up. */
-void rig_fill(struct rig *rig, struct batch_of_outputs *batch);
+bool device_side_counts_up(const struct device_side *side);
+/* Runs the cells from `batch->first` on, until all are done or the outputs are used up. */
+void device_side_fill(struct device_side *side, struct batch_of_outputs *batch);

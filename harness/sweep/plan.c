@@ -1,11 +1,12 @@
 /* From a request to the jobs of a swept family. */
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "harness/simd/simd.h"
 #include "harness/sweep/catalog.h"
 
 enum { FIRST_PACK = 6 }; /* tests: a small first job brings the first rows soon */
 
-struct planner {
+struct sweep_planner {
     const struct sweep_family *family;
     const struct request *request;
     const struct device *device;
@@ -15,14 +16,14 @@ struct planner {
     const struct sweep_test *last;
 };
 
-static bool is_exhaustive(const struct planner *planner, const struct sweep_test *test) {
+static bool is_exhaustive(const struct sweep_planner *planner, const struct sweep_test *test) {
     const unsigned widths = test->function->signature->widths;
     struct operation operation = operation_of(test, 0, widths ? __builtin_ctz(widths) : 1);
     return sweep_extent(&operation, &planner->request->settings, planner->device).enumerated > UINT16_MAX + 1;
 }
 
 /* What a quick run leaves out of its default flag sets, to spare the compiler. */
-static bool is_spared(const struct planner *planner, const struct sweep_test *test, int width,
+static bool is_spared(const struct sweep_planner *planner, const struct sweep_test *test, int width,
                       const char *flags) {
     const struct request *request = planner->request;
     if (request->settings.depth != QUICK || request->flag_sets.count || !*flags)
@@ -32,14 +33,14 @@ static bool is_spared(const struct planner *planner, const struct sweep_test *te
     return width > 1 && !request->widths;
 }
 
-static void add_cells(struct planner *planner, const struct sweep_test *test, unsigned mixed_form,
+static void add_cells(struct sweep_planner *planner, const struct sweep_test *test, unsigned mixed_form,
                       int width) {
     const struct settings *settings = &planner->request->settings;
     const struct operation operation = operation_of(test, mixed_form, width);
     const struct extent extent = sweep_extent(&operation, settings, planner->device);
-    const double seconds_an_input = planner->device->simulated                          ? 2e-5
-                                    : operation.function->fast && operation.type == F32 ? 3e-9
-                                                                                        : 3e-8;
+    const double seconds_an_input = planner->device->simulated      ? 2e-5
+                                    : vector_oracle_for(&operation) ? 3e-9
+                                                                    : 3e-8;
     char *variant = mixed_form_name(test->function->signature, mixed_form);
     for (size_t i = 0; i < planner->flag_sets.count; i++) {
         const char *flags = planner->flag_sets.items[i];
@@ -53,12 +54,13 @@ static void add_cells(struct planner *planner, const struct sweep_test *test, un
     free(variant);
 }
 
-static void add_test(struct planner *planner, const struct sweep_test *test, struct plan *plan) {
+static void add_test(struct sweep_planner *planner, const struct sweep_test *test, struct plan *plan) {
     const struct signature *signature = test->function->signature;
     const bool quick = planner->request->settings.depth == QUICK, exhaustive = is_exhaustive(planner, test);
     const struct sweep_test *last = planner->last;
     /* Functions that need a newer language are built apart. */
-    if (planner->room == 0 || exhaustive || !last->function->needs != !test->function->needs ||
+    if (planner->room == 0 || exhaustive ||
+        needs_newer_language(last->function) != needs_newer_language(test->function) ||
         (planner->family->is_math && last->type != test->type)) {
         planner->room = exhaustive                          ? 1
                         : !quick                            ? planner->family->deep_pack
@@ -83,8 +85,8 @@ static void add_test(struct planner *planner, const struct sweep_test *test, str
 void sweep_plan(struct sweep_family *family, const struct request *request, const struct device *device,
                 struct plan *plan) {
     sweep_family_load(family);
-    struct planner planner = {family, request, device, request_flag_sets(request, family->bearing),
-                              NULL,   0,       NULL};
+    struct sweep_planner planner = {family, request, device, request_flag_sets(request, family->bearing),
+                                    NULL,   0,       NULL};
     for (size_t i = 0; i < family->count; i++)
         if (request_selects(request, family->tests[i].name))
             add_test(&planner, &family->tests[i], plan);

@@ -4,6 +4,7 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "harness/plan/quirks.h"
 #include "harness/sweep/block.h"
 #include "harness/sweep/catalog.h"
 
@@ -13,7 +14,7 @@ enum {
 };
 
 /* Some cells of one flag set, in one program. */
-struct unit {
+struct build_unit {
     struct sweep_cell **cells;
     size_t count;
     bool packed;
@@ -85,12 +86,12 @@ char *sweep_source(const struct operation *operation, int width) {
     return program_source(&cells, 1, false);
 }
 
-static void blame(struct task *task, const struct unit *unit, bool afresh) {
+static void blame(struct task *task, const struct build_unit *unit, bool afresh) {
     for (size_t i = 0; i < unit->count; i++)
         (afresh && i == 0 ? task_blame : task_blame_also)(task, unit->cells[i]->index);
 }
 
-static void try_build(struct task *task, struct unit *unit, const char *flag_set) {
+static void try_build(struct task *task, struct build_unit *unit, const char *flag_set) {
     char *source = program_source(unit->cells, unit->count, unit->packed);
     unit->program = task_build(task, source, flag_set, &unit->log);
     free(source);
@@ -115,7 +116,7 @@ uint64_t sweep_launch(const struct task *task, const struct sweep_cell *cell, st
 
 /* Some drivers compile a kernel at its first launch. A packed one gets a launch that takes no case, so
  * that a fault there is laid to all of its cells. */
-static void open_kernel(struct task *task, struct sweep_programs *all, const struct unit *unit,
+static void open_kernel(struct task *task, struct sweep_programs *all, const struct build_unit *unit,
                         size_t leader) {
     task_blame(task, unit->cells[leader]->index);
     for (size_t i = leader; i < unit->count; i++)
@@ -136,7 +137,7 @@ static void open_kernel(struct task *task, struct sweep_programs *all, const str
     }
 }
 
-static void open_kernels(struct task *task, struct sweep_programs *all, const struct unit *unit) {
+static void open_kernels(struct task *task, struct sweep_programs *all, const struct build_unit *unit) {
     APPEND(all->programs, all->program_count, unit->program);
     for (size_t i = 0; i < unit->count; i++) {
         size_t leader = leader_of(unit->cells, i, unit->packed);
@@ -150,14 +151,15 @@ static void open_kernels(struct task *task, struct sweep_programs *all, const st
 
 /* A bad flag or a broken kernel file fails every program, and splitting would only repeat that. */
 static bool nothing_builds(struct task *task, const char *flag_set) {
-    struct unit empty = {0};
+    struct build_unit empty = {0};
     try_build(task, &empty, flag_set);
     ocl_program_free(empty.program);
     free(empty.log);
     return !empty.program;
 }
 
-static void finish_unit(struct task *task, struct sweep_programs *all, struct unit unit, bool is_whole) {
+static void finish_unit(struct task *task, struct sweep_programs *all, struct build_unit unit,
+                        bool is_whole) {
     const char *flag_set = unit.cells[0]->flag_set;
     blame(task, &unit, true);
     if (!unit.log)
@@ -169,8 +171,9 @@ static void finish_unit(struct task *task, struct sweep_programs *all, struct un
             task_report_build_error(task, unit.cells[i]->index, unit.log);
     } else {
         size_t half = unit.count / 2;
-        finish_unit(task, all, (struct unit){unit.cells, half, unit.packed, NULL, NULL}, false);
-        finish_unit(task, all, (struct unit){unit.cells + half, unit.count - half, unit.packed, NULL, NULL},
+        finish_unit(task, all, (struct build_unit){unit.cells, half, unit.packed, NULL, NULL}, false);
+        finish_unit(task, all,
+                    (struct build_unit){unit.cells + half, unit.count - half, unit.packed, NULL, NULL},
                     false);
     }
     free(unit.log);
@@ -181,7 +184,8 @@ static struct sweep_cell cell_of(const struct task *task, size_t index) {
     struct sweep_cell cell = {.index = index, .width = planned->width};
     sweep_operation(planned->test, planned->variant, planned->width, &cell.operation);
     const int version = task->device.c_version;
-    if (cell.operation.function->needs && version >= 200 && !strstr(planned->flags, "-cl-std="))
+    if (needs_newer_language(cell.operation.function) && version >= 200 &&
+        !strstr(planned->flags, "-cl-std="))
         cell.flag_set = format("%s%s-cl-std=CL%d.%d", planned->flags, *planned->flags ? " " : "",
                                version / 100, version / 10 % 10);
     else
@@ -192,21 +196,18 @@ static struct sweep_cell cell_of(const struct task *task, size_t index) {
 /* Under unsafe math a compiler divides and takes roots by estimates only where it vectorises the kernel, and
  * the other cases of a packed kernel may keep it from that. */
 static bool may_be_packed(const struct task *task, const struct sweep_cell *cell) {
-    static const char *const estimated[] = {"divide", "reciprocal", "sqrt", "rsqrt"};
-    if (cell->operation.results[0] == F32 && (flags_in_force(cell->flag_set) & FLAG_UNSAFE_MATH))
-        for (size_t i = 0; i < COUNT_OF(estimated); i++)
-            if (strcmp(cell->operation.function->name, estimated[i]) == 0)
-                return false;
-    /* A simulator compiles cheaply, and Oclgrind takes the wrong case of a switch on four bits. On rusticl
-     * each launch costs in proportion to the whole kernel. */
+    if (cell->operation.function->estimated && cell->operation.type == F32 &&
+        (flags_in_force(cell->flag_set) & FLAG_UNSAFE_MATH))
+        return false;
+    /* A simulator compiles cheaply, and Oclgrind takes the wrong case of a switch on four bits. */
     return task->settings.depth == QUICK && !task->device.simulated &&
-           !strstr(task->device.platform, "rusticl");
+           !device_has_quirk(&task->device, QUIRK_LAUNCH_COSTS_WHOLE_KERNEL);
 }
 
 struct sweep_programs sweep_programs_build(struct task *task) {
     struct sweep_programs all = {.cells = allocate(task->cell_count, sizeof *all.cells),
                                  .cell_count = task->cell_count};
-    struct unit *units = NULL;
+    struct build_unit *units = NULL;
     size_t unit_count = 0;
     for (size_t i = 0; i < task->cell_count; i++) {
         all.cells[i] = cell_of(task, i);
@@ -216,7 +217,7 @@ struct sweep_programs sweep_programs_build(struct task *task) {
                (units[u].packed != packed || strcmp(units[u].cells[0]->flag_set, all.cells[i].flag_set) != 0))
             u++;
         if (u == unit_count)
-            APPEND(units, unit_count, (struct unit){.packed = packed});
+            APPEND(units, unit_count, (struct build_unit){.packed = packed});
         APPEND(units[u].cells, units[u].count, &all.cells[i]);
     }
     /* The CPU drivers compile under one lock, so threads would gain nothing there. */
@@ -238,7 +239,7 @@ struct sweep_programs sweep_programs_build(struct task *task) {
 void sweep_cell_unpack(struct task *task, struct sweep_programs *programs, struct sweep_cell *cell) {
     cell->kernel = NULL;
     cell->shares_kernel = false;
-    finish_unit(task, programs, (struct unit){.cells = &cell, .count = 1}, false);
+    finish_unit(task, programs, (struct build_unit){.cells = &cell, .count = 1}, false);
 }
 
 void sweep_programs_free(struct sweep_programs *programs) {

@@ -1,4 +1,4 @@
-/* From an entrant's tally to its record. Every reported error is settled by MPFR here. */
+/* From a cell's tally to its record. Every reported error is settled by MPFR here. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -8,21 +8,21 @@
 #include "harness/inputs/random.h"
 #include "harness/sweep/sweep.h"
 
-struct testimony {
+struct settled_input {
     uint64_t position;
     struct input input;
     real got[MAX_RESULTS];
     struct finding finding;
 };
 
-static struct testimony hear(const struct sweep *sweep, const struct entrant *entrant,
-                             const struct witness *witness) {
-    struct testimony testimony = {.position = witness->position};
-    input_at(sweep, witness->position, &testimony.input);
+static struct settled_input settle(const struct sweep *sweep, const struct cell_score *score,
+                                   const struct worst_input *kept) {
+    struct settled_input settled = {.position = kept->position};
+    input_at(sweep, kept->position, &settled.input);
     for (int r = 0; r < sweep->operation->result_count; r++)
-        testimony.got[r] = value_of(sweep->operation->results[r], witness->got[r]);
-    testimony.finding = judge_settled(sweep->operation, &entrant->rules, &testimony.input, testimony.got);
-    return testimony;
+        settled.got[r] = value_of(sweep->operation->results[r], kept->got[r]);
+    settled.finding = judge_settled(sweep->operation, &score->rules, &settled.input, settled.got);
+    return settled;
 }
 
 /* Four decimals, or five digits; an error over the limit is never rounded down to it. */
@@ -72,14 +72,14 @@ static char *want_text(enum type type, const struct rules *rules, real exact) {
                       only_one ? round_to(type, exact, rules->rounding) : round_to(F64, exact, TO_NEAREST));
 }
 
-static json_t *worst_json(const struct sweep *sweep, const struct entrant *entrant,
-                          const struct testimony *testimony) {
+static json_t *worst_json(const struct sweep *sweep, const struct cell_score *score,
+                          const struct settled_input *settled) {
     const struct operation *operation = sweep->operation;
-    const int result = testimony->finding.result;
-    json_t *worst = json_pack("{so}", "args", operands_json(operation, &testimony->input));
-    set_owned_string(worst, "got", value_text(operation->results[result], testimony->got[result]));
+    const int result = settled->finding.result;
+    json_t *worst = json_pack("{so}", "args", operands_json(operation, &settled->input));
+    set_owned_string(worst, "got", value_text(operation->results[result], settled->got[result]));
     set_owned_string(worst, "want",
-                     want_text(operation->results[result], &entrant->rules, testimony->finding.want));
+                     want_text(operation->results[result], &score->rules, settled->finding.want));
     struct text where = {0};
     if (operation->result_count > 1) {
         set_integer(worst, "result", result);
@@ -88,8 +88,8 @@ static json_t *worst_json(const struct sweep *sweep, const struct entrant *entra
         else
             text_add(&where, "%s", result ? "the result through the pointer" : "the returned value");
     }
-    if (entrant->tally.failures && entrant->cell->width > 1 && operation->lanes == 1)
-        add_lanes(worst, &where, sweep, entrant->cell->width, testimony->position);
+    if (score->tally.failures && score->cell->width > 1 && operation->lanes == 1)
+        add_lanes(worst, &where, sweep, score->cell->width, settled->position);
     if (where.length)
         set_string(worst, "where", where.data);
     free(where.data);
@@ -116,7 +116,7 @@ static double limit_in_ulps(const struct rules *rules) {
     return rules->kind == LIMIT_ROUNDED ? (rules->rounding == TO_NEAREST ? 0.5 : 1) : rules->bound.ulps;
 }
 
-static char *failure_reason(const struct entrant *entrant, const char *words, double max_ulp) {
+static char *failure_reason(const struct cell_score *score, const char *words, double max_ulp) {
     static const char *const faults[FAULT_COUNT] = {
         [FAULT_ZERO_SIGN] = "the wrong sign of zero",
         [FAULT_ROUNDING] = "a result that is not correctly rounded",
@@ -126,7 +126,7 @@ static char *failure_reason(const struct entrant *entrant, const char *words, do
         [FAULT_NOT_FINITE] = "a wrong or missing NaN or infinity",
         [FAULT_UNWRITTEN] = "no result: the output was not written",
     };
-    const struct tally *tally = &entrant->tally;
+    const struct error_tally *tally = &score->tally;
     struct text reason = {0};
     for (int fault = FAULT_COUNT - 1; fault > NO_FAULT; fault--) {
         if (tally->faults[fault] == 0)
@@ -139,9 +139,9 @@ static char *failure_reason(const struct entrant *entrant, const char *words, do
         if (fault == FAULT_OVER_LIMIT && *words)
             text_add(&reason, " (%s)", words);
         else if (fault == FAULT_OVER_LIMIT)
-            text_add(&reason, " (%.5g ulp, where %g are allowed)", max_ulp, entrant->rules.bound.ulps);
+            text_add(&reason, " (%.5g ulp, where %g are allowed)", max_ulp, score->rules.bound.ulps);
     }
-    if (entrant->cell->right_alone)
+    if (score->cell->right_alone)
         text_add(&reason, "; it is right in a kernel of its own, so the compiler is wrong about the kernel "
                           "that this run shares among functions: only the same selection of tests shows it");
     return text_take(&reason);
@@ -156,7 +156,7 @@ static json_t *pair(double first, double second) {
     return both;
 }
 
-static void add_distribution(json_t *fields, const struct tally *tally) {
+static void add_distribution(json_t *fields, const struct error_tally *tally) {
     json_t *histogram = json_array(), *binades = json_array();
     for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
         if (tally->histogram[bucket]) {
@@ -194,11 +194,11 @@ static uint64_t stimulus_of(const struct sweep *sweep, int width) {
     return hash;
 }
 
-static void add_remarks(json_t *fields, const struct sweep *sweep, const struct entrant *entrant) {
-    const struct tally *tally = &entrant->tally;
-    if (entrant->rules.kind == LIMIT_NONE && tally->faults[FAULT_NOT_FINITE])
+static void add_remarks(json_t *fields, const struct sweep *sweep, const struct cell_score *score) {
+    const struct error_tally *tally = &score->tally;
+    if (score->rules.kind == LIMIT_NONE && tally->faults[FAULT_NOT_FINITE])
         set_integer(fields, "not_finite", (int64_t)tally->faults[FAULT_NOT_FINITE]);
-    if (entrant->cell->right_alone && !tally->failures)
+    if (score->cell->right_alone && !tally->failures)
         set_string(fields, "note",
                    "Right in a kernel of its own, but wrong in one shared with other functions.");
     else if (sweep->distrusted)
@@ -208,7 +208,7 @@ static void add_remarks(json_t *fields, const struct sweep *sweep, const struct 
         set_owned_string(
             fields, "note",
             format("At %" PRIu64 " inputs, %s.", tally->waived, sweep->operation->function->waiver));
-    char *options = build_options(&sweep->task->device, entrant->cell->flag_set);
+    char *options = build_options(&sweep->task->device, score->cell->flag_set);
     const char *language = strstr(options, "-cl-std=");
     if (language)
         set_owned_string(fields, "cl_std", format("%.*s", (int)strcspn(language + 8, " "), language + 8));
@@ -216,48 +216,48 @@ static void add_remarks(json_t *fields, const struct sweep *sweep, const struct 
 }
 
 /* Returns max_ulp. */
-static double add_errors(json_t *fields, const struct sweep *sweep, const struct entrant *entrant) {
-    const struct tally *tally = &entrant->tally;
-    const double limit = limit_in_ulps(&entrant->rules);
-    double max_ulp = tally->by_ulps.badness < 0 ? NAN : hear(sweep, entrant, &tally->by_ulps).finding.ulps;
+static double add_errors(json_t *fields, const struct sweep *sweep, const struct cell_score *score) {
+    const struct error_tally *tally = &score->tally;
+    const double limit = limit_in_ulps(&score->rules);
+    double max_ulp = tally->by_ulps.badness < 0 ? NAN : settle(sweep, score, &tally->by_ulps).finding.ulps;
     max_ulp =
         rounded(isnan(max_ulp) && tally->by_ulps.badness >= 0 ? tally->by_ulps.badness : max_ulp, limit);
     set_number(fields, "max_ulp", max_ulp);
     set_number(fields, "limit_ulp", limit);
-    if (rules_vary(&entrant->rules) && tally->by_share.badness >= 0)
-        set_number(fields, "limit_used", rounded(hear(sweep, entrant, &tally->by_share).finding.share, 1));
+    if (rules_vary(&score->rules) && tally->by_share.badness >= 0)
+        set_number(fields, "limit_used", rounded(settle(sweep, score, &tally->by_share).finding.share, 1));
     else if (limit > 0)
         set_number(fields, "limit_used", rounded(max_ulp / limit, 1));
-    if (entrant->rules.kind == LIMIT_ROUNDED)
+    if (score->rules.kind == LIMIT_ROUNDED)
         set_bool(fields, "correctly_rounded", true);
     return max_ulp;
 }
 
-void sweep_report(const struct sweep *sweep, const struct entrant *entrant) {
-    const struct tally *tally = &entrant->tally;
+void sweep_report(const struct sweep *sweep, const struct cell_score *score) {
+    const struct error_tally *tally = &score->tally;
     json_t *fields = json_object();
     set_integer(fields, "inputs",
                 (int64_t)(sweep->extent.enumerated ? sweep->extent.enumerated : sweep->extent.sampled));
     set_integer(fields, "judged", (int64_t)tally->judged);
     set_integer(fields, "failures", (int64_t)tally->failures);
-    const double max_ulp = add_errors(fields, sweep, entrant);
-    char *words = limit_words(sweep->operation, &entrant->rules), *reason = NULL;
+    const double max_ulp = add_errors(fields, sweep, score);
+    char *words = limit_words(sweep->operation, &score->rules), *reason = NULL;
     if (*words)
         set_string(fields, "limit", words);
 
-    enum verdict verdict = entrant->rules.kind == LIMIT_NONE ? VERDICT_MEASURED : VERDICT_PASS;
-    const struct witness *witness = tally->failures                ? &tally->failing
-                                    : tally->by_share.badness >= 0 ? &tally->by_share
-                                                                   : &tally->by_ulps;
-    if (witness->badness >= 0) {
-        const struct testimony testimony = hear(sweep, entrant, witness);
-        json_object_set_new(fields, "worst", worst_json(sweep, entrant, &testimony));
+    enum verdict verdict = score->rules.kind == LIMIT_NONE ? VERDICT_MEASURED : VERDICT_PASS;
+    const struct worst_input *kept = tally->failures                ? &tally->failing
+                                     : tally->by_share.badness >= 0 ? &tally->by_share
+                                                                    : &tally->by_ulps;
+    if (kept->badness >= 0) {
+        const struct settled_input settled = settle(sweep, score, kept);
+        json_object_set_new(fields, "worst", worst_json(sweep, score, &settled));
         if (tally->failures) {
             verdict = VERDICT_FAIL;
-            reason = failure_reason(entrant, words, max_ulp);
+            reason = failure_reason(score, words, max_ulp);
         }
         if (!tally->faults[FAULT_UNWRITTEN] &&
-            (testimony.finding.standing == IN_BREACH) != (tally->failures > 0)) {
+            (settled.finding.standing == IN_BREACH) != (tally->failures > 0)) {
             free(reason);
             verdict = VERDICT_ERROR;
             reason =
@@ -267,12 +267,12 @@ void sweep_report(const struct sweep *sweep, const struct entrant *entrant) {
         verdict = VERDICT_SKIP;
         reason = duplicate("no input has a defined result under these flags");
     }
-    add_remarks(fields, sweep, entrant);
-    set_hash(fields, "stimulus", stimulus_of(sweep, entrant->cell->width));
-    set_hash(fields, "digest", entrant->digest);
-    set_integer(fields, "kernel_ns", (int64_t)entrant->kernel_ns);
+    add_remarks(fields, sweep, score);
+    set_hash(fields, "stimulus", stimulus_of(sweep, score->cell->width));
+    set_hash(fields, "digest", score->digest);
+    set_integer(fields, "kernel_ns", (int64_t)score->kernel_ns);
     add_distribution(fields, tally);
-    task_report(sweep->task, entrant->cell->index, verdict, reason, fields);
+    task_report(sweep->task, score->cell->index, verdict, reason, fields);
     free(reason);
     free(words);
 }

@@ -13,26 +13,26 @@
 #define LAUNCH_TIME 0.025
 enum { GROWTH = 8, BLOCKS_A_TURN = 8 };
 
-/* Entrants with the same output and the same rules. */
-struct cohort {
+/* Cells with the same output and the same rules. */
+struct cell_group {
     size_t output;
     const struct rules *rules;
 };
 
 /* What one thread has found in the current batch. */
 struct judge_thread {
-    struct block *block;
-    struct tally *tallies; /* by cohort */
-    uint64_t *digests;     /* by output */
+    struct input_block *block;
+    struct error_tally *tallies; /* by group */
+    uint64_t *digests;           /* by output */
     double oracle_seconds, judge_seconds;
 };
 
 struct engine {
     struct sweep *sweep;
-    struct rig rig;
+    struct device_side side;
     struct judge_thread *threads;
-    struct cohort *cohorts;
-    size_t cohort_count, *cohort_of;
+    struct cell_group *groups;
+    size_t group_count, *group_of;
     char *operands[2]; /* of this chunk and the last */
     size_t chunks;
 };
@@ -50,7 +50,7 @@ void input_at(const struct sweep *sweep, uint64_t position, struct input *input)
 
 static void make_operands(struct engine *engine, struct chunk *chunk) {
     const struct operation *operation = engine->sweep->operation;
-    const size_t plane = engine->rig.plane;
+    const size_t plane = engine->side.plane;
     char **operands = &engine->operands[engine->chunks++ % 2];
     if (!*operands)
         *operands = allocate_aligned(plane * (size_t)operation->operand_count);
@@ -78,28 +78,28 @@ static struct chunk next_chunk(struct engine *engine, const struct chunk *last) 
         chunk.sampled ? first_sample_position(sweep) + sweep->extent.sampled : sweep->extent.enumerated;
     if (chunk.position >= end)
         return chunk;
-    double factor = fmin(GROWTH, LAUNCH_TIME / engine->rig.slowest);
+    double factor = fmin(GROWTH, LAUNCH_TIME / engine->side.slowest);
     if (chunk.sampled && !last->sampled) /* other inputs, another cost */
         factor = 0;
-    chunk.blocks = smaller(larger(1, (size_t)((double)last->blocks * factor)), engine->rig.most_blocks);
+    chunk.blocks = smaller(larger(1, (size_t)((double)last->blocks * factor)), engine->side.most_blocks);
     chunk.count = smaller(chunk.blocks * BLOCK, end - chunk.position);
     chunk.blocks = (chunk.count + BLOCK - 1) / BLOCK;
-    if (chunk.sampled || !rig_counts_up(&engine->rig))
+    if (chunk.sampled || !device_side_counts_up(&engine->side))
         make_operands(engine, &chunk);
     return chunk;
 }
 
-static void form_cohorts(struct engine *engine, const struct batch_of_outputs *batch) {
-    engine->cohort_count = 0;
+static void form_groups(struct engine *engine, const struct batch_of_outputs *batch) {
+    engine->group_count = 0;
     for (size_t e = batch->first; e < batch->end; e++) {
-        struct cohort cohort = {batch->output_of[e], &engine->sweep->entrants[e].rules};
+        struct cell_group group = {batch->output_of[e], &engine->sweep->scores[e].rules};
         size_t c = 0;
-        while (c < engine->cohort_count && !(engine->cohorts[c].output == cohort.output &&
-                                             rules_equal(engine->cohorts[c].rules, cohort.rules)))
+        while (c < engine->group_count && !(engine->groups[c].output == group.output &&
+                                            rules_equal(engine->groups[c].rules, group.rules)))
             c++;
-        if (c == engine->cohort_count)
-            engine->cohorts[engine->cohort_count++] = cohort;
-        engine->cohort_of[e] = c;
+        if (c == engine->group_count)
+            engine->groups[engine->group_count++] = group;
+        engine->group_of[e] = c;
     }
 }
 
@@ -118,38 +118,38 @@ static void judge_block(const struct engine *engine, struct judge_thread *thread
     const void *operands[MAX_OPERANDS], *results[MAX_RESULTS];
     const double started = now();
     if (chunk->operands)
-        gather(chunk->operands, engine->rig.plane, operation->operands, operation->operand_count, block,
+        gather(chunk->operands, engine->side.plane, operation->operands, operation->operand_count, block,
                operands);
     block_load(thread->block, chunk->operands ? operands : NULL, chunk->position + block * BLOCK,
                smaller(BLOCK, chunk->count - block * BLOCK));
     const double loaded = now();
     for (size_t o = 0; o < batch->output_count; o++) {
-        gather(batch->outputs[o].host, engine->rig.plane, operation->results, operation->result_count, block,
+        gather(batch->outputs[o].host, engine->side.plane, operation->results, operation->result_count, block,
                results);
         thread->digests[o] += block_digest(thread->block, results);
-        for (size_t c = 0; c < engine->cohort_count; c++)
-            if (engine->cohorts[c].output == o)
-                block_judge(thread->block, engine->cohorts[c].rules, results, &thread->tallies[c]);
+        for (size_t c = 0; c < engine->group_count; c++)
+            if (engine->groups[c].output == o)
+                block_judge(thread->block, engine->groups[c].rules, results, &thread->tallies[c]);
     }
     thread->oracle_seconds += loaded - started;
     thread->judge_seconds += now() - loaded;
 }
 
-static void credit_entrants(struct engine *engine, const struct batch_of_outputs *batch) {
+static void add_to_scores(struct engine *engine, const struct batch_of_outputs *batch) {
     struct sweep *sweep = engine->sweep;
     struct judge_thread *sum = &engine->threads[0];
     for (int t = 1; t < sweep->task->threads; t++) {
-        for (size_t c = 0; c < engine->cohort_count; c++)
+        for (size_t c = 0; c < engine->group_count; c++)
             tally_add(&sum->tallies[c], &engine->threads[t].tallies[c]);
         for (size_t o = 0; o < batch->output_count; o++)
             sum->digests[o] += engine->threads[t].digests[o];
     }
     for (size_t e = batch->first; e < batch->end; e++) {
-        struct entrant *entrant = &sweep->entrants[e];
-        entrant->digest += sum->digests[batch->output_of[e]];
+        struct cell_score *score = &sweep->scores[e];
+        score->digest += sum->digests[batch->output_of[e]];
         /* For a scalar, samples after an enumeration are repeats: each input counts once. */
-        if (!(batch->chunk.sampled && sweep->extent.enumerated && entrant->cell->width == 1))
-            tally_add(&entrant->tally, &sum->tallies[engine->cohort_of[e]]);
+        if (!(batch->chunk.sampled && sweep->extent.enumerated && score->cell->width == 1))
+            tally_add(&score->tally, &sum->tallies[engine->group_of[e]]);
     }
 }
 
@@ -159,17 +159,17 @@ static void step(struct engine *engine, const struct batch_of_outputs *judged,
     const int threads = engine->sweep->task->threads;
     const size_t blocks = judged ? judged->chunk.blocks : 0;
     if (judged)
-        form_cohorts(engine, judged);
+        form_groups(engine, judged);
     size_t next = 0;
 #pragma omp parallel for schedule(static, 1) num_threads(threads) if (blocks > 1)
     for (int t = 0; t < threads; t++) {
         if (t == 0 && filled)
-            rig_fill(&engine->rig, filled);
+            device_side_fill(&engine->side, filled);
         fesetenv(FE_DFL_ENV);
         struct judge_thread *thread = &engine->threads[t];
-        for (size_t c = 0; c < engine->cohort_count; c++)
+        for (size_t c = 0; c < engine->group_count; c++)
             tally_clear(&thread->tallies[c]);
-        for (size_t o = 0; o < engine->rig.most_outputs; o++)
+        for (size_t o = 0; o < engine->side.most_outputs; o++)
             thread->digests[o] = 0;
         const size_t turn = blocks > 16 * BLOCKS_A_TURN ? BLOCKS_A_TURN : 1;
         for (size_t first; (first = __atomic_fetch_add(&next, turn, __ATOMIC_RELAXED)) < blocks;)
@@ -177,7 +177,7 @@ static void step(struct engine *engine, const struct batch_of_outputs *judged,
                 judge_block(engine, thread, judged, block);
     }
     if (judged)
-        credit_entrants(engine, judged);
+        add_to_scores(engine, judged);
 }
 
 static void run_chunks(struct engine *engine) {
@@ -191,7 +191,7 @@ static void run_chunks(struct engine *engine) {
     for (size_t first = 0, turn = 0; !task_failed(sweep->task) && distrusted == sweep->distrusted; turn++) {
         if (first == 0 && (chunk = next_chunk(engine, &chunk)).count == 0)
             break;
-        struct batch_of_outputs *batch = &engine->rig.batches[overlap ? turn % 2 : 0];
+        struct batch_of_outputs *batch = &engine->side.batches[overlap ? turn % 2 : 0];
         batch->chunk = chunk;
         batch->first = first;
         step(engine, last, batch);
@@ -211,22 +211,22 @@ static void run_once(struct sweep *sweep) {
     struct engine engine = {
         .sweep = sweep,
         .threads = allocate((size_t)threads, sizeof *engine.threads),
-        .cohorts = allocate(sweep->count, sizeof *engine.cohorts),
-        .cohort_of = allocate(sweep->count, sizeof *engine.cohort_of),
+        .groups = allocate(sweep->count, sizeof *engine.groups),
+        .group_of = allocate(sweep->count, sizeof *engine.group_of),
     };
     for (size_t e = 0; e < sweep->count; e++) {
-        tally_clear(&sweep->entrants[e].tally);
-        sweep->entrants[e].digest = sweep->entrants[e].kernel_ns = 0;
-        (e == 0 ? task_blame : task_blame_also)(sweep->task, sweep->entrants[e].cell->index);
+        tally_clear(&sweep->scores[e].tally);
+        sweep->scores[e].digest = sweep->scores[e].kernel_ns = 0;
+        (e == 0 ? task_blame : task_blame_also)(sweep->task, sweep->scores[e].cell->index);
     }
-    rig_open(&engine.rig, sweep);
+    device_side_open(&engine.side, sweep);
     for (int t = 0; t < threads; t++)
         engine.threads[t] =
             (struct judge_thread){.block = block_new(sweep->operation),
-                                  .tallies = allocate(sweep->count, sizeof(struct tally)),
+                                  .tallies = allocate(sweep->count, sizeof(struct error_tally)),
                                   .digests = allocate_aligned(sweep->count * sizeof(uint64_t))};
     run_chunks(&engine);
-    rig_close(&engine.rig);
+    device_side_close(&engine.side);
     for (int t = 0; t < threads; t++) {
         sweep->profile.oracle += engine.threads[t].oracle_seconds / threads;
         sweep->profile.judge += engine.threads[t].judge_seconds / threads;
@@ -235,8 +235,8 @@ static void run_once(struct sweep *sweep) {
         free(engine.threads[t].digests);
     }
     free(engine.threads);
-    free(engine.cohorts);
-    free(engine.cohort_of);
+    free(engine.groups);
+    free(engine.group_of);
     free(engine.operands[0]);
     free(engine.operands[1]);
 }

@@ -9,11 +9,11 @@
 #include "harness/sweep/catalog.h"
 #include "harness/sweep/programs.h"
 
-/* A cell on its way through a sweep. */
-struct entrant {
+/* What a sweep has found for one cell so far. */
+struct cell_score {
     const struct sweep_cell *cell;
     struct rules rules;
-    struct tally tally;
+    struct error_tally tally;
     uint64_t digest, kernel_ns;
 };
 
@@ -27,7 +27,7 @@ struct sweep {
     const struct operation *operation;
     struct extent extent;
     struct sampler sampler;
-    struct entrant *entrants;
+    struct cell_score *scores;
     size_t count;
     struct profile profile;
     bool distrusted;                   /* the device got a comparison wrong, so the host makes them all */
@@ -40,4 +40,4 @@ void input_at(const struct sweep *sweep, uint64_t position, struct input *input)
 
 /* Runs and judges every input, unless the task fails. */
 void sweep_run(struct sweep *sweep);
-void sweep_report(const struct sweep *sweep, const struct entrant *entrant);
+void sweep_report(const struct sweep *sweep, const struct cell_score *score);

@@ -4,23 +4,23 @@
 
 enum { NEAR = 160, STRIDE = 32, FAR_SLOTS = 29 };
 
-void tally_clear(struct tally *tally) {
-    *tally = (struct tally){.by_ulps.badness = -1, .by_share.badness = -1, .failing.badness = -1};
+void tally_clear(struct error_tally *tally) {
+    *tally = (struct error_tally){.by_ulps.badness = -1, .by_share.badness = -1, .failing.badness = -1};
     for (int slot = 0; slot < BINADE_SLOTS; slot++)
         tally->binades[slot] = -1;
 }
 
-bool witness_yields(const struct witness *witness, float badness, uint64_t position) {
+bool is_worse_than(const struct worst_input *kept, float badness, uint64_t position) {
     return badness >= 0 &&
-           (badness > witness->badness || (badness == witness->badness && position < witness->position));
+           (badness > kept->badness || (badness == kept->badness && position < kept->position));
 }
 
-static void keep_worse(struct witness *kept, const struct witness *other) {
-    if (witness_yields(kept, other->badness, other->position))
+static void keep_worse(struct worst_input *kept, const struct worst_input *other) {
+    if (is_worse_than(kept, other->badness, other->position))
         *kept = *other;
 }
 
-void tally_add(struct tally *sum, const struct tally *part) {
+void tally_add(struct error_tally *sum, const struct error_tally *part) {
     sum->judged += part->judged;
     sum->failures += part->failures;
     sum->waived += part->waived;

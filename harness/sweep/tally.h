@@ -11,22 +11,22 @@ enum {
 };
 
 /* The input that is worst in some respect; the earliest of equals. */
-struct witness {
+struct worst_input {
     float badness; /* below 0 if there is none */
     uint64_t position;
     uint64_t got[MAX_RESULTS];
 };
 
-struct tally {
+struct error_tally {
     uint64_t judged, failures, faults[FAULT_COUNT], waived;
     uint64_t histogram[HISTOGRAM_BUCKETS];
     float binades[BINADE_SLOTS]; /* the worst error by the first operand's size; below 0 if none */
-    struct witness by_ulps, by_share, failing;
+    struct worst_input by_ulps, by_share, failing;
 };
 
-void tally_clear(struct tally *tally);
-void tally_add(struct tally *sum, const struct tally *part);
-bool witness_yields(const struct witness *witness, float badness, uint64_t position);
+void tally_clear(struct error_tally *tally);
+void tally_add(struct error_tally *sum, const struct error_tally *part);
+bool is_worse_than(const struct worst_input *kept, float badness, uint64_t position);
 
 /* The largest error in a bucket. */
 float bucket_edge(int bucket);

@@ -97,74 +97,62 @@ static const struct signature
     .name = #operator, .spelling = "op_" #operator, .signature = &(its_signature), .wide = integer_##operator
 #define BUILTIN(builtin, its_signature)                                                                      \
     .name = #builtin, .signature = &(its_signature), .wide = integer_##builtin
-#define BIT_OPS .needs = "cl_khr_extended_bit_ops"
+#define BIT_OPS .extension = "cl_khr_extended_bit_ops"
 #define PACKED_DOT(its_name, its_signature)                                                                  \
-    {                                                                                                        \
-        .name = (its_name), .signature = &(its_signature), .wide = integer_packed_dot,                       \
-        .needs = "cl_khr_integer_dot_product"                                                                \
-    }
-#define TYPE(type) (1U << (type))
+    .name = (its_name), .signature = &(its_signature), .wide = integer_packed_dot,                           \
+    .extension = "cl_khr_integer_dot_product"
 
 /* clang-format off */
-static const struct row {
-    struct function function;
-    unsigned types; /* 0 for all */
-} rows[] = {
-    {.function = {OPERATOR_ROW(add, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends}},
-    {.function = {OPERATOR_ROW(subtract, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends}},
-    {{OPERATOR_ROW(multiply, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends}, ~TYPE(U16)},
-    {{OPERATOR_ROW(multiply, PROMOTED), .defined = does_not_overflow, .aim = aim_at_ends}, TYPE(U16)},
-    {.function = {OPERATOR_ROW(negate, UNARY), .defined = does_not_overflow}},
-    {.function = {OPERATOR_ROW(divide, OPERATOR), .tame = tame_division, .aim = aim_at_multiples}},
-    {.function = {OPERATOR_ROW(modulo, OPERATOR), .tame = tame_division, .aim = aim_at_multiples}},
-    {.function = {OPERATOR_ROW(and, OPERATOR)}},
-    {.function = {OPERATOR_ROW(or, OPERATOR)}},
-    {.function = {OPERATOR_ROW(xor, OPERATOR)}},
-    {.function = {OPERATOR_ROW(not, UNARY)}},
-    {.function = {OPERATOR_ROW(shift_left, SHIFT)}},
-    {.function = {OPERATOR_ROW(shift_right, SHIFT)}},
-    {.function = {BUILTIN(abs, MAGNITUDE)}},
-    {.function = {BUILTIN(abs_diff, DIFFERENCE), .aim = aim_at_ends}},
-    {.function = {BUILTIN(add_sat, BINARY), .aim = aim_at_ends}},
-    {.function = {BUILTIN(sub_sat, BINARY), .aim = aim_at_ends}},
-    {.function = {BUILTIN(hadd, BINARY), .aim = aim_at_ends}},
-    {.function = {BUILTIN(rhadd, BINARY), .aim = aim_at_ends}},
-    {.function = {BUILTIN(clamp, CLAMP), .tame = order_bounds}},
-    {.function = {BUILTIN(max, BINARY_MIXED)}},
-    {.function = {BUILTIN(min, BINARY_MIXED)}},
-    {.function = {BUILTIN(clz, UNARY)}},
-    {.function = {BUILTIN(popcount, UNARY)}},
-    {.function = {BUILTIN(rotate, BINARY)}},
-    {.function = {BUILTIN(mul_hi, BINARY), .aim = aim_at_ends}},
-    {.function = {BUILTIN(mad_hi, TERNARY), .aim = aim_at_ends}},
-    {.function = {BUILTIN(mad_sat, TERNARY), .aim = aim_at_ends}},
-    {{BUILTIN(upsample, UPSAMPLE)}, ~(TYPE(I64) | TYPE(U64))},
-    {{.name = "mul24", .signature = &BINARY, .wide = integer_multiply, .tame = into_24_bits}, TYPE(I32) | TYPE(U32)},
-    {{BUILTIN(mad24, TERNARY), .tame = into_24_bits}, TYPE(I32) | TYPE(U32)},
-    {.function = {BUILTIN(ctz, UNARY), .needs = "2.0"}},
-    {.function = {BUILTIN(bit_reverse, UNARY), BIT_OPS}},
-    {.function = {BUILTIN(bitfield_insert, INSERT), .tame = into_the_type, BIT_OPS}},
-    {.function = {.name = "bitfield_extract_signed", .signature = &EXTRACT_SIGNED, .wide = integer_bitfield_extract, .tame = into_the_type, BIT_OPS}},
-    {.function = {.name = "bitfield_extract_unsigned", .signature = &EXTRACT_UNSIGNED, .wide = integer_bitfield_extract, .tame = into_the_type, BIT_OPS}},
-    {PACKED_DOT("dot_4x8packed_uu_uint", DOT), TYPE(U32)},
-    {PACKED_DOT("dot_4x8packed_ss_int", DOT), TYPE(I32)},
-    {PACKED_DOT("dot_4x8packed_us_int", DOT), TYPE(I32)},
-    {PACKED_DOT("dot_4x8packed_su_int", DOT), TYPE(I32)},
-    {PACKED_DOT("dot_acc_sat_4x8packed_uu_uint", DOT_ACCUMULATE), TYPE(U32)},
-    {PACKED_DOT("dot_acc_sat_4x8packed_ss_int", DOT_ACCUMULATE), TYPE(I32)},
-    {PACKED_DOT("dot_acc_sat_4x8packed_us_int", DOT_ACCUMULATE), TYPE(I32)},
-    {PACKED_DOT("dot_acc_sat_4x8packed_su_int", DOT_ACCUMULATE), TYPE(I32)},
+static const struct function functions[] = {
+    {OPERATOR_ROW(add, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends},
+    {OPERATOR_ROW(subtract, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends},
+    {OPERATOR_ROW(multiply, OPERATOR), .defined = does_not_overflow, .aim = aim_at_ends, .types = ~TYPE_BIT(U16)},
+    {OPERATOR_ROW(multiply, PROMOTED), .defined = does_not_overflow, .aim = aim_at_ends, .types = TYPE_BIT(U16)},
+    {OPERATOR_ROW(negate, UNARY), .defined = does_not_overflow},
+    {OPERATOR_ROW(divide, OPERATOR), .tame = tame_division, .aim = aim_at_multiples},
+    {OPERATOR_ROW(modulo, OPERATOR), .tame = tame_division, .aim = aim_at_multiples},
+    {OPERATOR_ROW(and, OPERATOR)},
+    {OPERATOR_ROW(or, OPERATOR)},
+    {OPERATOR_ROW(xor, OPERATOR)},
+    {OPERATOR_ROW(not, UNARY)},
+    {OPERATOR_ROW(shift_left, SHIFT)},
+    {OPERATOR_ROW(shift_right, SHIFT)},
+    {BUILTIN(abs, MAGNITUDE)},
+    {BUILTIN(abs_diff, DIFFERENCE), .aim = aim_at_ends},
+    {BUILTIN(add_sat, BINARY), .aim = aim_at_ends},
+    {BUILTIN(sub_sat, BINARY), .aim = aim_at_ends},
+    {BUILTIN(hadd, BINARY), .aim = aim_at_ends},
+    {BUILTIN(rhadd, BINARY), .aim = aim_at_ends},
+    {BUILTIN(clamp, CLAMP), .tame = order_bounds},
+    {BUILTIN(max, BINARY_MIXED)},
+    {BUILTIN(min, BINARY_MIXED)},
+    {BUILTIN(clz, UNARY)},
+    {BUILTIN(popcount, UNARY), .c_version = 120},
+    {BUILTIN(rotate, BINARY)},
+    {BUILTIN(mul_hi, BINARY), .aim = aim_at_ends},
+    {BUILTIN(mad_hi, TERNARY), .aim = aim_at_ends},
+    {BUILTIN(mad_sat, TERNARY), .aim = aim_at_ends},
+    {BUILTIN(upsample, UPSAMPLE), .types = ~(TYPE_BIT(I64) | TYPE_BIT(U64))},
+    {.name = "mul24", .signature = &BINARY, .wide = integer_multiply, .tame = into_24_bits, .types = TYPE_BIT(I32) | TYPE_BIT(U32)},
+    {BUILTIN(mad24, TERNARY), .tame = into_24_bits, .types = TYPE_BIT(I32) | TYPE_BIT(U32)},
+    {BUILTIN(ctz, UNARY), .c_version = 200},
+    {BUILTIN(bit_reverse, UNARY), BIT_OPS},
+    {BUILTIN(bitfield_insert, INSERT), .tame = into_the_type, BIT_OPS},
+    {.name = "bitfield_extract_signed", .signature = &EXTRACT_SIGNED, .wide = integer_bitfield_extract, .tame = into_the_type, BIT_OPS},
+    {.name = "bitfield_extract_unsigned", .signature = &EXTRACT_UNSIGNED, .wide = integer_bitfield_extract, .tame = into_the_type, BIT_OPS},
+    {PACKED_DOT("dot_4x8packed_uu_uint", DOT), .types = TYPE_BIT(U32)},
+    {PACKED_DOT("dot_4x8packed_ss_int", DOT), .types = TYPE_BIT(I32)},
+    {PACKED_DOT("dot_4x8packed_us_int", DOT), .types = TYPE_BIT(I32)},
+    {PACKED_DOT("dot_4x8packed_su_int", DOT), .types = TYPE_BIT(I32)},
+    {PACKED_DOT("dot_acc_sat_4x8packed_uu_uint", DOT_ACCUMULATE), .types = TYPE_BIT(U32)},
+    {PACKED_DOT("dot_acc_sat_4x8packed_ss_int", DOT_ACCUMULATE), .types = TYPE_BIT(I32)},
+    {PACKED_DOT("dot_acc_sat_4x8packed_us_int", DOT_ACCUMULATE), .types = TYPE_BIT(I32)},
+    {PACKED_DOT("dot_acc_sat_4x8packed_su_int", DOT_ACCUMULATE), .types = TYPE_BIT(I32)},
 };
 /* clang-format on */
 
 static void define(struct sweep_family *family) {
-    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
-        for (enum type type = I8; type <= U64; type++)
-            if (!row->types || (row->types & TYPE(type)))
-                sweep_add(family, (struct sweep_test){.name = format("integer/%s/%s", row->function.name,
-                                                                     type_info[type].name),
-                                                      .function = &row->function,
-                                                      .type = type});
+    sweep_add_table(family, "integer", functions, COUNT_OF(functions), I8, U64);
 }
 
 static struct sweep_family integers = {

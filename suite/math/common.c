@@ -141,21 +141,21 @@ static const struct signature SMOOTHSTEP = {.form = "MAP3",
                                             .mixed_forms = {ARGUMENT(0) | ARGUMENT(1)}};
 
 #define ABSOLUTE_FOR_F32                                                                                     \
-    { .f32 = ABSOLUTE, .f32_embedded = NO_LIMIT, .f64 = NO_LIMIT, .f16 = NO_LIMIT, .f16_embedded = NO_LIMIT }
+    { .f32 = ABSOLUTE, .f32_embedded = NO_LIMIT, .f64 = NO_LIMIT, .f16 = NO_LIMIT }
 
 /* clang-format off */
 const struct function common_functions[] = {
     {.name = "clamp", .signature = &CLAMP, .wide = wide_clamp, .defined = bounds_in_order, .tame = order_bounds,
      .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
-    {.name = "max", .signature = &BINARY_MIXED, .fast = VECTOR_fmax, .wide2 = fmaxl, .defined = all_finite,
+    {.name = "max", .signature = &BINARY_MIXED, .fast = "fmax", .wide2 = fmaxl, .defined = all_finite,
      .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
-    {.name = "min", .signature = &BINARY_MIXED, .fast = VECTOR_fmin, .wide2 = fminl, .defined = all_finite,
+    {.name = "min", .signature = &BINARY_MIXED, .fast = "fmin", .wide2 = fminl, .defined = all_finite,
      .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
     {.name = "step", .signature = &STEP, .wide2 = wide_step, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
-    {.name = "sign", .signature = &UNARY, .fast = VECTOR_sign, .wide1 = wide_sign, .limit = EVERYWHERE(EXACT)},
-    {.name = "degrees", .signature = &UNARY, .fast = VECTOR_degrees, .wide1 = wide_degrees, .exact1 = exact_degrees,
+    {.name = "sign", .signature = &UNARY, .fast = "sign", .wide1 = wide_sign, .limit = EVERYWHERE(EXACT)},
+    {.name = "degrees", .signature = &UNARY, .fast = "degrees", .wide1 = wide_degrees, .exact1 = exact_degrees,
      .no_edge_cases = true, .limit = EVERYWHERE(ULP(2))},
-    {.name = "radians", .signature = &UNARY, .fast = VECTOR_radians, .wide1 = wide_radians, .exact1 = exact_radians,
+    {.name = "radians", .signature = &UNARY, .fast = "radians", .wide1 = wide_radians, .exact1 = exact_radians,
      .usual = {{-720, 720}}, .no_edge_cases = true, .limit = EVERYWHERE(ULP(2))},
     {.name = "mix", .signature = &MIX, .wide = wide_mix, .exact = exact_mix, .usual = {{0, 1}}, .tame = into_unit_range,
      .no_edge_cases = true, .limit = ABSOLUTE_FOR_F32, .bound = mix_bound, .limit_words = "1e-3 absolute"},

@@ -127,28 +127,28 @@ static const struct signature REMQUO = {
 
 #define TO_INTEGRAL(function)                                                                                \
     {                                                                                                        \
-        .name = #function, .signature = &UNARY, .fast = VECTOR_##function, .wide1 = function##l,             \
+        .name = #function, .signature = &UNARY, .fast = #function, .wide1 = function##l,                     \
         .usual = {{-300, 300}}, .limit = EVERYWHERE(ROUNDED)                                                 \
     }
 
 /* clang-format off */
 const struct function rounding_functions[] = {
     TO_INTEGRAL(ceil), TO_INTEGRAL(floor), TO_INTEGRAL(rint), TO_INTEGRAL(round), TO_INTEGRAL(trunc),
-    {.name = "fract", .signature = &TWO_RESULTS, .fast = VECTOR_fract, .wide = wide_fract, .exact = exact_fract, .limit = EVERYWHERE(ROUNDED)},
-    {.name = "modf", .signature = &TWO_RESULTS, .fast = VECTOR_modf, .wide = wide_modf, .limit = EVERYWHERE(EXACT)},
-    {.name = "frexp", .signature = &FREXP, .fast = VECTOR_frexp, .wide = wide_frexp, .limit = EVERYWHERE(EXACT)},
+    {.name = "fract", .signature = &TWO_RESULTS, .fast = "fract", .wide = wide_fract, .exact = exact_fract, .limit = EVERYWHERE(ROUNDED)},
+    {.name = "modf", .signature = &TWO_RESULTS, .fast = "modf", .wide = wide_modf, .limit = EVERYWHERE(EXACT)},
+    {.name = "frexp", .signature = &FREXP, .fast = "frexp", .wide = wide_frexp, .limit = EVERYWHERE(EXACT)},
     {.name = "ldexp", .signature = &LDEXP, .wide2 = wide_ldexp, .usual = {{-10, 10}, {-40, 40}}, .aim = aim_scaling, .limit = EVERYWHERE(ROUNDED)},
-    {.name = "ilogb", .signature = &TO_INT, .fast = VECTOR_ilogb, .wide1 = wide_ilogb, .alternative = other_ilogb, .limit = EVERYWHERE(EXACT)},
-    {.name = "logb", .signature = &UNARY, .fast = VECTOR_logb, .wide1 = logbl, .limit = EVERYWHERE(EXACT)},
-    {.name = "fabs", .signature = &UNARY, .fast = VECTOR_fabs, .wide1 = fabsl, .limit = EVERYWHERE(EXACT)},
-    {.name = "copysign", .signature = &BINARY, .fast = VECTOR_copysign, .wide2 = copysignl, .limit = EVERYWHERE(EXACT)},
-    {.name = "nan", .signature = &FROM_CODE, .fast = VECTOR_nan, .wide1 = wide_nan, .limit = EVERYWHERE(EXACT)},
+    {.name = "ilogb", .signature = &TO_INT, .fast = "ilogb", .wide1 = wide_ilogb, .alternative = other_ilogb, .limit = EVERYWHERE(EXACT)},
+    {.name = "logb", .signature = &UNARY, .fast = "logb", .wide1 = logbl, .limit = EVERYWHERE(EXACT)},
+    {.name = "fabs", .signature = &UNARY, .fast = "fabs", .wide1 = fabsl, .limit = EVERYWHERE(EXACT)},
+    {.name = "copysign", .signature = &BINARY, .fast = "copysign", .wide2 = copysignl, .limit = EVERYWHERE(EXACT)},
+    {.name = "nan", .signature = &FROM_CODE, .fast = "nan", .wide1 = wide_nan, .limit = EVERYWHERE(EXACT)},
     {.name = "nextafter", .signature = &BINARY, .wide = wide_nextafter, .alternative = over_the_subnormals, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
     {.name = "fmod", .signature = &BINARY, .wide2 = fmodl, .aim = aim_remainder, .limit = EVERYWHERE(EXACT)},
     {.name = "remainder", .signature = &BINARY, .wide2 = remainderl, .aim = aim_remainder, .limit = EVERYWHERE(EXACT)},
     {.name = "remquo", .signature = &REMQUO, .wide = wide_remquo, .alternative = longer_quotient, .aim = aim_remainder, .limit = EVERYWHERE(EXACT)},
-    {.name = "fmax", .signature = &BINARY_MIXED, .fast = VECTOR_fmax, .wide2 = fmaxl, .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
-    {.name = "fmin", .signature = &BINARY_MIXED, .fast = VECTOR_fmin, .wide2 = fminl, .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
+    {.name = "fmax", .signature = &BINARY_MIXED, .fast = "fmax", .wide2 = fmaxl, .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
+    {.name = "fmin", .signature = &BINARY_MIXED, .fast = "fmin", .wide2 = fminl, .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
     {.name = "maxmag", .signature = &BINARY, .wide2 = wide_maxmag, .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
     {.name = "minmag", .signature = &BINARY, .wide2 = wide_minmag, .alternative = either_zero, .aim = aim_alike, .limit = EVERYWHERE(EXACT)},
     {0},

@@ -89,59 +89,37 @@ static const struct signature
     SELECT_UNSIGNED = {.form = "MAP3", .arguments = {SAME, SAME, UNSIGNED}, .results = {SAME}, UNLIKE},
     REDUCTION = {.form = "TO_SCALAR1", .arguments = {SAME}, .results = {INT}, .shape = TO_SCALAR};
 
-enum {
-    FLOATS = 1 << F16 | 1 << F32 | 1 << F64,
-    SIGNED_INTEGERS = 1 << I8 | 1 << I16 | 1 << I32 | 1 << I64,
-    ALL = (1 << TYPE_COUNT) - 1
-};
-
-#define OPERATOR_ROW(operator, its_signature, its_aim)                                                       \
-    {                                                                                                        \
-        {.name = #operator,                                                                                  \
-         .spelling = "op_" #operator,                                                                        \
-         .signature = &(its_signature),                                                                      \
-         .wide = (operator),                                                                                 \
-         .aim = (its_aim),                                                                                   \
-         .basic = true},                                                                                     \
-            ALL                                                                                              \
-    }
-#define RELATION(its_name, answer)                                                                           \
-    { {.name = (its_name), .signature = &TEST2, .wide = (answer), .aim = aim_at_equal}, FLOATS }
-#define CLASS(its_name, answer)                                                                              \
-    { {.name = (its_name), .signature = &TEST1, .wide = (answer)}, FLOATS }
+#define FLOATS (TYPE_BIT(F16) | TYPE_BIT(F32) | TYPE_BIT(F64))
+#define SIGNED_INTEGERS (TYPE_BIT(I8) | TYPE_BIT(I16) | TYPE_BIT(I32) | TYPE_BIT(I64))
 
 /* clang-format off */
-static const struct row {
-    struct function function;
-    unsigned types;
-} rows[] = {
+#define OPERATOR_ROW(operator, ...) {.name = #operator, .spelling = "op_" #operator, .wide = (operator), .basic = true, __VA_ARGS__}
+#define ORDER(operator) OPERATOR_ROW(operator, .signature = &COMPARISON, .aim = aim_at_equal)
+#define RELATION(its_name, answer) {.name = (its_name), .signature = &TEST2, .wide = (answer), .aim = aim_at_equal, .types = FLOATS}
+#define CLASS(its_name, answer) {.name = (its_name), .signature = &TEST1, .wide = (answer), .types = FLOATS}
+
+static const struct function functions[] = {
     RELATION("isequal", equal), RELATION("isnotequal", not_equal),
     RELATION("isless", less), RELATION("islessequal", less_equal),
     RELATION("isgreater", greater), RELATION("isgreaterequal", greater_equal),
     RELATION("islessgreater", less_or_greater), RELATION("isordered", ordered), RELATION("isunordered", unordered),
     CLASS("isfinite", is_finite), CLASS("isinf", is_infinite), CLASS("isnan", is_nan),
     CLASS("isnormal", is_normal), CLASS("signbit", has_sign),
-    OPERATOR_ROW(equal, COMPARISON, aim_at_equal), OPERATOR_ROW(not_equal, COMPARISON, aim_at_equal),
-    OPERATOR_ROW(less, COMPARISON, aim_at_equal), OPERATOR_ROW(less_equal, COMPARISON, aim_at_equal),
-    OPERATOR_ROW(greater, COMPARISON, aim_at_equal), OPERATOR_ROW(greater_equal, COMPARISON, aim_at_equal),
-    OPERATOR_ROW(logical_and, COMPARISON, NULL), OPERATOR_ROW(logical_or, COMPARISON, NULL), OPERATOR_ROW(logical_not, TEST1, NULL),
-    {{.name = "conditional", .spelling = "op_conditional", .signature = &SELECT, .wide = selected}, ALL},
-    {{.name = "select", .signature = &SELECT, .wide = selected}, ALL},
-    {{.name = "select_unsigned", .spelling = "select", .signature = &SELECT_UNSIGNED, .wide = selected}, ALL},
-    {{.name = "bitselect", .signature = &TERNARY, .wide = selected_bits}, ALL},
-    {{.name = "any", .signature = &REDUCTION, .wide = any_lane, .aim = aim_at_one_lane}, SIGNED_INTEGERS},
-    {{.name = "all", .signature = &REDUCTION, .wide = all_lanes, .aim = aim_at_one_lane}, SIGNED_INTEGERS},
+    ORDER(equal), ORDER(not_equal), ORDER(less), ORDER(less_equal), ORDER(greater), ORDER(greater_equal),
+    OPERATOR_ROW(logical_and, .signature = &COMPARISON),
+    OPERATOR_ROW(logical_or, .signature = &COMPARISON),
+    OPERATOR_ROW(logical_not, .signature = &TEST1),
+    {.name = "conditional", .spelling = "op_conditional", .signature = &SELECT, .wide = selected},
+    {.name = "select", .signature = &SELECT, .wide = selected},
+    {.name = "select_unsigned", .spelling = "select", .signature = &SELECT_UNSIGNED, .wide = selected},
+    {.name = "bitselect", .signature = &TERNARY, .wide = selected_bits},
+    {.name = "any", .signature = &REDUCTION, .wide = any_lane, .aim = aim_at_one_lane, .types = SIGNED_INTEGERS},
+    {.name = "all", .signature = &REDUCTION, .wide = all_lanes, .aim = aim_at_one_lane, .types = SIGNED_INTEGERS},
 };
 /* clang-format on */
 
 static void define(struct sweep_family *family) {
-    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
-        for (enum type type = 0; type < TYPE_COUNT; type++)
-            if (row->types >> type & 1)
-                sweep_add(family, (struct sweep_test){.name = format("relational/%s/%s", row->function.name,
-                                                                     type_info[type].name),
-                                                      .function = &row->function,
-                                                      .type = type});
+    sweep_add_table(family, "relational", functions, COUNT_OF(functions), F16, U64);
 }
 
 static struct sweep_family relations = {

@@ -213,3 +213,14 @@ TEST_EACH(verdict_on_one_input, COUNT_OF(cases)) {
                   cases[_i].operands, cases[_i].got, cases[_i].flags, standing);
 }
 END_TEST
+
+TEST(a_function_of_a_later_language_is_skipped) {
+    struct device device = test_device(OLD);
+    const struct operation popcount = test_operation("integer/popcount/u8", 1),
+                           ctz = test_operation("integer/ctz/u8", 1);
+    ck_assert_ptr_null(sweep_refusal(&popcount, &device, ""));
+    assert_contains(sweep_refusal(&ctz, &device, ""), "OpenCL C 2.0");
+    device.version = device.c_version = 110;
+    assert_contains(sweep_refusal(&popcount, &device, ""), "OpenCL C 1.2");
+}
+END_TEST

@@ -44,8 +44,8 @@ static void check_vector_oracle(const struct operation *operation, const struct 
         for (int k = 0; k < operation->operand_count; k++)
             x[k][i] = (double)inputs[i].x[k];
     for (const struct simd_path *const *path = simd_paths(); *path; path++) {
-        (*path)->oracle(operation->function->fast, (double *[]){x[0], x[1], x[2]}, (double *[]){y[0], y[1]},
-                        INPUTS);
+        setenv("CLGAUGE_SIMD", (*path)->name, 1);
+        vector_oracle_for(operation)->run((double *[]){x[0], x[1], x[2]}, (double *[]){y[0], y[1]}, INPUTS);
         for (size_t i = 0; i < INPUTS; i++) {
             const struct answer fast = fast_answer(operation, &inputs[i], (double[]){y[0][i], y[1][i]});
             if (is_defined(operation, &inputs[i]))
@@ -69,7 +69,7 @@ TEST_EACH(screening_oracles_stay_within_their_slack, 3) {
             const struct answer wide = wide_answer(&operation, &inputs[i]);
             compare(&operation, &inputs[i], "long double", &wide, &exact[i]);
         }
-        if (operation.function->fast && operation.type == F32)
+        if (vector_oracle_for(&operation))
             check_vector_oracle(&operation, inputs, exact);
         sampler_free(&sampler);
     }
@@ -124,5 +124,15 @@ TEST(every_path_gives_the_same_digest) {
         ck_assert_uint_ne((*path)->digest(bits, COUNT_OF(bits), 5), expected);
         bits[1] ^= 1;
     }
+}
+END_TEST
+
+TEST(a_row_that_names_no_vector_oracle_is_screened_in_long_double) {
+    struct operation operation = test_operation("math/exp/f32", 1);
+    ck_assert_str_eq(vector_oracle_for(&operation)->name, "exp");
+    struct function unknown = *operation.function;
+    unknown.fast = "j0";
+    operation.function = &unknown;
+    ck_assert_ptr_null(vector_oracle_for(&operation));
 }
 END_TEST

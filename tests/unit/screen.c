@@ -11,7 +11,7 @@
 
 enum { INPUTS = 768 };
 
-static struct trial {
+static struct {
     struct operation operation;
     struct input inputs[INPUTS];
     struct answer answers[INPUTS];
@@ -81,9 +81,9 @@ static struct count count_in_block(const struct rules *rules, const void **opera
     const void *results[MAX_RESULTS];
     for (int r = 0; r < MAX_RESULTS; r++)
         results[r] = trial.results[r];
-    struct tally tally;
+    struct error_tally tally;
     tally_clear(&tally);
-    struct block *block = block_new(&trial.operation);
+    struct input_block *block = block_new(&trial.operation);
     block_load(block, operands, position, count);
     block_judge(block, rules, results, &tally);
     block_free(block);

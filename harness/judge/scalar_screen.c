@@ -1,4 +1,4 @@
-#include "harness/judge/forecast.h"
+#include "harness/judge/scalar_screen.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,10 +11,10 @@ static double double_of(uint64_t bits) {
     return value;
 }
 
-static struct expectation expect_float(enum type type, real want) {
+static struct prepared_result prepare_float(enum type type, real want) {
     const struct type_info *info = &type_info[type];
     const real rounded = round_to(type, want, TO_NEAREST);
-    struct expectation expected = {
+    struct prepared_result expected = {
         .bits = bits_of(type, rounded), .finite = isfinite(rounded), .high = (double)want};
     if (!expected.finite) {
         expected.certain = !(fabsl(want) < 4 * info->highest);
@@ -31,32 +31,32 @@ static struct expectation expect_float(enum type type, real want) {
     return expected;
 }
 
-void forecast_make(const struct operation *operation, const struct input *input, const struct answer *answer,
-                   struct forecast *forecast) {
-    forecast->least = INFINITY;
-    forecast->most = 0;
+void prepare_answer(const struct operation *operation, const struct input *input, const struct answer *answer,
+                    struct prepared_answer *prepared) {
+    prepared->least = INFINITY;
+    prepared->most = 0;
     for (int k = 0; k < operation->operand_count; k++) {
         const double size = isnan(input->x[k]) ? INFINITY : fabs((double)input->x[k]);
-        forecast->least = size < forecast->least ? size : forecast->least;
-        forecast->most = size > forecast->most ? size : forecast->most;
+        prepared->least = size < prepared->least ? size : prepared->least;
+        prepared->most = size > prepared->most ? size : prepared->most;
     }
-    forecast->ordinary = forecast->least > 0 && forecast->most < INFINITY && input->x[0] != 1;
+    prepared->ordinary = prepared->least > 0 && prepared->most < INFINITY && input->x[0] != 1;
     for (int r = 0; r < operation->result_count; r++) {
         const enum type type = operation->results[r];
         const real want = answer->y[r];
-        forecast->results[r] =
-            type_info[type].is_float ? expect_float(type, want)
+        prepared->results[r] =
+            type_info[type].is_float ? prepare_float(type, want)
             : isnan(want)
-                ? (struct expectation){0}
-                : (struct expectation){.certain = true, .finite = true, .bits = bits_of(type, want)};
+                ? (struct prepared_result){0}
+                : (struct prepared_result){.certain = true, .finite = true, .bits = bits_of(type, want)};
     }
 }
 
-double forecast_error(const struct operation *operation, const struct rules *rules,
-                      const struct forecast *forecast, const uint64_t *got) {
-    if (forecast->least < rules->bound.least ||
-        (rules->bound.most > 0 && forecast->most > rules->bound.most) ||
-        (rules->finite_only && forecast->most == INFINITY))
+double screened_error(const struct operation *operation, const struct rules *rules,
+                      const struct prepared_answer *prepared, const uint64_t *got) {
+    if (prepared->least < rules->bound.least ||
+        (rules->bound.most > 0 && prepared->most > rules->bound.most) ||
+        (rules->finite_only && prepared->most == INFINITY))
         return NAN;
     /* Without a limit, a larger error may have a flushed operand to account for it. */
     const double allowed = rules->kind == LIMIT_ULPS   ? rules->bound.ulps
@@ -65,10 +65,10 @@ double forecast_error(const struct operation *operation, const struct rules *rul
     const double doubt = operation->results[0] == F64 ? 0x1p53 * WIDE_SLACK : 0x1p-20;
     double worst = 0;
     for (int r = 0; r < operation->result_count; r++) {
-        const struct expectation *expected = &forecast->results[r];
+        const struct prepared_result *expected = &prepared->results[r];
         if (expected->certain && got[r] == expected->bits && (expected->finite || !rules->finite_only))
             continue;
-        if (expected->per_ulp == 0 || !forecast->ordinary)
+        if (expected->per_ulp == 0 || !prepared->ordinary)
             return NAN;
         const double value = operation->results[r] == F64 ? double_of(got[r])
                                                           : (double)value_of(operation->results[r], got[r]);
