@@ -31,18 +31,19 @@ static uint64_t hash_text(const char *text, uint64_t hash) {
     return hash;
 }
 
-static uint64_t stimulus_of(const struct case_run *run, const struct rig *rig) {
-    const struct launch *launch = &rig->test->launch;
+static uint64_t stimulus_of(const struct case_run *run, const struct case_test *test,
+                            const struct array *inputs) {
+    const struct launch *launch = &test->launch;
     uint64_t hash = hash_text(launch->kernel, run->program_hash);
     const size_t *sizes[] = {launch->global, launch->local, launch->offset};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         hash = digest_values(U8, sizes[i], sizeof launch->global, hash);
-    for (size_t i = 0; i < rig->test->argument_count; i++) {
-        const struct slot *slot = &rig->slots[i];
-        if (slot->argument->in.fill == FILL_FROM)
-            hash = digest_values(U64, &run->stages[slot->argument->in.from_test].stimulus, 1, hash);
-        else if (slot->input.values)
-            hash = digest_values(slot->input.type, slot->input.values, slot->input.count, hash);
+    for (size_t i = 0; i < test->argument_count; i++) {
+        const struct contents *in = &test->arguments[i].in;
+        if (in->fill == FILL_FROM)
+            hash = digest_values(U64, &run->stages[in->from_test].stimulus, 1, hash);
+        else if (inputs[i].values)
+            hash = digest_values(inputs[i].type, inputs[i].values, inputs[i].count, hash);
     }
     return hash;
 }
@@ -63,7 +64,7 @@ static bool save_output(const struct case_run *run, const struct cell *cell, jso
 
 /* `cell` is NULL for a stage that runs only for a later one's sake. */
 static bool store_outputs(const struct case_run *run, size_t place, const struct cell *cell,
-                          const struct trial *trial, struct error *error) {
+                          const struct launch_results *results, struct error *error) {
     const json_t *spec = run->chain.task->spec;
     const json_t *outputs = json_object_get(run->stages[place].outcome.fields, "outputs");
     bool ok = true;
@@ -72,9 +73,9 @@ static bool store_outputs(const struct case_run *run, size_t place, const struct
         const size_t index = (size_t)get_integer(output, "arg");
         const int width = run->chain.program.file.tests[place].arguments[index].out.shape.width;
         if (*get_string(spec, "keep"))
-            ok = output_keep(get_string(spec, "keep"), place, index, trial->results[index], error);
+            ok = output_keep(get_string(spec, "keep"), place, index, results->arrays[index], error);
         if (ok && *get_string(spec, "save"))
-            ok = save_output(run, cell, output, trial->results[index], width, error);
+            ok = save_output(run, cell, output, results->arrays[index], width, error);
     }
     return ok;
 }
@@ -83,28 +84,28 @@ static void run_stage(struct case_run *run, size_t place, const struct cell *cel
     struct chain *chain = &run->chain;
     const struct case_test *test = &chain->program.file.tests[place];
     struct stage *stage = &run->stages[place];
-    struct strings names = argument_names(&chain->program, test);
-    struct examination found = {0};
+    struct launch_outcome found = {0};
     struct error error = {""};
-    struct rig rig;
-    bool ok = chain_rig(chain, place, run->built, test->launch.kernel, false, &rig, &error);
+    struct test_launch launch;
+    bool ok = chain_describe(chain, place, run->built, test->launch.kernel, false, &launch, &error);
     if (ok) {
-        stage->stimulus = stimulus_of(run, &rig);
-        found = examine(&rig, &names, (int)get_integer(chain->task->spec, "repeats"));
+        struct launch_effort effort = EVERY_POISON;
+        effort.repeats = (int)get_integer(chain->task->spec, "repeats");
+        stage->stimulus = stimulus_of(run, test, launch.inputs);
+        found = launch_examine(chain->task, &launch.description, effort);
     }
-    rig_free(&rig);
     if (ok && !task_failed(chain->task)) {
-        stage->outcome = judge_test(chain, place, &found, &names, flags_in_force(run->options));
+        stage->outcome = judge_test(chain, place, &found, &launch.names, flags_in_force(run->options));
         set_hash(stage->outcome.fields, "stimulus", stage->stimulus);
         ok = store_outputs(run, place, cell, &found.first, &error);
-        chain_carry(chain, place, &found.first);
+        chain_hand_on(chain, place, &found.first);
     }
     if (!ok) {
         outcome_of_test_free(&stage->outcome);
         stage->outcome = (struct outcome_of_test){VERDICT_ERROR, duplicate(error.text), json_object(), false};
     }
-    examination_free(&found);
-    strings_free(&names);
+    launch_outcome_free(&found);
+    test_launch_free(&launch);
 }
 
 /* A stage inherits the variation of those before it, and names the first of them that went astray. */

@@ -112,6 +112,94 @@ void chain_carry(struct chain *chain, size_t place, struct trial *trial) {
     }
 }
 
+static enum type widened(const struct chain *chain, const struct case_test *test, size_t index,
+                         enum type type) {
+    const char *twin = test->launch.reference_kernel;
+    const struct parameter *parameter = twin ? parameter_of(&chain->program, twin, index) : NULL;
+    const bool known =
+        parameter && parameter->kind == PARAMETER_NUMBER && type_info[parameter->type].is_float;
+    return !type_info[type].is_float ? type : known ? parameter->type : F64;
+}
+
+static bool describe_argument(const struct chain *chain, const struct case_test *test, const char *kernel,
+                              size_t index, bool widen, struct test_launch *launch, struct error *error) {
+    const struct argument *given = &test->arguments[index];
+    struct shape out = argument_result(given)->shape,
+                 in = given->in.fill == FILL_ABSENT ? out : given->in.shape;
+    if (widen && type_info[in.type].is_float)
+        in.type = out.type = widened(chain, test, index, in.type);
+    /* piglit gives local memory as a NULL buffer, and allots a pointer's size whatever its length. That size
+     * with no value is also a null pointer, so it serves a parameter whose address space is not known. */
+    if (given->kind == ARGUMENT_LOCAL || given->in.fill == FILL_NULL) {
+        const size_t bytes = takes_local_memory(&chain->program, kernel, test, index) ? shape_bytes(in) : 0;
+        launch->arguments[index] = LOCAL_ARGUMENT(U8, larger(bytes, sizeof(void *)));
+        return true;
+    }
+    struct array *input = &launch->inputs[index];
+    if (given->in.fill != FILL_ABSENT && !chain_values(chain, &given->in, index, input, error))
+        return false;
+    if (input->values && input->type != in.type) {
+        void *narrow = input->values;
+        *input = array_converted(*input, in.type);
+        free(narrow);
+    }
+    launch->arguments[index] = (struct launch_argument){
+        .kind = given->kind == ARGUMENT_VALUE ? LAUNCH_VALUE : LAUNCH_BUFFER,
+        .use = given->out.fill != FILL_ABSENT || given->carried ? USE_OUTPUT : USE_INPUT,
+        .name = launch->names.items[index],
+        .type = in.type,
+        .count = shape_values(in),
+        .width = in.width,
+        .values = input->values,
+        .result_type = out.type,
+        .result_width = out.width};
+    return true;
+}
+
+bool chain_describe(struct chain *chain, size_t place, struct ocl_program *built, const char *kernel,
+                    bool widen, struct test_launch *launch, struct error *error) {
+    const struct case_file *file = &chain->program.file;
+    const struct case_test *test = &file->tests[place];
+    const size_t count = test->argument_count;
+    *launch = (struct test_launch){.arguments = allocate(count, sizeof *launch->arguments),
+                                   .inputs = allocate(count, sizeof *launch->inputs),
+                                   .names = argument_names(&chain->program, test)};
+    struct kernel_call *call = &launch->description.call;
+    *call = (struct kernel_call){
+        ocl_kernel_new(built, kernel), {.dimensions = test->launch.dimensions}, launch->arguments, count};
+    memcpy(call->range.global, test->launch.global, sizeof call->range.global);
+    memcpy(call->range.local, test->launch.local, sizeof call->range.local);
+    memcpy(call->range.offset, test->launch.offset, sizeof call->range.offset);
+    const size_t parameters = ocl_parameter_count(call->kernel);
+    if (parameters != count)
+        return fail(error, "%s:%d: %s takes %zu arguments, but this test gives %zu", file->path, test->line,
+                    kernel, parameters, count);
+    for (size_t i = 0; i < count; i++)
+        if (!describe_argument(chain, test, kernel, i, widen, launch, error))
+            return false;
+    return true;
+}
+
+void test_launch_free(struct test_launch *launch) {
+    for (size_t i = 0; i < launch->description.call.argument_count; i++)
+        free(launch->inputs[i].values);
+    ocl_kernel_free(launch->description.call.kernel);
+    free(launch->inputs);
+    free(launch->arguments);
+    strings_free(&launch->names);
+    *launch = (struct test_launch){0};
+}
+
+void chain_hand_on(struct chain *chain, size_t place, struct launch_results *results) {
+    chain->carried[place] = allocate(results->count, sizeof(struct array));
+    for (size_t i = 0; i < results->count; i++) {
+        if (chain->program.file.tests[place].arguments[i].carried) {
+            chain->carried[place][i] = results->arrays[i];
+            results->arrays[i] = (struct array){0};
+        }
+    }
+}
+
 static bool transfer(const char *directory, size_t place, size_t index, struct array array, bool writing,
                      struct error *error) {
     char *path = format("%s/%zu-%zu.raw", directory, place, index);

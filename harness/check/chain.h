@@ -6,6 +6,7 @@
 
 #include "harness/check/program.h"
 #include "harness/check/rig.h"
+#include "harness/launch/launch.h"
 
 struct chain {
     struct task *task;
@@ -27,6 +28,22 @@ bool chain_values(const struct chain *chain, const struct contents *contents, si
  * kernel's parameter if it is a reference kernel, and else double. Free the rig either way. */
 bool chain_rig(struct chain *chain, size_t place, struct ocl_program *built, const char *kernel, bool widen,
                struct rig *rig, struct error *error);
+
+/* A test of a case file as a launch. It owns what the description points to. */
+struct test_launch {
+    struct launch_description description;
+    struct launch_argument *arguments;
+    struct array *inputs; /* by argument; without values for an output, local memory or a null pointer */
+    struct strings names; /* by argument */
+};
+
+/* Describes a test whose earlier stages have run. With `widen`, floating arguments take the type of the
+ * kernel's parameter if it is a reference kernel, and else double. Free the launch either way. */
+bool chain_describe(struct chain *chain, size_t place, struct ocl_program *built, const char *kernel,
+                    bool widen, struct test_launch *launch, struct error *error);
+void test_launch_free(struct test_launch *launch);
+/* Takes over the buffers that later tests need. */
+void chain_hand_on(struct chain *chain, size_t place, struct launch_results *results);
 /* Takes over the buffers of `trial` that later tests need. */
 void chain_carry(struct chain *chain, size_t place, struct trial *trial);
 

@@ -139,11 +139,11 @@ static json_t *describe_output(const struct judging *judging, size_t index, stru
     return output;
 }
 
-/* Of a kernel that varies, both runs must be right. */
-static void judge_output(struct judging *judging, size_t index, const struct examination *found) {
+/* Of a kernel that varies, every run must be right. */
+static void judge_output(struct judging *judging, size_t index, const struct launch_outcome *found) {
     const struct contents *out = &judging->chain->program.file.tests[judging->place].arguments[index].out;
     const char *name = judging->names->items[index];
-    struct array got = found->first.results[index];
+    struct array got = found->first.arrays[index];
     struct expectation expectation = {
         .from_oracle = out->fill == FILL_ORACLE,
         .tolerance = out->tolerance,
@@ -155,9 +155,9 @@ static void judge_output(struct judging *judging, size_t index, const struct exa
     if (!fetch_expected(judging, index, &expectation.want))
         return;
     struct distance distance = distance_between(got, &expectation);
-    if (found->varies && found->second.results && distance.failures == 0) {
-        struct distance again = distance_between(found->second.results[index], &expectation);
-        got = again.failures ? found->second.results[index] : got;
+    for (size_t i = 0; found->varies && i < found->other_count && distance.failures == 0; i++) {
+        struct distance again = distance_between(found->others[i].arrays[index], &expectation);
+        got = again.failures ? found->others[i].arrays[index] : got;
         distance = again.failures ? again : distance;
     }
     add_figures(output, got, &expectation, &distance);
@@ -175,9 +175,9 @@ static bool may_vary(const struct judging *judging) {
     return judging->floats && (strstr(text, "_cmpxchg") || strstr(text, "atomic_compare_exchange"));
 }
 
-static void add_totals(struct judging *judging, const struct examination *found) {
+static void add_totals(struct judging *judging, const struct launch_outcome *found) {
     json_t *fields = judging->fields;
-    const struct fault *fault = &found->fault;
+    const struct launch_fault *fault = &found->fault;
     set_integer(fields, "inputs", (int64_t)judging->values);
     set_integer(fields, "failures", (int64_t)judging->failures);
     if (judging->floats)
@@ -207,7 +207,7 @@ static void add_totals(struct judging *judging, const struct examination *found)
 }
 
 static void decide(struct outcome_of_test *outcome, const struct judging *judging,
-                   const struct fault *fault) {
+                   const struct launch_fault *fault) {
     const struct task *task = judging->chain->task;
     const char *failure = fault->words ? fault->words : judging->mismatch;
     const bool licensed = !fault->words && (flags_in_force(task->cells[0].flags) & LICENCES);
@@ -232,7 +232,7 @@ static void decide(struct outcome_of_test *outcome, const struct judging *judgin
     }
 }
 
-struct outcome_of_test judge_test(const struct chain *chain, size_t place, const struct examination *found,
+struct outcome_of_test judge_test(const struct chain *chain, size_t place, const struct launch_outcome *found,
                                   const struct strings *names, unsigned in_force) {
     const struct case_test *test = &chain->program.file.tests[place];
     struct judging judging = {.chain = chain,

@@ -5,13 +5,8 @@
  * a time to name it. An output element that holds its poison both times was never written. */
 #pragma once
 
+#include "harness/launch/poison.h"
 #include "harness/process/task.h"
-
-/* A tiny poison would vanish in a sum, and a NaN in a comparison: so one of each loud kind. For integer
- * types they are two unlike bit patterns. A minimum ignores both: POISON_LOW is below all ordinary values. */
-enum poison { POISON_NAN, POISON_HUGE, POISON_LOW };
-
-uint64_t poison_bits(enum type type, enum poison poison);
 
 struct guarded {
     struct ocl_buffer *buffer; /* the kernel's argument */
