@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct array arrays[3];
     struct error error;
     for (size_t i = 0; i < 3; i++)
-        check_outcome(csv_parse("input", bytes, size, types[i], expected[i], &arrays[i], &error), &arrays[i],
+        check_outcome(text_parse("input", bytes, size, types[i], expected[i], &arrays[i], &error), &arrays[i],
                       &error);
     check_agreement(arrays[0], arrays[1]);
     free(arrays[2].values);

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "harness/base/memory.h"
 
@@ -54,43 +55,27 @@ char *format(const char *pattern, ...) {
     return text_take(&text);
 }
 
-/* Bytes in the character at `at`; 0 if it is malformed, overlong, a surrogate or beyond Unicode. */
-static size_t character_length(const unsigned char *at, unsigned *code) {
-    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
-    *code = *at;
-    if (*at < 0x80)
-        return 1;
-    if (*at < 0xc0 || *at >= 0xf8)
-        return 0;
-    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
-    *code &= 0xffU >> (length + 1);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (at[i] & 0x3f);
-    }
-    return *code >= least[length] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) ? length : 0;
-}
-
-/* With those that break a line or change the direction of the text around them. */
-static bool is_control(unsigned code) {
+/* With those that break a line or change the direction of the text around them, and two that XML forbids. */
+static bool is_control(utf8proc_int32_t code) {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069);
+           (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
 static char *escape(const char *string, bool controls) {
     struct text text = {0};
-    while (*string) {
-        unsigned code;
-        size_t length = character_length((const unsigned char *)string, &code);
-        if (length == 0 || (controls && is_control(code))) {
-            text_add(&text, "\\x%02x", (unsigned char)*string++);
-        } else {
-            text_add_bytes(&text, string, length);
+    for (const char *plain = string;;) {
+        utf8proc_int32_t code;
+        const utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)string, -1, &code);
+        if (length > 0 && code && !(controls && is_control(code))) {
             string += length;
+            continue;
         }
+        text_add_bytes(&text, plain, (size_t)(string - plain));
+        if (!*string)
+            return text_take(&text);
+        text_add(&text, "\\x%02x", (unsigned char)*string++);
+        plain = string;
     }
-    return text_take(&text);
 }
 
 char *valid_utf8(const char *string) {
@@ -111,6 +96,12 @@ char *shell_word(const char *string) {
         text_add(&text, *string == '\'' ? "'\\'%c" : "%c", *string);
     text_add(&text, "'");
     return text_take(&text);
+}
+
+char *shell_path(const char *path) {
+    char *plain = format("%s%s", *path == '-' ? "./" : "", path), *word = shell_word(plain);
+    free(plain);
+    return word;
 }
 
 bool starts_with(const char *string, const char *prefix) {

@@ -25,6 +25,8 @@ char *valid_utf8(const char *string);
 char *printable(const char *string);
 /* A copy that a POSIX shell reads as one word. */
 char *shell_word(const char *string);
+/* The same for a path, which then cannot be taken for an option: -a.cl becomes ./-a.cl. */
+char *shell_path(const char *path);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 

@@ -297,20 +297,44 @@ static bool read_section(struct reader *reader, struct span line, struct error *
     return is_first || fail(error, "[config] comes once, before every [test]");
 }
 
-static bool read_header(struct case_file *file, const char *text, struct span header, struct error *error) {
+static bool read_block(struct reader *reader, struct error *error) {
+    bool ok = true;
+    for (struct span line; ok && lines_next(&reader->lines, &line);) {
+        reader->line = reader->lines.number;
+        if (span_length(line) > 1 && *line.start == '[' && line.end[-1] == ']')
+            ok = read_section(reader, line, error);
+        else if (span_length(line) > 0)
+            ok = read_key(reader, line, error);
+    }
+    ok = ok && finish_section(reader, error);
+    reader->section = NO_SECTION;
+    return ok;
+}
+
+/* The comments of a .cl file that hold sections make one header. */
+static bool read_comments(struct reader *reader, const char *text, struct error *error) {
+    struct lines *lines = &reader->lines;
+    struct span block = {text, text};
+    for (int line = 1;;) {
+        const char *previous = block.start;
+        const bool ends = find_header(block.end, &block);
+        if (!block.start)
+            return true;
+        reader->line = lines->next_number = line += line_of(previous, block.start) - 1;
+        lines->rest = block;
+        if (!ends)
+            return fail(error, "the header has no end: close it with !*/");
+        if (!read_block(reader, error))
+            return false;
+    }
+}
+
+static bool read_header(struct case_file *file, const char *text, struct error *error) {
     struct reader reader = {.file = file,
-                            .lines = {.rest = header, .next_number = line_of(text, header.start)},
+                            .lines = {.rest = {text, text + strlen(text)}, .next_number = 1},
                             .defaults = {.global = {1, 1, 1}},
                             .names = json_object()};
-    bool ok = true;
-    for (struct span line; ok && lines_next(&reader.lines, &line);) {
-        reader.line = reader.lines.number;
-        if (span_length(line) > 1 && *line.start == '[' && line.end[-1] == ']')
-            ok = read_section(&reader, line, error);
-        else if (span_length(line) > 0)
-            ok = read_key(&reader, line, error);
-    }
-    ok = ok && finish_section(&reader, error);
+    const bool ok = file->source ? read_comments(&reader, text, error) : read_block(&reader, error);
     if (!ok)
         fail(error, "%s:%d: %s", file->path, reader.line, error->text);
     free(reader.lines.text.data);
@@ -321,7 +345,7 @@ static bool read_header(struct case_file *file, const char *text, struct span he
 }
 
 static bool parse_program_test(struct case_file *file, const char *text, struct error *error) {
-    if (!read_header(file, text, (struct span){text, text + strlen(text)}, error))
+    if (!read_header(file, text, error))
         return false;
     if (!file->has_header)
         return fail(error, "%s: it has no [config] section", file->path);
@@ -341,11 +365,8 @@ bool case_parse(const char *path, const char *bytes, size_t size, struct case_fi
         ok = parse_program_test(file, text, error);
         free(text);
     } else {
-        struct span header;
         file->source = text;
-        ok = find_header(text, &header) || fail(error, "%s:%d: the header has no end: close it with !*/",
-                                                path, line_of(text, header.start));
-        ok = ok && (!header.start || read_header(file, text, header, error));
+        ok = read_header(file, text, error);
     }
     if (!file->source_path)
         file->source_path = duplicate(path);

@@ -44,8 +44,8 @@ static void *file_values(const struct case_file *file, const struct contents *co
     if (array.count == count)
         return array.values;
     char *shape = shape_text(contents->shape);
-    fail(error, "%s:%d: argument %zu is %s and takes %zu values, but %s holds %zu", file->path,
-         contents->line, index, shape, count, contents->path, array.count);
+    fail(error, "%s:%d: argument %zu is %s and takes %zu values, but %s holds %zu%s", file->path,
+         contents->line, index, shape, count, contents->path, array.count, error->text);
     free(shape);
     free(array.values);
     return NULL;

@@ -46,11 +46,12 @@ static bool parse(const char *path, const char *bytes, size_t size, enum type ty
         return fail(error, "%s: this is a Git LFS pointer, not the data; run git lfs pull", path);
     if (has_extension(path, ".npy"))
         return npy_parse(path, bytes, size, type, array, error);
-    return csv_parse(path, bytes, size, type, expected, array, error);
+    return text_parse(path, bytes, size, type, expected, array, error);
 }
 
 bool data_read(const char *path, enum type type, size_t expected, struct array *array, struct error *error) {
     *array = (struct array){.type = type};
+    *error->text = '\0';
     struct stat status;
     if (stat(path, &status) != 0)
         return fail(error, "%s: %s", path, strerror(errno));

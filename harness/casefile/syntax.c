@@ -2,6 +2,7 @@
 #include "harness/casefile/syntax.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -30,7 +31,7 @@ bool span_is(struct span span, const char *word) {
 }
 
 char *span_copy(struct span span) {
-    return format("%.*s", (int)span_length(span), span.start);
+    return memcpy(allocate(span_length(span) + 1, 1), span.start, span_length(span));
 }
 
 struct span span_word(struct span *rest) {
@@ -52,45 +53,35 @@ bool span_count(struct span word, uint64_t most, uint64_t *count, struct error *
     return fail(error, "'%.*s' is not a whole number from 0 to %" PRIu64, SPAN(word), most);
 }
 
-static void add_code_point(struct text *text, uint32_t point) {
-    size_t tail = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-    char bytes[4] = {(char)(tail ? 0xff80 >> tail | point >> 6 * tail : point)};
-    for (size_t i = 1; i <= tail; i++)
-        bytes[i] = (char)(0x80 | (point >> 6 * (tail - i) & 0x3f));
-    text_add_bytes(text, bytes, tail + 1);
-}
-
-/* What Windows calls Unicode. The first unit is the byte-order mark. */
-static void add_utf16(struct text *text, const unsigned char *bytes, size_t size) {
-    const size_t high = bytes[0] == 0xff;
-    for (size_t i = 2, lead = 0; i + 1 < size; i += 2) {
-        uint32_t unit = (uint32_t)bytes[i + high] << 8 | bytes[i + !high];
-        if (unit >> 10 != 0x36)
-            add_code_point(text, lead ? (uint32_t)(0x10000 + ((lead & 1023) << 10) + (unit & 1023)) : unit);
-        lead = unit >> 10 == 0x36 ? unit : 0;
-    }
+/* What Windows calls Unicode. False if the bytes are not UTF-16. */
+static bool convert_utf16(const char *bytes, size_t size, char *to, size_t *length) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    size_t room = *length;
+    const bool ok = iconv(converter, (char **)&bytes, &size, &to, &room) != (size_t)-1;
+    *length -= room;
+    iconv_close(converter);
+    return ok;
 }
 
 char *plain_text(const char *bytes, size_t size, struct error *error) {
-    struct text text = {0};
-    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        add_utf16(&text, (const unsigned char *)bytes, size);
-    else if (size > mark)
-        text_add_bytes(&text, bytes + mark, size - mark);
-    size_t length = text.length;
-    char *plain = text_take(&text), *to = plain;
-    if (strlen(plain) != length) {
-        fail(error, "it holds a NUL byte, so it is no text; save it as UTF-8");
+    const bool wide = size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+    size_t length = wide ? size / 2 * 3 : size;
+    char *plain = allocate(length + 1, 1), *to = plain;
+    if (!wide)
+        memcpy(plain, bytes, size);
+    if ((wide && !convert_utf16(bytes, size, plain, &length)) || strlen(plain) != length) {
+        fail(error, "it holds a NUL byte or broken UTF-16, so it is no text; save it as UTF-8");
         free(plain);
         return NULL;
     }
     if (length > 0 && plain[length - 1] == '\x1a') /* DOS's end of file */
         plain[length - 1] = '\0';
-    for (const char *from = plain; *from; from++) {
-        size_t returns = strspn(from, "\r");
-        if (returns <= 2 && from[returns] == '\n')
-            from += returns;
+    const char *from = plain;
+    while (starts_with(from, "\ufeff"))
+        from += strlen("\ufeff");
+    for (; *from; from++) {
+        if (*from == '\r')
+            from += from[1] == '\n' ? 1 : starts_with(from, "\r\r\n") ? 2 : 0;
         *to++ = *from == '\r' ? '\n' : *from;
     }
     *to = '\0';

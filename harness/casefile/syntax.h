@@ -27,7 +27,7 @@ bool span_count(struct span word, uint64_t most, uint64_t *count, struct error *
 
 /* The file as UTF-8 with \n line ends and no byte-order mark; NULL if it is no text. */
 char *plain_text(const char *bytes, size_t size, struct error *error);
-/* The inside of the comment that holds a .cl file's header; {0} if there is none. False if it never ends. */
+/* The inside of the first comment that holds a header; {0} if there is none. False if it never ends. */
 bool find_header(const char *text, struct span *header);
 int line_of(const char *text, const char *place);
 

@@ -16,7 +16,9 @@ struct strings rerun_words(const struct results *results, const struct record *r
     struct strings words = {0};
     json_t *json = record_json(record);
     const char *source = get_string(json, "source"), *depth = get_string(results->run, "depth");
-    add_option(&words, *source ? "clgauge check " : "clgauge run ", *source ? source : record->test);
+    char *subject = *source ? shell_path(source) : shell_word(record->test);
+    strings_adopt(&words, format("clgauge %s %s", *source ? "check" : "run", subject));
+    free(subject);
     strings_adopt(&words, format("--device %d", record->device));
     add_option(&words, "--flags=", *record->flags ? record->flags : "none");
     if (!*source)

@@ -6,37 +6,20 @@
 
 #include "harness/base/text.h"
 
-static bool is_plain_ascii(const char *text) {
-    while (*text >= ' ' && *text <= '~')
-        text++;
-    return !*text;
-}
-
-/* Bytes at `at` that make a control character, or one of the two others that XML forbids: U+FFFE, U+FFFF. */
-static size_t forbidden_bytes(const unsigned char *at) {
-    if (*at < ' ' || *at == 0x7f)
-        return 1;
-    if (*at == 0xc2 && at[1] < 0xa0)
-        return 2;
-    return at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe ? 3 : 0;
-}
-
 void print_xml(FILE *stream, const char *text) {
     static const char *const entities[128] = {
         ['&'] = "&amp;",  ['<'] = "&lt;",   ['>'] = "&gt;", ['"'] = "&quot;",
         ['\n'] = "&#10;", ['\r'] = "&#13;", ['\t'] = "&#9;"};
-    char *valid = is_plain_ascii(text) ? NULL : valid_utf8(text);
-    for (const unsigned char *at = (const unsigned char *)(valid ? valid : text); *at;) {
-        size_t forbidden = forbidden_bytes(at);
-        if (*at < 128 && entities[*at])
-            fputs(entities[*at++], stream);
-        else if (!forbidden)
-            putc_unlocked(*at++, stream);
-        else
-            while (forbidden--)
-                fprintf(stream, "\\x%02x", *at++);
+    for (;; text++) {
+        const size_t length = strcspn(text, "&<>\"\n\r\t");
+        char *piece = format("%.*s", (int)length, text), *safe = printable(piece);
+        fputs(safe, stream);
+        free(safe);
+        free(piece);
+        if (!*(text += length))
+            return;
+        fputs(entities[(unsigned char)*text], stream);
     }
-    free(valid);
 }
 
 /* Only what would take effect is escaped, so that the source stays readable. */
@@ -87,8 +70,8 @@ void print_markdown_code(FILE *stream, const char *text) {
 }
 
 void print_csv(FILE *stream, const char *text) {
-    char *safe = is_plain_ascii(text) ? NULL : printable(text);
-    text = safe ? safe : text;
+    char *safe = printable(text);
+    text = safe;
     char first = text[strspn(text, " ")];
     bool whole_number = *text == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789")];
     bool quoted = strpbrk(text, ",;\"") != NULL;

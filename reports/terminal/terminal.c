@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
@@ -14,15 +15,18 @@ struct table_style table_style_for(FILE *stream, bool verbose) {
     return (struct table_style){stream, colour, verbose};
 }
 
-static bool starts_character(char byte) {
-    return (byte & 0xc0) != 0x80;
+/* Steps over one character of valid UTF-8, and returns its columns. */
+static int skip_character(const char **at) {
+    utf8proc_int32_t code;
+    *at += utf8proc_iterate((const utf8proc_uint8_t *)*at, -1, &code);
+    return utf8proc_charwidth(code);
 }
 
 int text_columns(const char *text) {
     char *safe = printable(text);
     int columns = 0;
-    for (const char *at = safe; *at; at++)
-        columns += starts_character(*at);
+    for (const char *at = safe; *at;)
+        columns += skip_character(&at);
     free(safe);
     return columns;
 }
@@ -47,14 +51,14 @@ void print_padded(struct table_style style, enum ink ink, int width, const char 
 
 /* Bytes of the first line: up to the last blank that fits, or as many characters as fit. */
 static size_t line_length(const char *text, int room) {
-    size_t length = 0, last_blank = 0;
-    for (int columns = 0; text[length]; length++) {
-        if (text[length] == ' ')
-            last_blank = length;
-        if (starts_character(text[length]) && ++columns > room)
-            return last_blank ? last_blank : length;
+    const char *at = text, *last_blank = text;
+    while (*at) {
+        const char *character = at;
+        last_blank = *at == ' ' ? at : last_blank;
+        if ((room -= skip_character(&at)) < 0 && character > text)
+            return (size_t)((last_blank > text ? last_blank : character) - text);
     }
-    return length;
+    return (size_t)(at - text);
 }
 
 void print_wrapped(struct table_style style, enum ink ink, int indent, int hanging, const char *text) {

@@ -133,6 +133,8 @@ static const struct {
     {"arg_in: 0 buffer int[2] 1 2\narg_out: 0 buffer int[1] 1", "a.cl:4: arg_out 0: its arg_in has 8 bytes"},
     {"name: first\n[test]\narg_in: 0 buffer int[1] from \"frist\" 0",
      "a.cl:5: arg_in 0: no earlier test is named"},
+    {"!*/\n/*!\n[config]", "a.cl:5: [config] comes once"},
+    {"!*/\nint x;\n/*!\narg_in: 0 int 1", "a.cl:6: arg_in belongs in a [test] section"},
     {"[config]", "a.cl:3: [config] comes once, before every [test]"},
 };
 
@@ -150,6 +152,18 @@ END_TEST
 TEST(a_doxygen_comment_is_no_header) {
     struct case_file file = parsed("a.cl", "/*! \\brief Adds: one to each. */\nkernel void k() {}\n");
     ck_assert(!file.has_header);
+    case_free(&file);
+}
+END_TEST
+
+TEST(every_block_of_a_file_is_read) {
+    struct case_file file = parsed("a.cl", "/*!\n[config]\nglobal_size: 7\n[test]\nname: a\n!*/\nint x;\n"
+                                           "/*! \\brief Adds. */\n/*!\n[test]\nname: b\n!*/\n/*![test]!*/");
+    ck_assert_uint_eq(file.test_count, 3);
+    ck_assert_str_eq(file.tests[1].name, "b");
+    ck_assert_int_eq(file.tests[1].line, 10);
+    ck_assert_int_eq(file.tests[2].line, 13);
+    ck_assert_uint_eq(file.tests[1].launch.global[0], 7);
     case_free(&file);
 }
 END_TEST

@@ -104,13 +104,26 @@ static const char *const tables[] = {
     "\"\",\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",1234.25,4\n",
     ";1,5;-2\n;1234,25;4\n",
     "[[1.5, -2],\n [1234.25, 4]]\n",
+    ",a,b\n7,1.5,-2\n3,1234.25,4\n", /* pandas, after a filter or a sort */
+    "\ta\tb\n0\t1.5\t-2\n1\t1234.25\t4\n",
+    "\"V1\" \"V2\"\n\"1\" 1.5 -2\n\"2\" 1234.25 4\n", /* R's write.table */
+    "\"x\"\n\"1\" 1.5\n\"2\" -2\n\"3\" 1234.25\n\"4\" 4\n",
+    "\"\";\"a\";\"b\"\n\"1\";1,5;-2\n\"2\";1234,25;4\n", /* and its write.csv2 */
+    "\"Title\"\n\"1.5\",\"-2\"\n\"1234.25\",\"4\"\n",
+    "x,y\n,m\n1.5,-2\n1234.25,4\n",
+    "1,5;-2\n1\u00a0234,25;4\n",
+    "1,5;-2\n1\240234,25;4\n",
+    "1.5;-2\n1'234.25;4\n",
+    "['1.5', '-2', '1234.25', '4']",
+    "=\"1.5\",=\"-2\"\n=\"1234.25\",=\"4\"\n",
+    "float a[] = {\n\t1.5,\t-2, // two\n\t1234.25,\n\t4,\n};\n",
     "{1.5f, -2.f, 0x1.349p10f,\n 4}\n",
 };
 
 TEST_EACH(text_as_people_save_it, COUNT_OF(tables)) {
     struct array array;
     struct error error;
-    ck_assert_msg(csv_parse("a.csv", tables[_i], strlen(tables[_i]), F32, 4, &array, &error), "%s",
+    ck_assert_msg(text_parse("a.csv", tables[_i], strlen(tables[_i]), F32, 4, &array, &error), "%s",
                   error.text);
     assert_values(array, (double[]){1.5, -2, 1234.25, 4}, 4);
 }
@@ -119,11 +132,11 @@ END_TEST
 TEST(the_count_settles_a_lone_comma) {
     struct array array;
     struct error error;
-    ck_assert(csv_parse("a.csv", "1,5\n2,25\n", 9, F32, 2, &array, &error));
+    ck_assert(text_parse("a.csv", "1,5\n2,25\n", 9, F32, 2, &array, &error));
     assert_values(array, (double[]){1.5, 2.25}, 2);
-    ck_assert(csv_parse("a.csv", "1,5\n2,25\n", 9, F32, 4, &array, &error));
+    ck_assert(text_parse("a.csv", "1,5\n2,25\n", 9, F32, 4, &array, &error));
     assert_values(array, (double[]){1, 5, 2, 25}, 4);
-    ck_assert(csv_parse("a.csv", "i,x\n1,5\n2,25\n", 13, F32, 2, &array, &error));
+    ck_assert(text_parse("a.csv", "i,x\n1,5\n2,25\n", 13, F32, 2, &array, &error));
     assert_values(array, (double[]){1, 5, 2, 25}, 4);
 }
 END_TEST
@@ -133,16 +146,22 @@ static const struct {
     enum type type;
     const char *message;
 } bad_tables[] = {
-    {"1,5\n2,5\n", F32, "a.csv:1: the comma may be a decimal mark"},
+    {"1.234;250\n", F32, "a.csv:1: the point in '1.234' may mark decimals or thousands"},
+    {"5;6\n1.000;250\n", I32, "a.csv:2: the point in '1.000' may mark decimals or thousands"},
     {"1\t2\n1,234\t5\n", F32, "a.csv:2: the comma in '1,234' may mark decimals or thousands"},
-    {"1.5;2\n2,5;3\n", F32, "a.csv:2: '2,5' has a decimal comma, but '1.5' on line 1"},
-    {"1.5,2.5\n4.5;5.5\n", F32, "a.csv:1: field 1: '1.5,2.5' is not a number; use one kind of separator"},
-    {"4;5;6\n1,2,3\n", F32, "a.csv:2: field 1: '1,2,3' is not a number; use one kind of separator"},
+    {"1.5;2\n2,5;3\n", F32,
+     "a.csv:2: field 1: '2,5' is not a number; use one separator, and the decimal point"},
+    {"1,5;2\n0.125;3\n", F32,
+     "a.csv:2: field 1: '0.125' is not a number; use one separator, and the decimal comma"},
+    {"1.5,2.5\n4.5;5.5\n", F32, "a.csv:1: field 1: '1.5,2.5' is not a number; use one separator"},
+    {"4;5;6\n1,2,3\n", F32, "a.csv:2: field 1: '1,2,3' is not a number; use one separator"},
+    {"a,b\n,2\n3,4\n", F32, "a.csv:2: field 1 is empty"},
+    {",a,b\n0,1,2\n1,,4\n", F32, "a.csv:3: field 2 is empty"},
     {"1,2,3\n4,,6\n", F32, "a.csv:2: field 2 is empty"},
     {"1,2,3\n4,5,\n", F32, "a.csv:2: field 3 is empty"},
     {"1,2,3\r\n\r\n4,x,6\r\n", F32, "a.csv:3: field 2: 'x' is not a number"},
-    {"NA,2,3\n4,5,6\n", F32, "a.csv:1: field 1: 'NA' is not a number; write a missing value as nan"},
-    {"1.5x\n2\n", F32, "a.csv:1: field 1: '1.5x' is not a number"},
+    {"1,2,3\nNA,5,6\n", F32,
+     "a.csv:2: field 1: 'NA' is not a number; remove labels and units, and write a missing"},
     {"1\n#DIV/0!\n", F32, "a.csv:2: field 1: '#DIV/0!'"},
     {"1\n1.#INF\n", F32, "a.csv:2: field 1: '1.#INF'"},
     {"1\n2.5\n", I32, "a.csv:2: field 1: 2.5 is not a whole number"},
@@ -154,10 +173,35 @@ static const struct {
 TEST_EACH(flawed_text_is_named, COUNT_OF(bad_tables)) {
     struct array array;
     struct error error;
-    ck_assert(!csv_parse("a.csv", bad_tables[_i].text, strlen(bad_tables[_i].text), bad_tables[_i].type, 0,
-                         &array, &error));
+    ck_assert(!text_parse("a.csv", bad_tables[_i].text, strlen(bad_tables[_i].text), bad_tables[_i].type, 0,
+                          &array, &error));
     assert_contains(error.text, bad_tables[_i].message);
     ck_assert_ptr_null(array.values);
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    size_t expected, count;
+    const char *note;
+} miscounted_tables[] = {
+    {"i,a\n0,1.5\n1,2.5\n", 2, 4,
+     "2 rows from line 2 on; if its first column numbers the rows, save it with index"},
+    {"a b\n1 1.5 2\n2 2.5 3\n", 4, 6, "row.names=FALSE"},
+    {"0,5\n1,7\n2,9\n", 3, 6, "index=False"}, /* and not 0.5, 1.7, 2.9 */
+    {"0,1\n1.5,2\n2.5,3\n", 4, 6, "if its first row numbers the columns, save it with header=False"},
+    {"NA,2,3\n4,5,6\n", 6, 3, "1 row from line 2 on; 'NA,2,3' above them is taken for a heading"},
+    {",a\n0,1.5\n1,2.5\n", 4, 2, "after a column of labels"},
+};
+
+TEST_EACH(a_wrong_count_gets_its_likely_cause, COUNT_OF(miscounted_tables)) {
+    const char *text = miscounted_tables[_i].text;
+    struct array array;
+    struct error note;
+    ck_assert(text_parse("a.csv", text, strlen(text), F32, miscounted_tables[_i].expected, &array, &note));
+    ck_assert_uint_eq(array.count, miscounted_tables[_i].count);
+    assert_contains(note.text, miscounted_tables[_i].note);
+    free(array.values);
 }
 END_TEST
 
@@ -196,7 +240,7 @@ TEST(every_dialect_reads_back) {
             text = as_utf16(text, round % 8);
         struct array array;
         struct error error;
-        ck_assert_msg(csv_parse("a", text.data, text.length, F64, count, &array, &error), "%d: %s", round,
+        ck_assert_msg(text_parse("a", text.data, text.length, F64, count, &array, &error), "%d: %s", round,
                       error.text);
         assert_values(array, values, count);
         free(text.data);

@@ -1,0 +1,3 @@
+# Characters and their widths; the fields of a CSV file. libcsv has no pkg-config file.
+LIBRARIES += libutf8proc
+LINK += -lcsv
