@@ -1,5 +1,6 @@
 #include "harness/base/text.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -102,6 +103,26 @@ char *shell_path(const char *path) {
     char *plain = format("%s%s", *path == '-' ? "./" : "", path), *word = shell_word(plain);
     free(plain);
     return word;
+}
+
+char *short_number(double value) {
+    double size = fabs(value);
+    if (size == 0 || !isfinite(size))
+        return format("%g", size);
+    if (size >= 0.005 && size < 9999.5)
+        return format("%.*f", size < 9.995 ? 2 : size < 99.95 ? 1 : 0, value);
+    char digits[16];
+    snprintf(digits, sizeof digits, "%.0e", size);
+    return format("%s%ce%ld", value < 0 ? "-" : "", digits[0], strtol(digits + 2, NULL, 10));
+}
+
+char *bytes_text(uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1000; unit++)
+        value /= 1024;
+    return format("%.*f %s", unit && value < 99.95, value, units[unit]);
 }
 
 bool starts_with(const char *string, const char *prefix) {

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first)))
 
@@ -27,6 +28,10 @@ char *printable(const char *string);
 char *shell_word(const char *string);
 /* The same for a path, which then cannot be taken for an option: -a.cl becomes ./-a.cl. */
 char *shell_path(const char *path);
+/* A number in at most four or five characters: 0, 0.95, 12.3, 8192, 3e7. */
+char *short_number(double value);
+/* Such as 1.5 GiB. */
+char *bytes_text(uint64_t bytes);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "reports/terminal/terminal.h"
 
 /* Below this, a cell's time is mostly the cost of launching. */
 enum { MEANINGFUL_NS = 500000 };

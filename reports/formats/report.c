@@ -1,6 +1,41 @@
 #include "reports/formats/report.h"
 
+#include <string.h>
+
 #include "harness/base/memory.h"
+
+static const struct report_format **formats; /* by name */
+static size_t format_count;
+
+void report_format_register(const struct report_format *format) {
+    APPEND(formats, format_count, format);
+    for (size_t i = format_count - 1; i > 0 && strcmp(formats[i - 1]->name, format->name) > 0; i--) {
+        formats[i] = formats[i - 1];
+        formats[i - 1] = format;
+    }
+}
+
+const struct report_format *report_format_named(const char *name, struct error *error) {
+    fail(error, "'%s' is not one of", name);
+    for (size_t i = 0; i < format_count; i++) {
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+        fail(error, "%s%s %s", error->text, i ? "," : "", formats[i]->name);
+    }
+    return NULL;
+}
+
+const struct report_format *report_format_for(const char *path) {
+    for (size_t i = 0; path && i < format_count; i++)
+        if (ends_with(path, formats[i]->extension))
+            return formats[i];
+    return report_format_named("table", &(struct error){""});
+}
+
+void report_formats_print(FILE *stream) {
+    for (size_t i = 0; i < format_count; i++)
+        fprintf(stream, "  %-10s %-7s %s\n", formats[i]->name, formats[i]->extension, formats[i]->help);
+}
 
 static bool compare_with_old(struct report *report, const struct diff_options *options, unsigned loading,
                              struct error *error) {
@@ -65,3 +100,11 @@ char *report_pair_title(const struct device_pair *pair) {
         text_add(&title, "%s, driver %s", get_string(pair->new, "name"), get_string(pair->new, "driver"));
     return text_take(&title);
 }
+
+static const struct report_format junit_format = {
+    .name = "junit",
+    .extension = ".xml",
+    .help = "test cases for a CI system",
+    .write = write_junit,
+};
+REGISTER_FORMAT(junit_format)

@@ -28,6 +28,27 @@ const struct change *report_change(const struct report *report, const struct rec
 char *report_diff_verdict(const struct report *report);
 char *report_pair_title(const struct device_pair *pair);
 
+/* A format of `clgauge report`. A new one is a file that ends with REGISTER_FORMAT. */
+struct report_format {
+    const char *name;
+    const char *extension; /* of an output file that chooses it, such as ".csv" */
+    const char *help;      /* what it holds, in a few words */
+    void (*write)(const struct report *report, FILE *stream);
+};
+
+void report_format_register(const struct report_format *format);
+#define REGISTER_FORMAT(format)                                                                              \
+    __attribute__((constructor)) static void register_##format(void) {                                       \
+        report_format_register(&(format));                                                                   \
+    }
+
+/* NULL, with the names in `error`, if there is none of that name. */
+const struct report_format *report_format_named(const char *name, struct error *error);
+/* The format that a file's name chooses; the table if it chooses none, or `path` is NULL. */
+const struct report_format *report_format_for(const char *path);
+/* A line a format, for --help. */
+void report_formats_print(FILE *stream);
+
 void write_table(const struct report *report, FILE *stream);
 void write_markdown(const struct report *report, FILE *stream);
 void write_csv(const struct report *report, FILE *stream);

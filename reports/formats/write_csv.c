@@ -69,3 +69,11 @@ void write_csv(const struct report *report, FILE *stream) {
             print_row(report, member, &member->records[i], stream);
     }
 }
+
+static const struct report_format csv_format = {
+    .name = "csv",
+    .extension = ".csv",
+    .help = "a row a cell",
+    .write = write_csv,
+};
+REGISTER_FORMAT(csv_format)

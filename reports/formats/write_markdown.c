@@ -154,3 +154,11 @@ void write_markdown(const struct report *report, FILE *stream) {
     markdown_print_failures(&sheet);
     free(sheet.members);
 }
+
+static const struct report_format markdown_format = {
+    .name = "markdown",
+    .extension = ".md",
+    .help = "the devices side by side, for documentation or a pull request",
+    .write = write_markdown,
+};
+REGISTER_FORMAT(markdown_format)

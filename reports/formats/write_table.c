@@ -118,3 +118,11 @@ void write_table(const struct report *report, FILE *stream) {
         diff_print_conclusion(style, &report->diff);
     }
 }
+
+static const struct report_format table_format = {
+    .name = "table",
+    .extension = ".txt",
+    .help = "what run prints, for each file; then all devices side by side",
+    .write = write_table,
+};
+REGISTER_FORMAT(table_format)

@@ -152,3 +152,11 @@ void write_html(const struct report *report, FILE *stream) {
     fputs("</html>\n", stream);
     page_free(&page);
 }
+
+static const struct report_format html_format = {
+    .name = "html",
+    .extension = ".html",
+    .help = "every cell, to explore in a browser; one file that works offline",
+    .write = write_html,
+};
+REGISTER_FORMAT(html_format)

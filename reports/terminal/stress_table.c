@@ -7,15 +7,6 @@
 
 enum { MOST_LOSSES = 3, MOST_OUTPUT_LINES = 8 }; /* shown for a stage, unless verbose */
 
-char *bytes_text(uint64_t bytes) {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    double value = (double)bytes;
-    size_t unit = 0;
-    for (; value >= 1000; unit++)
-        value /= 1024;
-    return format("%.*f %s", unit && value < 99.95, value, units[unit]);
-}
-
 static void print_cell(struct table_style style, enum ink ink, int width, char *text) {
     print_padded(style, ink, width, text);
     free(text);

@@ -9,5 +9,3 @@
 
 /* `diagnosis` is an entry of run.diagnoses. The records are in the order in which they were made. */
 void stress_table_print(struct table_style style, const struct results *results, const json_t *diagnosis);
-/* Such as 1.5 GiB. The caller frees it. */
-char *bytes_text(uint64_t bytes);

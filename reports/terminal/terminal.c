@@ -1,6 +1,5 @@
 #include "reports/terminal/terminal.h"
 
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 #include <utf8proc.h>
@@ -78,15 +77,4 @@ void print_wrapped(struct table_style style, enum ink ink, int indent, int hangi
 void print_owned(struct table_style style, enum ink ink, int indent, int hanging, char *text) {
     print_wrapped(style, ink, indent, hanging, text);
     free(text);
-}
-
-char *short_number(double value) {
-    double size = fabs(value);
-    if (size == 0 || !isfinite(size))
-        return format("%g", size);
-    if (size >= 0.005 && size < 9999.5)
-        return format("%.*f", size < 9.995 ? 2 : size < 99.95 ? 1 : 0, value);
-    char digits[16];
-    snprintf(digits, sizeof digits, "%.0e", size);
-    return format("%s%ce%ld", value < 0 ? "-" : "", digits[0], strtol(digits + 2, NULL, 10));
 }

@@ -1,8 +1,9 @@
 /* Text for a terminal of 100 columns. Whatever drivers and users wrote is made harmless on the way out. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
+
+#include "harness/base/text.h"
 
 enum { PAGE_WIDTH = 100 };
 
@@ -23,5 +24,3 @@ void print_padded(struct table_style style, enum ink ink, int width, const char 
 void print_wrapped(struct table_style style, enum ink ink, int indent, int hanging, const char *text);
 /* The same, and frees `text`. */
 void print_owned(struct table_style style, enum ink ink, int indent, int hanging, char *text);
-/* A number in at most four or five characters: 0, 0.95, 12.3, 8192, 3e7. The caller frees it. */
-char *short_number(double value);

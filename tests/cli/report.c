@@ -246,8 +246,9 @@ TEST(hostile_text_stays_text) {
     report("a.json -o out.xml");
     assert_xpath("string(//error/@message)",
                  "=1+1,\"\\x1b[2J\\xc2\\x9b\\xef\\xbf\\xbf</script>&]]> |*x*`y`\n[a](http://b)");
-    assert_contains(report("a.json --format csv"),
-                    ",0,'@x,\"'=1+1,\"\"\\x1b[2J\\xc2\\x9b\uffff</script>&]]> |*x*`y`\\x0a[a](http://b)\",");
+    assert_contains(
+        report("a.json --format csv"),
+        ",0,'@x,\"'=1+1,\"\"\\x1b[2J\\xc2\\x9b\\xef\\xbf\\xbf</script>&]]> |*x*`y`\\x0a[a](http://b)\",");
     const char *markdown = report("a.json --format markdown");
     assert_contains(markdown, "&lt;/script\\>\\&\\]\\]\\> \\|\\*x\\*\\`y\\`\\\\x0a\\[a\\](http\\://b) |\n");
     assert_contains(markdown, "  - `` clgauge check '=1+1");
