@@ -13,7 +13,7 @@
 enum section { NO_SECTION, CONFIG = 1, TEST = 2 };
 enum { LONGEST_NAME = 200 };
 
-struct reader {
+struct header_reader {
     struct case_file *file;
     struct lines lines;
     int line; /* that an error is about */
@@ -23,9 +23,10 @@ struct reader {
     json_t *names;          /* test name -> how often it has come */
 };
 
-typedef bool (*value_reader)(struct reader *reader, void *field, struct span value, struct error *error);
+typedef bool (*value_reader)(struct header_reader *reader, void *field, struct span value,
+                             struct error *error);
 
-static bool read_text(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_text(struct header_reader *reader, void *field, struct span value, struct error *error) {
     (void)reader;
     (void)error;
     free(*(char **)field);
@@ -33,7 +34,7 @@ static bool read_text(struct reader *reader, void *field, struct span value, str
     return true;
 }
 
-static bool read_kernel(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_kernel(struct header_reader *reader, void *field, struct span value, struct error *error) {
     read_text(reader, field, span_unquote(value), error);
     if (span_is(value, "null")) {
         free(*(char **)field);
@@ -42,7 +43,7 @@ static bool read_kernel(struct reader *reader, void *field, struct span value, s
     return true;
 }
 
-static bool read_name(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_name(struct header_reader *reader, void *field, struct span value, struct error *error) {
     struct case_file *file = reader->file;
     value = span_unquote(value);
     if (reader->section == CONFIG)
@@ -52,7 +53,7 @@ static bool read_name(struct reader *reader, void *field, struct span value, str
     return read_text(reader, &file->tests[file->test_count - 1].name, value, error);
 }
 
-static bool read_truth(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_truth(struct header_reader *reader, void *field, struct span value, struct error *error) {
     (void)reader;
     *(bool *)field = span_is(value, "true") || span_is(value, "1") || span_is(value, "yes");
     return *(bool *)field || span_is(value, "false") || span_is(value, "0") || span_is(value, "no") ||
@@ -60,7 +61,7 @@ static bool read_truth(struct reader *reader, void *field, struct span value, st
 }
 
 /* 12, 1.2 and 120 are all OpenCL C 1.2. */
-static bool read_version(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_version(struct header_reader *reader, void *field, struct span value, struct error *error) {
     (void)reader;
     const size_t length = span_length(value);
     const char *minor = value.start + (length == 3 && value.start[1] == '.' ? 2 : 1);
@@ -70,7 +71,8 @@ static bool read_version(struct reader *reader, void *field, struct span value, 
     return ok || span_is(value, "0") || fail(error, "'%.*s' is no version; 12 is OpenCL C 1.2", SPAN(value));
 }
 
-static bool read_dimensions(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_dimensions(struct header_reader *reader, void *field, struct span value,
+                            struct error *error) {
     (void)reader;
     uint64_t count = 0;
     bool ok = span_count(value, 3, &count, error) && count > 0;
@@ -78,15 +80,16 @@ static bool read_dimensions(struct reader *reader, void *field, struct span valu
     return ok || fail(error, "there are 1, 2 or 3 dimensions, not '%.*s'", SPAN(value));
 }
 
-static struct launch *current_launch(struct reader *reader) {
+static struct launch *current_launch(struct header_reader *reader) {
     return reader->section == CONFIG ? &reader->defaults
                                      : &reader->file->tests[reader->file->test_count - 1].launch;
 }
 
-static bool read_sizes(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_sizes(struct header_reader *reader, void *field, struct span value, struct error *error) {
     struct launch *launch = current_launch(reader);
     size_t *sizes = field, count = 0;
     memset(sizes, 0, 3 * sizeof *sizes);
+    launch->has_local_size |= sizes == launch->local;
     if (span_is(value, "null") && sizes != launch->global)
         return true;
     for (struct span word; span_length(word = span_word(&value)); count++) {
@@ -104,14 +107,16 @@ static bool read_sizes(struct reader *reader, void *field, struct span value, st
     return true;
 }
 
-static bool read_source_path(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_source_path(struct header_reader *reader, void *field, struct span value,
+                             struct error *error) {
     if (reader->file->source)
         return fail(error, "a .cl file is its own program; this key is for .program_test files");
     *(char **)field = path_beside(reader->file->path, value);
     return true;
 }
 
-static bool read_binary_path(struct reader *reader, void *field, struct span value, struct error *error) {
+static bool read_binary_path(struct header_reader *reader, void *field, struct span value,
+                             struct error *error) {
     (void)reader;
     (void)value;
     (void)error;
@@ -122,7 +127,7 @@ static bool read_binary_path(struct reader *reader, void *field, struct span val
 #define OF_FILE(field) CONFIG, false, offsetof(struct case_file, field)
 #define OF_LAUNCH(field) CONFIG | TEST, true, offsetof(struct launch, field)
 
-static const struct key {
+static const struct header_key {
     const char *name;
     value_reader read;
     unsigned sections;
@@ -163,7 +168,7 @@ static bool unknown_key(struct span name, struct error *error) {
     return false;
 }
 
-static bool read_key(struct reader *reader, struct span line, struct error *error) {
+static bool read_key(struct header_reader *reader, struct span line, struct error *error) {
     const char *colon = memchr(line.start, ':', span_length(line));
     if (!colon)
         return fail(error,
@@ -172,7 +177,7 @@ static bool read_key(struct reader *reader, struct span line, struct error *erro
                     SPAN(line));
     struct span name = span_trim((struct span){line.start, colon});
     struct span value = span_trim((struct span){colon + 1, line.end});
-    const struct key *key = keys;
+    const struct header_key *key = keys;
     while (key < keys + COUNT_OF(keys) && !span_is(name, key->name))
         key++;
     if (key == keys + COUNT_OF(keys))
@@ -193,7 +198,7 @@ static bool read_key(struct reader *reader, struct span line, struct error *erro
 }
 
 /* Records are found by name: so it is made printable, and a second test of one name is numbered. */
-static void name_test(struct reader *reader, struct case_test *test) {
+static void name_test(struct header_reader *reader, struct case_test *test) {
     char *base = test->name ? printable(test->name) : format("test %zu", reader->file->test_count);
     free(test->name);
     test->name = duplicate(base);
@@ -221,7 +226,7 @@ static bool check_launch(struct launch *launch, struct error *error) {
     return true;
 }
 
-static bool finish_section(struct reader *reader, struct error *error) {
+static bool finish_section(struct header_reader *reader, struct error *error) {
     if (reader->section != TEST)
         return true;
     struct case_test *test = &reader->file->tests[reader->file->test_count - 1];
@@ -234,7 +239,7 @@ static bool finish_section(struct reader *reader, struct error *error) {
     return ok;
 }
 
-static bool begin_test(struct reader *reader, struct error *error) {
+static bool begin_test(struct header_reader *reader, struct error *error) {
     struct case_file *file = reader->file;
     if (file->test_count == CASE_MAX_TESTS)
         return fail(error, "a file may have %d tests at most", CASE_MAX_TESTS);
@@ -261,7 +266,7 @@ static const char *end_of_program(struct span rest) {
 }
 
 /* Blank lines stand for the header, so that a compiler counts as the file does. */
-static bool take_program(struct reader *reader, bool is_binary, struct error *error) {
+static bool take_program(struct header_reader *reader, bool is_binary, struct error *error) {
     struct case_file *file = reader->file;
     struct lines *lines = &reader->lines;
     if (file->source || file->source_path || file->is_binary)
@@ -278,7 +283,7 @@ static bool take_program(struct reader *reader, bool is_binary, struct error *er
     return true;
 }
 
-static bool read_section(struct reader *reader, struct span line, struct error *error) {
+static bool read_section(struct header_reader *reader, struct span line, struct error *error) {
     struct span name = span_trim((struct span){line.start + 1, line.end - 1});
     if (!finish_section(reader, error))
         return false;
@@ -297,7 +302,7 @@ static bool read_section(struct reader *reader, struct span line, struct error *
     return is_first || fail(error, "[config] comes once, before every [test]");
 }
 
-static bool read_block(struct reader *reader, struct error *error) {
+static bool read_block(struct header_reader *reader, struct error *error) {
     bool ok = true;
     for (struct span line; ok && lines_next(&reader->lines, &line);) {
         reader->line = reader->lines.number;
@@ -312,7 +317,7 @@ static bool read_block(struct reader *reader, struct error *error) {
 }
 
 /* The comments of a .cl file that hold sections make one header. */
-static bool read_comments(struct reader *reader, const char *text, struct error *error) {
+static bool read_comments(struct header_reader *reader, const char *text, struct error *error) {
     struct lines *lines = &reader->lines;
     struct span block = {text, text};
     for (int line = 1;;) {
@@ -330,10 +335,10 @@ static bool read_comments(struct reader *reader, const char *text, struct error 
 }
 
 static bool read_header(struct case_file *file, const char *text, struct error *error) {
-    struct reader reader = {.file = file,
-                            .lines = {.rest = {text, text + strlen(text)}, .next_number = 1},
-                            .defaults = {.global = {1, 1, 1}},
-                            .names = json_object()};
+    struct header_reader reader = {.file = file,
+                                   .lines = {.rest = {text, text + strlen(text)}, .next_number = 1},
+                                   .defaults = {.global = {1, 1, 1}},
+                                   .names = json_object()};
     const bool ok = file->source ? read_comments(&reader, text, error) : read_block(&reader, error);
     if (!ok)
         fail(error, "%s:%d: %s", file->path, reader.line, error->text);

@@ -64,6 +64,7 @@ struct launch {
     char *kernel, *reference_kernel; /* may be NULL */
     unsigned dimensions;
     size_t global[3], local[3], offset[3]; /* a local size of 0 is the driver's choice */
+    bool has_local_size;                   /* NULL counts */
     bool expect_failure;
 };
 

@@ -16,7 +16,7 @@ void report_format_register(const struct report_format *format) {
 }
 
 const struct report_format *report_format_named(const char *name, struct error *error) {
-    fail(error, "'%s' is not one of", name);
+    fail(error, "'%s' is not one of:", name);
     for (size_t i = 0; i < format_count; i++) {
         if (strcmp(formats[i]->name, name) == 0)
             return formats[i];

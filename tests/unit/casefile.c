@@ -52,7 +52,7 @@ TEST(a_test_overrides_the_config) {
     ck_assert_str_eq(file.tests[1].name, "one (2)");
     ck_assert_str_eq(second->kernel, "m");
     ck_assert(second->global[0] == 8 && second->global[1] == 0 && second->global[2] == 0);
-    ck_assert(second->local[0] == 0 && second->offset[0] == 3);
+    ck_assert(second->has_local_size && second->local[0] == 0 && second->offset[0] == 3);
     case_free(&file);
 }
 END_TEST
@@ -161,6 +161,7 @@ TEST(every_block_of_a_file_is_read) {
                                            "/*! \\brief Adds. */\n/*!\n[test]\nname: b\n!*/\n/*![test]!*/");
     ck_assert_uint_eq(file.test_count, 3);
     ck_assert_str_eq(file.tests[1].name, "b");
+    ck_assert(!file.tests[1].launch.has_local_size);
     ck_assert_int_eq(file.tests[1].line, 10);
     ck_assert_int_eq(file.tests[2].line, 13);
     ck_assert_uint_eq(file.tests[1].launch.global[0], 7);
