@@ -32,14 +32,27 @@ uint64_t host_free_memory(void) {
     return smaller(kibibytes << 10, limit - smaller(limit, used - smaller(used, cached)));
 }
 
-static void ask_amdgpu(const struct device *device, struct telemetry *telemetry) {
-    char *total_path = format("/sys/bus/pci/devices/%s/mem_info_vram_total", device->pci),
-         *used_path = format("/sys/bus/pci/devices/%s/mem_info_vram_used", device->pci);
-    uint64_t total = 0, used = 0;
-    telemetry->knows_free = read_number(total_path, "", &total) && read_number(used_path, "", &used);
-    telemetry->free_memory = total - smaller(total, used);
+/* `pool` is vram, the card's own memory, or gtt, the part of the host's that the card may use. */
+static bool read_pool(const char *directory, const char *pool, uint64_t *total, uint64_t *unused) {
+    char *total_path = format("%s/mem_info_%s_total", directory, pool),
+         *used_path = format("%s/mem_info_%s_used", directory, pool);
+    uint64_t used = 0;
+    bool known = read_number(total_path, "", total) && read_number(used_path, "", &used);
+    *unused = *total - smaller(*total, used);
     free(total_path);
     free(used_path);
+    return known;
+}
+
+/* On an APU, vram is only what the firmware has set aside, often 512 MiB. A driver that offers more than
+ * that puts its buffers in gtt. Not every driver can fill both pools, so they are not added. */
+struct telemetry amdgpu_telemetry(const char *directory, uint64_t global_memory, uint64_t host_free) {
+    struct telemetry telemetry = {0};
+    uint64_t vram = 0, gtt = 0, gtt_free = 0;
+    telemetry.knows_free = read_pool(directory, "vram", &vram, &telemetry.free_memory);
+    if (global_memory > vram && read_pool(directory, "gtt", &gtt, &gtt_free))
+        telemetry.free_memory = larger(telemetry.free_memory, smaller(gtt_free, host_free));
+    return telemetry;
 }
 
 /* NVML's functions return 0 for success. */
@@ -89,9 +102,12 @@ static void ask_nvml(const struct device *device, struct telemetry *telemetry) {
 
 struct telemetry device_telemetry(const struct device *device) {
     struct telemetry telemetry = {0};
-    if (device_has_extension(device, "cl_nv_device_attribute_query"))
+    if (device_has_extension(device, "cl_nv_device_attribute_query")) {
         ask_nvml(device, &telemetry);
-    else if (*device->pci)
-        ask_amdgpu(device, &telemetry);
+    } else if (*device->pci) {
+        char *directory = format("/sys/bus/pci/devices/%s", device->pci);
+        telemetry = amdgpu_telemetry(directory, device->global_memory, host_free_memory());
+        free(directory);
+    }
     return telemetry;
 }

@@ -11,5 +11,7 @@ struct telemetry {
 
 /* From NVIDIA's management library or amdgpu's files, where there are any. Changes nothing. */
 struct telemetry device_telemetry(const struct device *device);
+/* The same for amdgpu alone, from the card's `directory` in sysfs. */
+struct telemetry amdgpu_telemetry(const char *directory, uint64_t global_memory, uint64_t host_free);
 /* Bytes that can be had without swapping, within a container's limit. */
 uint64_t host_free_memory(void);
