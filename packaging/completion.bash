@@ -18,7 +18,7 @@ _clgauge_value() {
     local program=$1 option=$2 kind=$3 word=$4
     case $option in
     --depth) _clgauge_words 'quick standard exhaustive' "$word" ;;
-    --format) _clgauge_words 'table html markdown csv junit' "$word" ;;
+    --format) _clgauge_words "$("$program" report --help | sed -n '/^formats:/,/^$/s/^  \([^ ]*\).*/\1/p')" "$word" ;;
     --widths) _clgauge_words '1 2 3 4 8 16 all' "$word" ;;
     --flags | --matrix)
         _clgauge_words 'none contract-off -cl-mad-enable -cl-opt-disable -cl-fp32-correctly-rounded-divide-sqrt

@@ -1,5 +1,7 @@
 /* clgauge check */
+#include <ctype.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "harness/base/directory.h"
 #include "harness/base/memory.h"
@@ -26,6 +28,23 @@ static void conclude(void *context, const struct results *results) {
     agreement_print(table_style_for(stdout, command->measurement.verbose), results);
 }
 
+/* The workers write these files, each named after its case file, and none knows all of the inputs. */
+static bool prepare_saving(const struct check *check, struct error *error) {
+    bool ok = directory_prepare(check->save_outputs, error);
+    for (size_t i = 0; ok && i < check->count; i++) {
+        const char *stem = strchr(check->cases[i]->prefix, '/') + 1;
+        int plain = 0;
+        while (plain < 32 && isalnum((unsigned char)stem[plain]))
+            plain++;
+        char *pattern = *check->cases[i]->variant
+                            ? duplicate("*.arg*.npy")
+                            : format("%.*s%s*.arg*.npy", plain, stem, stem[plain] == '/' ? "." : "");
+        ok = directory_can_replace(check->save_outputs, pattern, error);
+        free(pattern);
+    }
+    return ok;
+}
+
 static enum status check_files(struct check_command *command, const struct strings *operands) {
     struct check *check = &command->check;
     struct error error;
@@ -34,7 +53,7 @@ static enum status check_files(struct check_command *command, const struct strin
         return STATUS_UNABLE;
     if (check->count == 0)
         fail(&error, "check needs a .cl file with a kernel, or a directory of them: clgauge check my.cl");
-    if (check->count == 0 || (check->save_outputs && !directory_prepare(check->save_outputs, &error)))
+    if (check->count == 0 || (check->save_outputs && !prepare_saving(check, &error)))
         return unable(&error);
     command->measurement.paths = operands;
     enum status status = measure(&command->measurement);

@@ -16,7 +16,8 @@ struct command {
     int rank;             /* its place in the help */
     const char *operands; /* for the usage line */
     const char *summary;
-    const char *examples; /* lines for the help */
+    const char *examples;          /* lines for the help */
+    void (*print_more_help)(void); /* after the options; may be NULL */
     enum status (*run)(const struct command *command, char **arguments);
 };
 

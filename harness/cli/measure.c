@@ -49,9 +49,9 @@ struct collector {
     struct journal journal;
     struct live_table *table;
     struct progress progress;
+    uint64_t sources;
     bool warned;   /* of a journal that cannot be written */
     bool runnable; /* some cell of the whole plan is, if not of this shard */
-    bool saved;
 };
 
 static void mark(const struct collector *collector, struct record *record) {
@@ -123,10 +123,10 @@ static enum status status_of(const struct collector *collector) {
     }
     if (measurement->baseline)
         failed = collector->baseline.diff.worse > 0;
+    journal_tell_interrupt(&collector->journal, results, &error);
     if (!get_bool(results->run, "complete"))
-        fail(&error, "interrupted after %zu cells%s%s", results->count,
-             collector->journal.path ? "; the same command with --resume finishes the run" : "",
-             measurement->update_baseline ? "; the baseline is as it was" : "");
+        fail(&error, "%s%s%s", error.text, measurement->update_baseline ? "; the baseline is as it was" : "",
+             collector->journal.path ? "\nThe same command with --resume finishes the run." : "");
     else if (ran && measurement->update_baseline)
         return gate_update(&collector->baseline, measurement, results);
     else if (!ran && (!failed || measurement->update_baseline))
@@ -163,7 +163,7 @@ static enum status conclude(struct collector *collector, struct table_style styl
     if (collector->baseline.results.run)
         baseline_conclude(&collector->baseline, results);
     struct error error;
-    collector->saved = !measurement->output || results_save(results, measurement->output, &error);
+    bool saved = journal_finish(&collector->journal, results, &error);
     if (measurement->conclude)
         measurement->conclude(measurement->context, results);
     table_print_failures(style, results);
@@ -174,7 +174,7 @@ static enum status conclude(struct collector *collector, struct table_style styl
                            measurement->shard.index, measurement->shard.count, results->count,
                            (size_t)get_integer(json_object_get(results->run, "shard"), "cells")));
     gate_print(style, &collector->baseline, results);
-    if (collector->saved)
+    if (saved)
         return status_of(collector);
     if (collector->journal.path)
         fail(&error,
@@ -190,7 +190,7 @@ static bool prepare(struct collector *collector, const struct session *session, 
     const struct measurement *measurement = collector->measurement;
     struct results *results = &collector->results;
     *results = results_for_session(session, measurement->command);
-    identify_run(results->run, measurement, plan);
+    identify_run(results->run, measurement, plan, collector->sources);
     for (size_t j = 0; j < plan->job_count; j++)
         for (size_t i = 0; i < plan->jobs[j]->cell_count; i++)
             collector->runnable |= !plan->jobs[j]->cells[i].skip;
@@ -198,7 +198,7 @@ static bool prepare(struct collector *collector, const struct session *session, 
         gate_bind(&collector->baseline, measurement, session, results, plan);
     if (measurement->shard.count)
         plan_keep_shard(plan, measurement->shard);
-    if (measurement->resume && !resume(results, plan, measurement->output, &collector->journal, error))
+    if (measurement->resume && !resume(results, plan, session, &collector->journal, error))
         return false;
     if (!measurement->resume && collector->journal.had_records)
         fprintf(stderr, "clgauge: starting over; --resume would have continued %s\n",
@@ -208,20 +208,32 @@ static bool prepare(struct collector *collector, const struct session *session, 
     return journal_begin(&collector->journal, results, error);
 }
 
+/* Neither file need exist yet, but the journal does. */
+static bool is_written_by(const struct journal *journal, const char *path) {
+    char *partial = format("%s.partial", path);
+    bool written =
+        journal->path && (is_same_file(path, journal->output) || is_same_file(path, journal->path) ||
+                          is_same_file(partial, journal->path));
+    free(partial);
+    return written;
+}
+
 /* Whatever would make the run useless is refused before it starts. */
 static bool open_files(struct collector *collector, struct error *error) {
     const struct measurement *measurement = collector->measurement;
-    if (!gate_load(&collector->baseline, measurement, error))
+    if (measurement->resume && !measurement->output)
+        return fail(error, "--resume needs the -o FILE of the run to finish");
+    if (!journal_claim(&collector->journal, measurement->output, error))
         return false;
-    if (!measurement->output)
-        return !measurement->resume || fail(error, "--resume needs the -o FILE of the run to finish");
-    return can_replace(measurement->output, error) &&
-           journal_claim(&collector->journal, measurement->output, error);
+    if (measurement->baseline && is_written_by(&collector->journal, measurement->baseline))
+        return fail(error, "-o would overwrite the baseline %s; --update-baseline is the way to renew it",
+                    measurement->baseline);
+    return gate_load(&collector->baseline, measurement, error);
 }
 
 enum status measure(struct measurement *measurement) {
     struct error error;
-    struct collector collector = {.measurement = measurement};
+    struct collector collector = {.measurement = measurement, .sources = hash_of_sources()};
     struct table_style style = table_style_for(stdout, measurement->verbose);
     struct session session = {0};
     struct plan plan = {0};
@@ -231,7 +243,7 @@ enum status measure(struct measurement *measurement) {
     if (ready)
         run_plan(&collector, style, &session, &plan);
     enum status status = ready ? conclude(&collector, style) : unable(&error);
-    journal_close(&collector.journal, collector.saved);
+    journal_close(&collector.journal);
     baseline_free(&collector.baseline);
     results_free(&collector.results);
     plan_free(&plan);

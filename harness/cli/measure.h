@@ -15,8 +15,7 @@ struct measurement {
     const char *baseline;
     bool update_baseline, strict;
     struct strings flaky; /* patterns; measure frees them */
-    /* The user's files and directories, or NULL: a baseline's cells from these must still be there, and
-     * --resume refuses to go on after they were edited. */
+    /* The user's files and directories, or NULL: a baseline's cells from these must still be there. */
     const struct strings *paths;
 
     /* Adds the jobs whose records are the results. It may first run plans of its own on the session. */

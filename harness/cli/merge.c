@@ -3,13 +3,16 @@
 
 #include <stddef.h>
 
+#include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "harness/base/output.h"
 #include "harness/cli/command.h"
 #include "reports/diff/baseline.h"
 
 struct merge_request {
     const char *output;
     bool partial, compact;
+    bool joined; /* the operands are shards, not one whole run */
 };
 
 #define AT(field) offsetof(struct merge_request, field)
@@ -32,8 +35,8 @@ static void make_compact(struct results *results) {
     *results = compact;
 }
 
-static bool join_files(struct results *merged, const struct strings *paths,
-                       const struct merge_request *request, struct error *error) {
+static bool join_files(struct results *merged, const struct strings *paths, struct merge_request *request,
+                       struct error *error) {
     struct results *parts = allocate(paths->count, sizeof *parts);
     bool ok = paths->count > 0 || fail(error, "merge takes the results files of a run's shards");
     for (size_t i = 0; ok && i < paths->count; i++)
@@ -44,6 +47,7 @@ static bool join_files(struct results *merged, const struct strings *paths,
         fail(error, "%s is incomplete; --resume finishes it", paths->items[0]);
         ok = request->partial || get_bool(merged->run, "complete");
     } else if (ok) {
+        request->joined = true;
         ok = results_merge(merged, parts, paths, request->partial, error);
     }
     for (size_t i = 0; i < paths->count; i++)
@@ -52,10 +56,46 @@ static bool join_files(struct results *merged, const struct strings *paths,
     return ok;
 }
 
-static enum status merge(const struct strings *paths, const struct merge_request *request) {
+/* In `merge -o a*.json` the shell makes the first file the output. So a file is replaced only if the same
+ * command can have written it. Returns why this one must stay, or NULL. */
+static const char *reason_to_keep(const struct results *old, const struct results *merged, bool joined,
+                                  bool compact) {
+    const bool is_compact = get_bool(old->run, "compact");
+    if (json_object_get(old->run, "shard"))
+        return "is a shard";
+    if (get_bool(old->run, "complete") && !get_bool(merged->run, "complete"))
+        return "holds a finished run";
+    if (is_compact != (compact || get_bool(merged->run, "compact")))
+        return is_compact ? "is a baseline" : "holds full results";
+    const bool derived = joined || (compact && !get_bool(merged->run, "compact"));
+    return derived || (json_equal(old->run, merged->run) && json_equal(old->devices, merged->devices))
+               ? NULL
+               : "holds another run";
+}
+
+static bool may_write(const struct merge_request *request, const struct results *merged,
+                      struct error *error) {
+    struct results old;
+    struct error no_results;
+    if (!output_check(request->output, OUTPUT_RESULTS, error))
+        return false;
+    const bool exists =
+        !is_stream(request->output) && results_load(&old, request->output, LOAD_LEAN, &no_results);
+    forget_input(request->output);
+    if (!exists)
+        return true;
+    const char *reason = reason_to_keep(&old, merged, request->joined, request->compact);
+    results_free(&old);
+    return !reason ||
+           fail(error, "%s %s, and -o would replace it; choose another name, or remove the file first",
+                request->output, reason);
+}
+
+static enum status merge(const struct strings *paths, struct merge_request *request) {
     struct error error;
     struct results merged = {0};
-    bool ok = join_files(&merged, paths, request, &error);
+    bool ok = join_files(&merged, paths, request, &error) &&
+              (!request->output || may_write(request, &merged, &error));
     if (ok && request->compact)
         make_compact(&merged);
     if (ok && request->output)

@@ -32,6 +32,8 @@ static void print_help(const struct parser *parser) {
             free(form);
         }
     }
+    if (command->print_more_help)
+        command->print_more_help();
     printf("\nexamples:\n%s", command->examples);
 }
 

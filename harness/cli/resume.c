@@ -1,9 +1,8 @@
 #include "harness/cli/resume.h"
 
-#include <dirent.h>
+#include <fts.h>
 #include <string.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "harness/base/files.h"
 #include "harness/base/flags.h"
@@ -11,37 +10,22 @@
 #include "harness/process/kernels.h"
 #include "reports/diff/merge.h"
 
-static uint64_t hash_file(const char *path) {
-    struct error ignored; /* whoever builds the file reports that */
-    size_t size = 0;
-    char *text = read_file(path, &size, &ignored);
-    uint64_t hash = text ? XXH3_64bits(text, size) : 0;
-    free(text);
-    return hash;
+static int by_name(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* A sum over the source files at or below `root`, so that neither their order nor their place counts. */
-static uint64_t hash_sources(const char *root) {
-    struct strings paths = {0};
-    uint64_t sum = 0;
-    strings_add(&paths, root);
-    for (size_t i = 0; i < paths.count; i++) {
-        DIR *directory = opendir(paths.items[i]);
-        if (!directory) {
-            sum += hash_file(paths.items[i]);
-            continue;
-        }
-        for (const struct dirent *entry; (entry = readdir(directory));) {
-            const char *name = entry->d_name;
-            if (*name != '.' &&
-                (entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && !strchr(name, '.')) ||
-                 ends_with(name, ".cl") || ends_with(name, ".h") || ends_with(name, ".program_test")))
-                strings_adopt(&paths, format("%s/%s", paths.items[i], name));
-        }
-        closedir(directory);
-    }
-    strings_free(&paths);
-    return sum;
+uint64_t hash_of_sources(void) {
+    struct error ignored; /* the commands that need the kernels report that */
+    char *kernels = kernels_directory(&ignored);
+    FTS *walk = kernels ? fts_open((char *[]){kernels, NULL}, FTS_LOGICAL, by_name) : NULL;
+    for (const FTSENT *entry; walk && (entry = fts_read(walk));)
+        if (*entry->fts_name != '.' &&
+            (ends_with(entry->fts_name, ".cl") || ends_with(entry->fts_name, ".h")))
+            note_input(entry->fts_path);
+    if (walk)
+        fts_close(walk);
+    free(kernels);
+    return hash_of_inputs();
 }
 
 static char *selection_text(const struct measurement *measurement) {
@@ -65,13 +49,8 @@ static char *selection_text(const struct measurement *measurement) {
     return text;
 }
 
-void identify_run(json_t *run, const struct measurement *measurement, const struct plan *plan) {
-    struct error ignored;
-    char *kernels = kernels_directory(&ignored);
-    uint64_t sources = kernels ? hash_sources(kernels) : 0;
-    for (size_t i = 0; measurement->paths && i < measurement->paths->count; i++)
-        sources += hash_sources(measurement->paths->items[i]);
-    free(kernels);
+void identify_run(json_t *run, const struct measurement *measurement, const struct plan *plan,
+                  uint64_t sources) {
     set_owned_string(run, "selection", selection_text(measurement));
     set_hash(run, "plan", plan_fingerprint(plan));
     set_hash(run, "sources", sources);
@@ -124,8 +103,10 @@ static bool adopt(struct results *results, struct results *earlier, struct plan 
     return results->count + plan_cell_count(plan) == planned || fail(error, "it holds cells of another run");
 }
 
-bool resume(struct results *results, struct plan *plan, const char *output, const struct journal *journal,
-            struct error *error) {
+bool resume(struct results *results, struct plan *plan, const struct session *session,
+            const struct journal *journal, struct error *error) {
+    const char *output = journal->output;
+    (void)session;
     if (!journal->path)
         return fail(error, "--resume cannot read %s back: -o must name a regular file", output);
     const char *path = journal->had_records ? journal->path : output;
@@ -141,6 +122,7 @@ bool resume(struct results *results, struct plan *plan, const char *output, cons
               "%s is not from this command: %s.\nRepeat that run's options, or leave out --resume to start "
               "over.",
               path, error->text));
+    forget_input(path);
     results_free(&earlier);
     if (ok)
         fprintf(stderr, "clgauge: resuming %s: %zu cells are done, %zu to go\n", path, results->count,

@@ -3,7 +3,6 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "harness/base/files.h"
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/cli/measure.h"
@@ -11,6 +10,7 @@
 #include "harness/process/kernels.h"
 #include "harness/process/progress.h"
 #include "harness/process/system.h"
+#include "harness/record/journal.h"
 #include "harness/stress/records.h"
 #include "reports/terminal/stress_table.h"
 #include "reports/terminal/table.h"
@@ -21,6 +21,7 @@ struct stress {
     const char *output;
     bool verbose;
     struct results results;
+    struct journal journal;
     struct progress progress;
 };
 
@@ -91,10 +92,10 @@ static enum status conclude(struct stress *stress) {
     set_number(results->run, "seconds", round(10 * (now() - stress->progress.started)) / 10);
     results_sort(results);
     struct error error;
-    if (stress->output && results->count && !results_save(results, stress->output, &error))
+    if (!journal_finish(&stress->journal, results, &error))
         return unable(&error);
     if (interrupted()) {
-        fail(&error, "interrupted");
+        journal_tell_interrupt(&stress->journal, results, &error);
         return unable(&error);
     }
     for (size_t i = 0; i < results->count; i++)
@@ -122,7 +123,7 @@ static enum status stress_devices(struct stress *stress, struct session *session
 static enum status open_and_stress(struct stress *stress) {
     struct error error;
     char *kernels = kernels_directory(&error);
-    bool ready = kernels && (!stress->output || can_replace(stress->output, &error));
+    bool ready = kernels && journal_claim(&stress->journal, stress->output, &error);
     free(kernels);
     if (!ready)
         return unable(&error);
@@ -142,6 +143,7 @@ static enum status run(const struct command *command, char **arguments) {
     enum status status;
     if (parse_arguments(command, arguments, groups, COUNT_OF(groups), NULL, &status))
         status = open_and_stress(&stress);
+    journal_close(&stress.journal);
     request_free(&stress.request);
     return status;
 }

@@ -1,15 +1,16 @@
 #include "harness/process/system.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "harness/base/temporary.h"
 
 /* From the OpenMP specification. Declared here because gcc's omp.h and clang's tools do not mix. */
 int omp_get_max_threads(void);
@@ -76,25 +77,27 @@ bool interrupted(void) {
     return interruption != 0;
 }
 
+/* The descriptor stays open: its lock tells other runs that the directory is in use. */
 char *scratch_create(struct error *error) {
     const char *base = getenv("TMPDIR");
     base = base && *base ? base : "/tmp";
-    char *directory = format("%s/clgauge-XXXXXX", base);
-    if (mkdtemp(directory))
+    temporary_sweep(base);
+    char *directory;
+    if (temporary_create(base, true, &directory) >= 0)
         return directory;
     fail(error, "cannot make a directory in %s: %s; set TMPDIR to a writable one", base, strerror(errno));
     free(directory);
     return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status;
-    (void)kind;
-    (void)walk;
-    remove(path);
-    return 0;
+void scratch_remove(const char *directory) {
+    temporary_remove(directory);
 }
 
-void scratch_remove(const char *directory) {
-    nftw(directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+/* LLVM's OpenMP library makes this file as it starts, only to notice a second copy of itself. */
+void remove_openmp_marker(void) {
+    char *name = format("/__KMP_REGISTERED_LIB_%d_%d", (int)getpid(), (int)getuid());
+    omp_get_max_threads();
+    shm_unlink(name);
+    free(name);
 }

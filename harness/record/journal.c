@@ -3,42 +3,32 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "harness/base/output.h"
 
 enum { SYNC_SECONDS = 5 }; /* what a power cut may cost; a killed process loses nothing */
 
-/* A file system without locks goes unprotected. */
-static int open_locked(const char *path, struct error *error) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
-        fail(error, "cannot write %s: %s", path, strerror(errno));
-    } else if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        fail(error, "another clgauge is writing %s; give each run its own -o", path);
-        close(descriptor);
-        return -1;
-    }
-    return descriptor;
-}
-
 bool journal_claim(struct journal *journal, const char *output, struct error *error) {
-    struct stat status;
-    if (starts_with(output, "/dev/std") || starts_with(output, "/dev/fd/") ||
-        (stat(output, &status) == 0 && !S_ISREG(status.st_mode)))
+    *journal = (struct journal){.output = output};
+    if (!output)
+        return true;
+    if (!output_check(output, OUTPUT_RESULTS, error))
+        return false;
+    if (is_stream(output))
         return true;
     char *path = format("%s.partial", output);
-    int descriptor = open_locked(path, error);
+    int descriptor = output_check(path, OUTPUT_RESULTS, error) ? lock_file(path, false, error) : -1;
     if (descriptor < 0) {
         free(path);
         return false;
     }
-    *journal = (struct journal){.path = path,
-                                .descriptor = descriptor,
-                                .had_records = fstat(descriptor, &status) == 0 && status.st_size > 0};
+    journal->path = path;
+    journal->descriptor = descriptor;
+    journal->had_records = lseek(descriptor, 0, SEEK_END) > 0;
     return true;
 }
 
@@ -52,11 +42,7 @@ bool journal_begin(struct journal *journal, const struct results *results, struc
     for (size_t i = 0; i < results->count; i++)
         fprintf(file.stream, "%s,\n", results->records[i].line);
     off_t length = ftello(file.stream);
-    int descriptor = open_locked(file.temporary ? file.temporary : file.path, error);
-    if (descriptor < 0) {
-        replacement_discard(&file);
-        return false;
-    }
+    int descriptor = fcntl(fileno(file.stream), F_DUPFD_CLOEXEC, 0); /* the new file is locked already */
     if (!replacement_commit(&file, error)) {
         close(descriptor);
         return false;
@@ -97,10 +83,48 @@ bool journal_catch_up(struct journal *journal, const struct results *results, do
     return true;
 }
 
-void journal_close(struct journal *journal, bool saved) {
+/* Whether the output holds a finished run, or more of one than `results`. */
+static bool holds_more(const char *output, const struct results *results) {
+    struct stat status;
+    if (stat(output, &status) != 0 || status.st_size == 0)
+        return false;
+    struct results old;
+    struct error unreadable;
+    bool more = !results_load(&old, output, LOAD_LEAN, &unreadable) || get_bool(old.run, "complete") ||
+                old.count > results->count;
+    forget_input(output);
+    results_free(&old);
+    return more;
+}
+
+bool journal_finish(struct journal *journal, const struct results *results, struct error *error) {
+    const bool complete = get_bool(results->run, "complete"),
+               empty = results->count == 0 && !json_object_get(results->run, "shard");
+    if (!journal->output || (empty && !journal->begun))
+        return true;
+    const bool stays = journal->path && (!complete || empty) && holds_more(journal->output, results);
+    journal->saved_in = stays ? journal->path : journal->output;
+    journal->needless = complete || !stays;
+    if (results_save(results, journal->saved_in, error))
+        return true;
+    journal->saved_in = NULL;
+    journal->needless = false;
+    return false;
+}
+
+void journal_tell_interrupt(const struct journal *journal, const struct results *results,
+                            struct error *error) {
+    fail(error, "interrupted after %zu cells", results->count);
+    if (journal->saved_in)
+        fail(error, "%s, which are in %s", error->text, journal->saved_in);
+    if (journal->saved_in != journal->output)
+        fail(error, "%s; %s is as it was", error->text, journal->output);
+}
+
+void journal_close(struct journal *journal) {
     if (!journal->path)
         return;
-    if (saved || (!journal->begun && !journal->had_records))
+    if (journal->needless || (!journal->begun && !journal->had_records && !journal->saved_in))
         unlink(journal->path);
     close(journal->descriptor);
     free(journal->path);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "reports/terminal/stress_table.h"
 
 enum {
     CONTEXT_ALLOWANCE = 512 << 20, /* what a driver may take for itself, in each process */

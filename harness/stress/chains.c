@@ -4,7 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "harness/launch/guard.h"
+#include "harness/launch/poison.h"
 
 size_t stress_group_size(const struct task *task, struct ocl_kernel *kernel) {
     size_t limit = smaller(ocl_kernel_group_limit(kernel), task->device.max_item_sizes[0]), size = MOST_GROUP;

@@ -42,6 +42,33 @@ TEST(an_interrupted_run_resumes_from_its_file) {
 }
 END_TEST
 
+TEST(an_interrupted_run_leaves_a_finished_file_as_it_was) {
+    ck_assert_int_eq(shell(RUN "-o whole.json && cp whole.json out.json").status, 0);
+    struct outcome run = shell(SIGNALLED("INT"));
+    assert_status(run, 2);
+    assert_contains(run.err, "are in out.json.partial; out.json is as it was");
+    ck_assert_int_eq(shell("cmp whole.json out.json && clgauge report out.json.partial").status, 0);
+    assert_resumes();
+}
+END_TEST
+
+static const char *const edits[] = {"echo '#define STEP 2' >include/step.h", "echo 2 >in.csv",
+                                    "mv in.csv x; mv want.csv in.csv; mv x want.csv"};
+
+TEST_EACH(an_edited_header_or_data_file_is_not_resumed, COUNT_OF(edits)) {
+    const char *check = "clgauge check my.cl --flags=none -o out.json --resume";
+    shell("mkdir include; echo '#define STEP 1' >include/step.h; echo 1 >in.csv; echo 2 >want.csv");
+    put_file("my.cl", "/*!\n[test]\nkernel_name: k\narg_out: 0 buffer int[1] file want.csv\n"
+                      "arg_in: 1 buffer int[1] file in.csv\n!*/\n#include \"include/step.h\"\n"
+                      "kernel void k(global int *out, global int *in) { *out = *in + STEP; }\n");
+    struct outcome run = shell("%s && %s", check, check);
+    assert_status(run, 0);
+    run = shell("%s; %s", edits[_i], check);
+    assert_status(run, 2);
+    assert_contains(run.err, "sources differ");
+}
+END_TEST
+
 TEST(finished_cells_do_not_run_again) {
     struct outcome run = shell(RUN "-o out.json --resume");
     assert_status(run, 0);
@@ -95,7 +122,7 @@ TEST(an_output_that_cannot_be_used_is_refused_before_the_run) {
         assert_contains(run.err, outputs[i][1]);
         ck_assert_str_eq(run.out, "");
     }
-    journal_close(&other, false);
+    journal_close(&other);
 }
 END_TEST
 
@@ -134,7 +161,7 @@ TEST(a_full_disk_loses_nothing_that_was_written) {
     ck_assert_uint_eq(records_in("out.json.partial", LOAD_SALVAGE), 2);
 
     ck_assert(journal_catch_up(&journal, &results, 0, &error));
-    journal_close(&journal, false);
+    journal_close(&journal);
     ck_assert_uint_eq(records_in("out.json.partial", LOAD_SALVAGE), 4);
     results_free(&results);
 }
