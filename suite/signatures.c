@@ -1,13 +1,13 @@
 #include "suite/signatures.h"
 
-const struct signature UNARY = {.form = "MAP1", .arguments = {SAME}, .results = {SAME}};
-const struct signature BINARY = {.form = "MAP2", .arguments = {SAME, SAME}, .results = {SAME}};
-const struct signature TERNARY = {.form = "MAP3", .arguments = {SAME, SAME, SAME}, .results = {SAME}};
-const struct signature OPERATOR = {
+const struct call_signature UNARY = {.form = "MAP1", .arguments = {SAME}, .results = {SAME}};
+const struct call_signature BINARY = {.form = "MAP2", .arguments = {SAME, SAME}, .results = {SAME}};
+const struct call_signature TERNARY = {.form = "MAP3", .arguments = {SAME, SAME, SAME}, .results = {SAME}};
+const struct call_signature OPERATOR = {
     .form = "MAP2", .arguments = {SAME, SAME}, .results = {SAME}, .mixed_forms = {ARGUMENT(1), ARGUMENT(0)}};
-const struct signature BINARY_MIXED = {
+const struct call_signature BINARY_MIXED = {
     .form = "MAP2", .arguments = {SAME, SAME}, .results = {SAME}, .mixed_forms = {ARGUMENT(1)}};
-const struct signature CLAMP = {.form = "MAP3",
-                                .arguments = {SAME, SAME, SAME},
-                                .results = {SAME},
-                                .mixed_forms = {ARGUMENT(1) | ARGUMENT(2)}};
+const struct call_signature CLAMP = {.form = "MAP3",
+                                     .arguments = {SAME, SAME, SAME},
+                                     .results = {SAME},
+                                     .mixed_forms = {ARGUMENT(1) | ARGUMENT(2)}};

@@ -3,9 +3,9 @@
 
 #include "harness/base/operation.h"
 
-extern const struct signature UNARY, BINARY, TERNARY;
-extern const struct signature OPERATOR;     /* either operand may be a scalar beside a vector */
-extern const struct signature BINARY_MIXED; /* the second may be: fmax(float4, float) */
-extern const struct signature CLAMP;        /* the bounds may be */
+extern const struct call_signature UNARY, BINARY, TERNARY;
+extern const struct call_signature OPERATOR;     /* either operand may be a scalar beside a vector */
+extern const struct call_signature BINARY_MIXED; /* the second may be: fmax(float4, float) */
+extern const struct call_signature CLAMP;        /* the bounds may be */
 
 #define ARGUMENT(k) (1U << (k))

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static enum type type_in_role(const struct sweep_test *test, enum role role, int width) {
+static enum type type_in_role(const struct sweep_test *test, enum type_role role, int width) {
     const struct type_info *info = &type_info[test->type];
     switch (role) {
     case INT:
@@ -24,7 +24,7 @@ static enum type type_in_role(const struct sweep_test *test, enum role role, int
 }
 
 struct operation operation_of(const struct sweep_test *test, unsigned mixed_form, int width) {
-    const struct signature *signature = test->function->signature;
+    const struct call_signature *signature = test->function->signature;
     const bool whole = signature->shape == TO_SCALAR || signature->shape == TO_VECTOR;
     struct operation operation = {
         .test = test,

@@ -16,7 +16,7 @@ enum { MAX_OPERANDS = 16, MAX_RESULTS = 4 };
 #define TYPE_BIT(type) (1U << (type))
 
 /* The type of an argument or result, relative to the type that the test is named after. */
-enum role {
+enum type_role {
     NO_ROLE,
     SAME,
     INT,      /* i32 */
@@ -28,17 +28,17 @@ enum role {
     TARGET,   /* a conversion's destination */
 };
 
-enum shape {
+enum call_shape {
     LANES,        /* the same in a scalar and in each lane */
     LANES_UNLIKE, /* lane by lane, but a scalar follows other rules */
     TO_SCALAR,    /* whole vectors in, a scalar out */
     TO_VECTOR,    /* whole vectors in and out */
 };
 
-struct signature {
+struct call_signature {
     const char *form; /* a macro of kernels/sweep/forms.cl */
-    enum role arguments[4], results[2];
-    enum shape shape;
+    enum type_role arguments[4], results[2];
+    enum call_shape shape;
     unsigned widths;         /* bit w for width w; 0 for all */
     unsigned always_scalar;  /* bit k: argument k is a scalar at every width */
     unsigned mixed_forms[2]; /* the same for the variants that mix vectors and scalars */
@@ -93,7 +93,7 @@ struct random;
 
 struct function {
     const char *name;
-    const struct signature *signature;
+    const struct call_signature *signature;
     const char *spelling;  /* in OpenCL C, if not the name: a macro of kernels/sweep/operators.cl */
     const char *extension; /* that it needs */
     int c_version;         /* the OpenCL C that it came with, such as 200; 0 for 1.1 or earlier */

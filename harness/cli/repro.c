@@ -87,7 +87,7 @@ static const struct record *choose(const struct results *results, const char *pa
 
 static void print_commands(const struct failure *failure, const struct reproducer *reproducer,
                            const char *directory) {
-    char *place = shell_word(directory), *flags = shell_word(*reproducer->flags ? reproducer->flags : "none");
+    char *place = shell_path(directory), *flags = shell_word(*reproducer->flags ? reproducer->flags : "none");
     char *shown = printable(place);
     printf("\n  cd %s\n  clgauge check repro.cl --flags=%s", shown, flags);
     if (is_of_user(failure) && failure->settings.seed != 1)

@@ -1,6 +1,7 @@
 /* The verdict on the results for one input. Pure: no OpenCL, no I/O. */
 #pragma once
 
+#include "harness/base/accepted.h"
 #include "harness/judge/rules.h"
 #include "harness/oracle/oracle.h"
 
@@ -40,3 +41,6 @@ struct finding judge(const struct operation *operation, const struct rules *rule
 /* The same with MPFR's answer, for any input. Never TOO_CLOSE. */
 struct finding judge_settled(const struct operation *operation, const struct rules *rules,
                              const struct input *input, const real *got);
+/* What is accepted for this result of the operation, as far as that is one range that leaves out `got`. */
+struct accepted_range accepted_results(const struct operation *operation, const struct rules *rules,
+                                       const struct input *input, int result, real got, real want);

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "harness/base/accepted.h"
 #include "harness/base/memory.h"
 #include "harness/judge/ulp.h"
-#include "harness/repro/legal.h"
 
 static real allowance(enum type type, const struct expectation *expectation, real want) {
     const struct tolerance tolerance = expectation->tolerance;
@@ -16,16 +16,17 @@ static real allowance(enum type type, const struct expectation *expectation, rea
     return tolerance.amount * ulp_of(type, expectation->from_oracle ? want : want * (1 + 0x1p-62L));
 }
 
-static struct legal range_of(enum type type, const struct expectation *expectation, bool binds, real want) {
-    struct legal legal = legal_within(type, 0, want, allowance(type, expectation, want));
+static struct accepted_range range_of(enum type type, const struct expectation *expectation, bool binds,
+                                      real want) {
+    struct accepted_range range = accepted_within(type, 0, want, allowance(type, expectation, want));
     if (!binds) {
-        legal.high = expectation->from_oracle && isfinite(want) ? type_info[type].highest : INFINITY;
-        legal.low = -legal.high;
+        range.high = expectation->from_oracle && isfinite(want) ? type_info[type].highest : INFINITY;
+        range.low = -range.high;
     } else if (expectation->may_flush && is_subnormal(type, want)) {
-        legal.low = fminl(legal.low, 0);
-        legal.high = fmaxl(legal.high, 0);
+        range.low = fminl(range.low, 0);
+        range.high = fmaxl(range.high, 0);
     }
-    return legal;
+    return range;
 }
 
 struct bounds bounds_of(enum type type, const struct expectation *expectation) {
@@ -35,10 +36,11 @@ struct bounds bounds_of(enum type type, const struct expectation *expectation) {
                             {type, count, allocate(count, size)},
                             {type, count, allocate(count, size)}};
     for (size_t i = 0; i < count; i++) {
-        const struct legal legal = range_of(type, expectation, binds, array_value(expectation->want, i));
-        store_bits(type, bounds.want.values, i, bits_of(type, legal.want));
-        store_bits(type, bounds.low.values, i, bits_of(type, legal.low));
-        store_bits(type, bounds.high.values, i, bits_of(type, legal.high));
+        const struct accepted_range range =
+            range_of(type, expectation, binds, array_value(expectation->want, i));
+        store_bits(type, bounds.want.values, i, bits_of(type, range.want));
+        store_bits(type, bounds.low.values, i, bits_of(type, range.low));
+        store_bits(type, bounds.high.values, i, bits_of(type, range.high));
     }
     return bounds;
 }

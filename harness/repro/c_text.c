@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/repro/specimen.h"
+#include "harness/casefile/writer.h"
 
 enum { MOST_WRITTEN_OUT = 1 << 16 }; /* values of an array; a longer one is read from a file */
 
@@ -75,7 +75,7 @@ bool c_add_array(struct c_program *program, struct array array, size_t *number, 
         write_out(&program->data, array, *number);
         return true;
     }
-    char *name = save_data(program->directory, array.values, size, error);
+    char *name = write_data_file(program->directory, "repro", array.values, size, error);
     if (!name)
         return false;
     text_add(&program->data, "static const void *data%zu;\n", *number);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/judge/rules.h"
 #include "harness/process/task.h"
 #include "harness/sweep/catalog.h"
 
@@ -48,9 +47,10 @@ static void read_arguments(const struct failure *failure, const struct operation
                                            .width = operation->scalars >> k & 1 ? 1 : call->width,
                                            .is_literal = get_integer(failure->json, "literals") >> k & 1};
         for (int i = 0; i < argument->width; i++)
-            argument->bits[i] =
+            store_bits(
+                argument->type, argument->values, (size_t)i,
                 input_of(operation, lanes ? json_array_get(lanes, (size_t)i) : json_object_get(worst, "args"))
-                    .bits[operation->lanes > 1 ? first + i : first];
+                    .bits[operation->lanes > 1 ? first + i : first]);
     }
 }
 
@@ -78,7 +78,7 @@ bool call_read(const struct failure *failure, struct call *call) {
     struct operation operation;
     if (!operation_in(failure, &operation))
         return false;
-    const struct signature *signature = operation.function->signature;
+    const struct call_signature *signature = operation.function->signature;
     const json_t *worst = json_object_get(failure->json, "worst");
     const int result = index_within(worst, "result", operation.result_count);
     const bool components = signature->shape == TO_VECTOR;
@@ -91,15 +91,15 @@ bool call_read(const struct failure *failure, struct call *call) {
                           .result_width = signature->shape == TO_SCALAR ? 1 : record->width,
                           .result = components ? 0 : result,
                           .lane = components ? result : index_within(worst, "lane", record->width),
-                          .has_legal = record->verdict == VERDICT_FAIL && worst,
+                          .has_range = record->verdict == VERDICT_FAIL && worst,
                           .flags = flags_as_built(failure)};
     read_arguments(failure, &operation, call);
     const struct rules rules = rules_for(&operation, &failure->device, call->flags);
     const struct input input = input_of(&operation, json_object_get(worst, "args"));
-    if (call->has_legal)
-        call->legal =
-            legal_result(&operation, &rules, &input, result, strtold(get_string(worst, "got"), NULL),
-                         strtold(get_string(worst, "want"), NULL));
+    if (call->has_range)
+        call->range =
+            accepted_results(&operation, &rules, &input, result, strtold(get_string(worst, "got"), NULL),
+                             strtold(get_string(worst, "want"), NULL));
     return true;
 }
 
@@ -109,16 +109,16 @@ static json_t *clue_json(enum type type, uint64_t bits) {
     return clue;
 }
 
-json_t *sought_result(const struct failure *failure, struct legal *legal) {
+json_t *sought_result(const struct failure *failure, struct accepted_range *range) {
     struct call call;
     struct operation operation;
     if (swept_test(failure) != failure->record->test || !operation_in(failure, &operation) ||
         !call_read(failure, &call))
         return NULL;
     free(call.flags);
-    if (!call.has_legal)
+    if (!call.has_range)
         return NULL;
-    *legal = call.legal;
+    *range = call.range;
     const json_t *worst = json_object_get(failure->json, "worst");
     const struct input input = input_of(&operation, json_object_get(worst, "args"));
     json_t *operands = json_array();
@@ -126,7 +126,7 @@ json_t *sought_result(const struct failure *failure, struct legal *legal) {
         json_array_append_new(operands, clue_json(operation.operands[k], input.bits[k]));
     return json_pack("{so si so}", "operands", operands, "result",
                      index_within(worst, "result", operation.result_count), "got",
-                     clue_json(legal->type, bits_of(legal->type, legal->got)));
+                     clue_json(range->type, bits_of(range->type, range->got)));
 }
 
 char *needed_extensions(const struct failure *failure) {

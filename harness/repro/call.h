@@ -1,16 +1,16 @@
 /* The one call of a built-in that a failing record tells of. */
 #pragma once
 
+#include "harness/judge/judge.h"
 #include "harness/repro/failure.h"
-#include "harness/repro/legal.h"
 
 enum { MOST_LANES = 16, MOST_CALL_ARGUMENTS = 4 };
 
 struct call_argument {
     enum type type;
     int width;
-    uint64_t bits[MOST_LANES];
-    bool is_literal; /* written into the kernel */
+    uint64_t values[MOST_LANES]; /* an array of the type */
+    bool is_literal;             /* written into the kernel */
 };
 
 struct call {
@@ -23,14 +23,14 @@ struct call {
     enum type results[2]; /* the returned one, and one through a pointer */
     int result_count, result_width;
     int result, lane; /* the value in question */
-    bool has_legal;   /* false after a crash or a build error, when the arguments are ones */
-    struct legal legal;
+    bool has_range;   /* false after a crash or a build error, when the arguments are ones */
+    struct accepted_range range;
     char *flags; /* with the -cl-std that the cell had; the caller frees them */
 };
 
 /* False if the cell is of no built-in. */
 bool call_read(const struct failure *failure, struct call *call);
 /* What the recorder is to look for in a sweep, and what that result should be; NULL for other cells. */
-json_t *sought_result(const struct failure *failure, struct legal *legal);
+json_t *sought_result(const struct failure *failure, struct accepted_range *range);
 /* The extensions that the cell's types need, between blanks. The caller frees them. */
 char *needed_extensions(const struct failure *failure);

@@ -2,10 +2,8 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/casefile/syntax.h"
 #include "harness/check/program.h"
 #include "harness/repro/failure.h"
-#include "harness/repro/specimen.h"
 
 /* Past the end if the file has no such test. A test's name is case/STEM/NAME. */
 static size_t place_of(const struct case_file *file, const char *test) {
@@ -14,14 +12,6 @@ static size_t place_of(const struct case_file *file, const char *test) {
     while (place < file->test_count && !(name && strcmp(file->tests[place].name, name + 1) == 0))
         place++;
     return place;
-}
-
-static char *without_header(const char *text) {
-    struct span header;
-    if (!find_header(text, &header) || !header.start)
-        return duplicate(text);
-    return format("%.*s%s", (int)(header.start - strlen("/*!") - text), text,
-                  strstr(header.end, "*/") + strlen("*/"));
 }
 
 bool excerpt_save(const struct failure *failure, const char *directory, struct error *error) {
@@ -38,9 +28,8 @@ bool excerpt_save(const struct failure *failure, const char *directory, struct e
         ok = fail(error, "%s no longer has the test %s", path, failure->record->test);
     if (ok) {
         bool *needed = file.test_count ? stages_of(&file, place) : NULL;
-        file.source = without_header(program.text);
-        ok = specimen_save(&file, needed, failure->story, directory, error);
-        free(file.source);
+        file.source = program.text;
+        ok = failure_save_case(failure, &file, needed, directory, error);
         free(needed);
     }
     program_close(&program);

@@ -4,6 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/version.h"
+#include "harness/casefile/writer.h"
 #include "reports/diff/pairing.h"
 
 static void tell_worst(struct text *story, const json_t *worst) {
@@ -47,4 +48,12 @@ bool failure_has_cause(const struct failure *failure, const char *cause) {
             return true;
     }
     return false;
+}
+
+bool failure_save_case(const struct failure *failure, const struct case_file *file, const bool *chosen,
+                       const char *directory, struct error *error) {
+    struct case_writer writer = {directory, "repro", .comment = failure->story, .chosen = chosen};
+    const bool ok = case_write(&writer, file, error);
+    case_writer_clear(&writer);
+    return ok;
 }

@@ -28,6 +28,10 @@ static inline bool is_of_user(const struct failure *failure) {
 
 struct case_file;
 
+/* Writes DIRECTORY/repro.cl, with the `chosen` tests or else all. */
+bool failure_save_case(const struct failure *failure, const struct case_file *file, const bool *chosen,
+                       const char *directory, struct error *error);
+
 /* minimal.c. One work-item calls a built-in on the record's worst operands. It needs no device. False if the
  * cell is of no built-in. */
 bool minimal_case(const struct failure *failure, struct case_file *file);

@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "harness/base/memory.h"
-#include "harness/launch/guard.h"
+#include "harness/casefile/builder.h"
+#include "harness/launch/poison.h"
+#include "harness/process/task.h"
 #include "harness/repro/call.h"
-#include "harness/repro/specimen.h"
 #include "harness/source/source.h"
 
 static void add_type(struct text *text, enum type type, int width) {
@@ -27,7 +28,7 @@ static void add_literal(struct text *text, const struct call_argument *argument)
     if (argument->width > 1)
         text_add(text, "(%s%d)(", type_info[argument->type].cl_name, argument->width);
     for (int i = 0; i < argument->width; i++) {
-        add_scalar(text, argument->type, argument->bits[i]);
+        add_scalar(text, argument->type, load_bits(argument->type, argument->values, (size_t)i));
         text_add(text, "%s", i + 1 < argument->width ? ", " : i ? ")" : "");
     }
 }
@@ -49,7 +50,8 @@ static void add_arguments(const struct call *call, struct text *parameters, stru
         add_type(parameters, shape.type, shape.width);
         text_add(parameters, " *%c", "xyzw"[k]);
         text_add(arguments, call->loads_half ? "0, %c" : "%c[0]", "xyzw"[k]);
-        specimen_add_argument(test, ARGUMENT_BUFFER)->in = contents_listed(shape, argument->bits);
+        case_append_argument(test, ARGUMENT_BUFFER)->in =
+            contents_listed(shape, argument->values, (size_t)argument->width);
     }
 }
 
@@ -68,8 +70,8 @@ static void add_body(struct text *kernel, const struct call *call, const char *a
              call->result_count > 1 ? ", &second" : "", call->result ? "second" : "result");
     if (call->result_width > 1)
         text_add(kernel, ".s%x", call->lane);
-    if (call->legal.modulus)
-        text_add(kernel, " %% %d", call->legal.modulus);
+    if (call->range.modulus)
+        text_add(kernel, " %% %d", call->range.modulus);
     text_add(kernel, ";");
 }
 
@@ -99,10 +101,10 @@ static char *program_of(const struct failure *failure, const struct call *call, 
 /* An output that is not judged as a whole needs values to start from. */
 static void add_output(struct case_test *test, const struct call *call) {
     const enum type type = call->results[call->result];
-    struct contents *contents = &specimen_add_argument(test, ARGUMENT_BUFFER)->in;
+    struct contents *contents = &case_append_argument(test, ARGUMENT_BUFFER)->in;
     const size_t length = call->stores_half ? (size_t)call->width : 1;
-    if (length > 1 || !call->has_legal)
-        *contents = contents_listed((struct shape){type, 1, 1}, &(uint64_t){poison_bits(type, POISON_HUGE)});
+    if (length > 1 || !call->has_range)
+        *contents = contents_repeated((struct shape){type, 1, 1}, poison_bits(type, POISON_HUGE));
     contents->shape = (struct shape){type, 1, length};
 }
 
@@ -111,7 +113,7 @@ bool minimal_case(const struct failure *failure, struct case_file *file) {
     if (!call_read(failure, &call))
         return false;
     *file = (struct case_file){.build_options = call.flags, .device_extensions = needed_extensions(failure)};
-    struct case_test *test = specimen_add_test(file, "one call", "repro");
+    struct case_test *test = case_append_test(file, "one call", "repro");
     struct text kernel = {0}, arguments = {0};
     text_add(&kernel, "kernel void repro(global %s *out", type_info[call.results[call.result]].cl_name);
     add_output(test, &call);
@@ -124,7 +126,7 @@ bool minimal_case(const struct failure *failure, struct case_file *file) {
     free(arguments.data);
     if (!file->source)
         case_free(file);
-    else if (call.has_legal)
-        specimen_expect(file, 0, 0, (size_t)call.lane, call.legal);
+    else if (call.has_range)
+        case_expect_element(file, 0, 0, (size_t)call.lane, call.range);
     return file->source != NULL;
 }

@@ -146,15 +146,15 @@ static void expect(struct recorded_buffer where, enum type type) {
                   (json_int_t)(where.buffer ? number_of(where.buffer) : where.argument));
 }
 
-void recorder_wrong_value(struct recorded_buffer where, size_t index, struct legal legal) {
+void recorder_wrong_value(struct recorded_buffer where, size_t index, struct accepted_range range) {
     if (!recorder.directory)
         return;
     const char *const keys[] = {"got", "want", "low", "high"};
-    const real values[] = {legal.got, legal.want, legal.low, legal.high};
-    expect(where, legal.type);
+    const real values[] = {range.got, range.want, range.low, range.high};
+    expect(where, range.type);
     set_integer(recorder.expectation, "index", (int64_t)index);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        set_owned_string(recorder.expectation, keys[i], value_text(legal.type, values[i]));
+        set_owned_string(recorder.expectation, keys[i], value_text(range.type, values[i]));
     save_episode();
     recorder_stop();
 }

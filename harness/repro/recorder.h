@@ -27,6 +27,6 @@ struct recorded_buffer {
 };
 
 /* Names the wrong element, and stops. */
-void recorder_wrong_value(struct recorded_buffer where, size_t index, struct legal legal);
+void recorder_wrong_value(struct recorded_buffer where, size_t index, struct accepted_range range);
 /* Says before a launch what this argument must hold after it, which serves even if the launch never ends. */
 void recorder_expect(size_t argument, enum type type, const void *values, size_t count);

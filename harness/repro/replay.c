@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/casefile/builder.h"
 #include "harness/repro/call.h"
 #include "harness/repro/failure.h"
 #include "harness/repro/recorder.h"
-#include "harness/repro/specimen.h"
 #include "harness/source/signature.h"
 
 /* The argument that last held a recorded buffer. */
@@ -45,13 +45,9 @@ static struct contents contents_of_value(const json_t *bytes, const struct param
     const size_t size = json_array_size(bytes);
     const struct shape shape = shape_for(parameter, size);
     uint8_t *raw = allocate(size, 1);
-    uint64_t *bits = allocate(size, sizeof *bits);
     for (size_t i = 0; i < size; i++)
         raw[i] = (uint8_t)json_integer_value(json_array_get(bytes, i));
-    for (size_t i = 0; i < shape_values(shape); i++)
-        bits[i] = load_bits(shape.type, raw, i);
-    const struct contents contents = contents_listed(shape, bits);
-    free(bits);
+    const struct contents contents = contents_listed(shape, raw, shape_values(shape));
     free(raw);
     return contents;
 }
@@ -63,7 +59,7 @@ static void watch(const struct replay *replay, struct argument *argument) {
     if (!type_info[shape.type].is_float || !(failure_has_cause(replay->failure, "out-of-bounds-read") ||
                                              failure_has_cause(replay->failure, "nondeterministic")))
         return;
-    argument->out = contents_listed((struct shape){shape.type, 1, 1}, &(uint64_t){0});
+    argument->out = contents_repeated((struct shape){shape.type, 1, 1}, 0);
     argument->out.shape = shape;
     argument->out.tolerance =
         (struct tolerance){TOLERANCE_ULP, power_of_two(type_info[shape.type].precision)};
@@ -75,7 +71,7 @@ static void add_buffer(struct replay *replay, struct case_test *test, size_t num
     struct holder *holder = &replay->holders[number];
     const size_t place = replay->file->test_count - 1;
     const bool writes = !parameter || !parameter->is_const;
-    struct argument *argument = specimen_add_argument(test, ARGUMENT_BUFFER);
+    struct argument *argument = case_append_argument(test, ARGUMENT_BUFFER);
     argument->in =
         holder->written && holder->test < place
             ? contents_carried(replay->file, holder->test, holder->argument)
@@ -92,17 +88,17 @@ static void add_argument(struct replay *replay, struct case_test *test, const js
     if (json_object_get(json, "buffer"))
         add_buffer(replay, test, (size_t)get_integer(json, "buffer"), parameter);
     else if (json_object_get(json, "bytes"))
-        specimen_add_argument(test, ARGUMENT_VALUE)->in =
+        case_append_argument(test, ARGUMENT_VALUE)->in =
             contents_of_value(json_object_get(json, "bytes"), parameter);
     else
-        specimen_add_argument(test, size ? ARGUMENT_LOCAL : ARGUMENT_BUFFER)->in =
+        case_append_argument(test, size ? ARGUMENT_LOCAL : ARGUMENT_BUFFER)->in =
             (struct contents){.fill = FILL_NULL, .shape = shape_for(parameter, larger(size, 1))};
 }
 
 static void add_launch(struct replay *replay, const json_t *launch) {
     const struct signature *signature = signature_named(&replay->signatures, get_string(launch, "kernel"));
     char *name = format("launch %zu", replay->file->test_count + 1);
-    struct case_test *test = specimen_add_test(replay->file, name, get_string(launch, "kernel"));
+    struct case_test *test = case_append_test(replay->file, name, get_string(launch, "kernel"));
     free(name);
     test->launch.dimensions = (unsigned)get_integer(launch, "dimensions");
     for (size_t d = 0; d < test->launch.dimensions; d++) {
@@ -123,16 +119,16 @@ static void add_launch(struct replay *replay, const json_t *launch) {
 static void add_idle_launch(struct replay *replay, const char *kernel) {
     enum { ROOM = 256 };
     const struct signature *signature = signature_named(&replay->signatures, kernel);
-    struct case_test *test = specimen_add_test(replay->file, "on zeros", kernel);
+    struct case_test *test = case_append_test(replay->file, "on zeros", kernel);
     for (size_t i = 0; signature && i < signature->parameter_count; i++) {
         const struct parameter *parameter = &signature->parameters[i];
         const bool is_local = parameter->space == SPACE_LOCAL;
-        struct contents zeros = contents_listed((struct shape){parameter->type, 1, 1}, &(uint64_t){0});
+        struct contents zeros = contents_repeated((struct shape){parameter->type, 1, 1}, 0);
         zeros.fill = is_local ? FILL_NULL : FILL_LIST;
         zeros.shape = (struct shape){parameter->type, parameter->width, parameter->is_pointer ? ROOM : 1};
-        specimen_add_argument(test, is_local                ? ARGUMENT_LOCAL
-                                    : parameter->is_pointer ? ARGUMENT_BUFFER
-                                                            : ARGUMENT_VALUE)
+        case_append_argument(test, is_local                ? ARGUMENT_LOCAL
+                                   : parameter->is_pointer ? ARGUMENT_BUFFER
+                                                           : ARGUMENT_VALUE)
             ->in = zeros;
     }
 }
@@ -154,9 +150,10 @@ static void add_expectation(struct replay *replay, const json_t *expected) {
         const size_t count = shape_bytes(argument->in.shape) / (size_t)type_info[type].size;
         argument->out = contents_of_file(replay, expected, (struct shape){type, 1, count});
     } else {
-        specimen_expect(file, holder.test, holder.argument, (size_t)get_integer(expected, "index"),
-                        (struct legal){type, number_at(expected, "got"), number_at(expected, "want"),
-                                       number_at(expected, "low"), number_at(expected, "high"), 0});
+        case_expect_element(file, holder.test, holder.argument, (size_t)get_integer(expected, "index"),
+                            (struct accepted_range){type, number_at(expected, "got"),
+                                                    number_at(expected, "want"), number_at(expected, "low"),
+                                                    number_at(expected, "high"), 0});
     }
 }
 
@@ -175,10 +172,11 @@ static void add_launches(struct replay *replay) {
     struct case_file *file = replay->file;
     for (size_t i = 0; i < json_array_size(launches); i++)
         add_launch(replay, json_array_get(launches, i));
-    struct legal legal;
-    json_t *sought = sought_result(replay->failure, &legal);
+    struct accepted_range range;
+    json_t *sought = sought_result(replay->failure, &range);
     if (sought && json_object_get(replay->episode, "index"))
-        specimen_expect(file, file->test_count - 1, 1, (size_t)get_integer(replay->episode, "index"), legal);
+        case_expect_element(file, file->test_count - 1, 1, (size_t)get_integer(replay->episode, "index"),
+                            range);
     else if (file->test_count)
         add_expectation(replay, json_object_get(replay->episode, "expected"));
     else if (json_object_get(replay->episode, "kernel"))

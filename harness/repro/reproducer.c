@@ -12,7 +12,6 @@
 #include "harness/repro/call.h"
 #include "harness/repro/recorder.h"
 #include "harness/repro/rerun.h"
-#include "harness/repro/specimen.h"
 #include "harness/repro/standalone.h"
 #include "reports/diff/pairing.h"
 
@@ -90,8 +89,7 @@ static bool attempt_excerpt(struct workshop *workshop, struct attempt *attempt) 
 
 /* Frees the file. */
 static bool finish_attempt(struct workshop *workshop, struct attempt *attempt, struct case_file *file) {
-    const bool saved =
-        specimen_save(file, NULL, workshop->failure->story, attempt->directory, workshop->error);
+    const bool saved = failure_save_case(workshop->failure, file, NULL, attempt->directory, workshop->error);
     case_free(file);
     return saved && complete(workshop, attempt);
 }
@@ -103,8 +101,8 @@ static bool attempt_minimal(struct workshop *workshop, struct attempt *attempt) 
 }
 
 static bool record(struct workshop *workshop, const char *directory) {
-    struct legal legal;
-    json_t *sought = sought_result(workshop->failure, &legal);
+    struct accepted_range range;
+    json_t *sought = sought_result(workshop->failure, &range);
     char *path = format("%s/" RECORDER_SOUGHT, directory), *text = sought ? json_line(sought) : NULL;
     const bool ok = (!text || write_file(path, text, strlen(text), workshop->error)) &&
                     rerun_recorded(workshop->failure, directory, workshop->error);

@@ -7,10 +7,10 @@
 
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "harness/casefile/writer.h"
 #include "harness/check/chain.h"
 #include "harness/repro/bounds.h"
 #include "harness/repro/c_text.h"
-#include "harness/repro/specimen.h"
 
 enum { DEFAULT_SECONDS = 60, LONGEST_PERIOD = 64, POISONS = 5, STEADY_PASSES = 100 };
 

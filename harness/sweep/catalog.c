@@ -58,7 +58,7 @@ const struct sweep_test *sweep_test_named(const char *name, const struct sweep_f
     return NULL;
 }
 
-char *mixed_form_name(const struct signature *signature, unsigned mixed_form) {
+char *mixed_form_name(const struct call_signature *signature, unsigned mixed_form) {
     struct text name = {0};
     for (int k = 0; mixed_form && k < 4 && signature->arguments[k]; k++)
         text_add(&name, "%s%s", k ? "," : "", mixed_form >> k & 1 ? "scalar" : "vector");
@@ -67,7 +67,7 @@ char *mixed_form_name(const struct signature *signature, unsigned mixed_form) {
 
 bool sweep_operation(const char *test, const char *variant, int width, struct operation *operation) {
     const struct sweep_test *found = sweep_test_named(test, NULL);
-    const struct signature *signature = found ? found->function->signature : NULL;
+    const struct call_signature *signature = found ? found->function->signature : NULL;
     if (!found || width < 1 || width > 16 ||
         !((signature->widths ? signature->widths : ALL_WIDTHS) & WIDTH(width)))
         return false;

@@ -47,7 +47,7 @@ void sweep_family_load(struct sweep_family *family);
 /* NULL if no sweep has this name. `family` may be NULL. */
 const struct sweep_test *sweep_test_named(const char *name, const struct sweep_family **family);
 /* The variant that mixes vectors and scalars in this way, such as "vector,scalar"; "" for 0. */
-char *mixed_form_name(const struct signature *signature, unsigned mixed_form);
+char *mixed_form_name(const struct call_signature *signature, unsigned mixed_form);
 /* The operation of a cell. False if there is none. */
 bool sweep_operation(const char *test, const char *variant, int width, struct operation *operation);
 /* Why the device cannot run it; NULL if it can. */

@@ -55,7 +55,7 @@ static void add_cells(struct sweep_planner *planner, const struct sweep_test *te
 }
 
 static void add_test(struct sweep_planner *planner, const struct sweep_test *test, struct plan *plan) {
-    const struct signature *signature = test->function->signature;
+    const struct call_signature *signature = test->function->signature;
     const bool quick = planner->request->settings.depth == QUICK, exhaustive = is_exhaustive(planner, test);
     const struct sweep_test *last = planner->last;
     /* Functions that need a newer language are built apart. */

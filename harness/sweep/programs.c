@@ -23,7 +23,7 @@ struct build_unit {
 };
 
 static void add_operation(struct text *source, const struct operation *operation) {
-    const struct signature *signature = operation->function->signature;
+    const struct call_signature *signature = operation->function->signature;
     const bool whole = signature->shape == TO_SCALAR || signature->shape == TO_VECTOR;
     text_add(source, "%s(%s, %s", signature->form, operation->test->spelling,
              type_info[operation->results[0]].cl_name);

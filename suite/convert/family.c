@@ -48,7 +48,7 @@ static void wrapped(const struct operation *operation, const struct input *input
 
 #define EVEN_WIDTHS (WIDTH(2) | WIDTH(4) | WIDTH(8) | WIDTH(16))
 #define CONVERSION(its_form, its_widths)                                                                     \
-    &(const struct signature) {                                                                              \
+    &(const struct call_signature) {                                                                         \
         .form = (its_form), .arguments = {SAME}, .results = {TARGET}, .widths = (its_widths)                 \
     }
 

@@ -64,7 +64,7 @@ static void aim_at_multiples(const struct operation *operation, struct random *r
     x[0] = x[1] == 0 ? x[0] : truncl(x[0] / x[1]) * x[1] + random_between(random, -1, 1);
 }
 
-static const struct signature
+static const struct call_signature
     SHIFT = {.form = "MAP2",
              .arguments = {SAME, SAME},
              .results = {SAME},

@@ -131,14 +131,14 @@ static real smoothstep_bound(const struct operation *operation, const struct inp
     return mix_bound(operation, input, flush, which) / 100;
 }
 
-static const struct signature MIX = {
+static const struct call_signature MIX = {
     .form = "MAP3", .arguments = {SAME, SAME, SAME}, .results = {SAME}, .mixed_forms = {ARGUMENT(2)}};
-static const struct signature STEP = {
+static const struct call_signature STEP = {
     .form = "MAP2", .arguments = {SAME, SAME}, .results = {SAME}, .mixed_forms = {ARGUMENT(0)}};
-static const struct signature SMOOTHSTEP = {.form = "MAP3",
-                                            .arguments = {SAME, SAME, SAME},
-                                            .results = {SAME},
-                                            .mixed_forms = {ARGUMENT(0) | ARGUMENT(1)}};
+static const struct call_signature SMOOTHSTEP = {.form = "MAP3",
+                                                 .arguments = {SAME, SAME, SAME},
+                                                 .results = {SAME},
+                                                 .mixed_forms = {ARGUMENT(0) | ARGUMENT(1)}};
 
 #define ABSOLUTE_FOR_F32                                                                                     \
     { .f32 = ABSOLUTE, .f32_embedded = NO_LIMIT, .f64 = NO_LIMIT, .f16 = NO_LIMIT }

@@ -156,20 +156,20 @@ static bool dropped_components(const struct operation *operation, const struct i
 }
 
 #define UP_TO_4 (WIDTH(1) | WIDTH(2) | WIDTH(3) | WIDTH(4))
-static const struct signature MEASURE = {
+static const struct call_signature MEASURE = {
     .form = "TO_SCALAR1", .arguments = {SAME}, .results = {SAME}, .shape = TO_SCALAR, .widths = UP_TO_4};
-static const struct signature COMPARE = {.form = "TO_SCALAR2",
-                                         .arguments = {SAME, SAME},
-                                         .results = {SAME},
-                                         .shape = TO_SCALAR,
-                                         .widths = UP_TO_4};
-static const struct signature SCALE = {
+static const struct call_signature COMPARE = {.form = "TO_SCALAR2",
+                                              .arguments = {SAME, SAME},
+                                              .results = {SAME},
+                                              .shape = TO_SCALAR,
+                                              .widths = UP_TO_4};
+static const struct call_signature SCALE = {
     .form = "TO_VECTOR1", .arguments = {SAME}, .results = {SAME}, .shape = TO_VECTOR, .widths = UP_TO_4};
-static const struct signature CROSS = {.form = "TO_VECTOR2",
-                                       .arguments = {SAME, SAME},
-                                       .results = {SAME},
-                                       .shape = TO_VECTOR,
-                                       .widths = WIDTH(3) | WIDTH(4)};
+static const struct call_signature CROSS = {.form = "TO_VECTOR2",
+                                            .arguments = {SAME, SAME},
+                                            .results = {SAME},
+                                            .shape = TO_VECTOR,
+                                            .widths = WIDTH(3) | WIDTH(4)};
 
 #define GEOMETRIC .aim = aim_vectors, .no_edge_cases = true
 #define LENGTH .wide = wide_length, .exact = exact_length, GEOMETRIC

@@ -115,14 +115,14 @@ static real wide_minmag(real x, real y) {
     return fabsl(x) < fabsl(y) ? x : fabsl(y) < fabsl(x) ? y : fminl(x, y);
 }
 
-static const struct signature TWO_RESULTS = {
+static const struct call_signature TWO_RESULTS = {
     .form = "POINTER1", .arguments = {SAME}, .results = {SAME, SAME}};
-static const struct signature FREXP = {.form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};
-static const struct signature LDEXP = {
+static const struct call_signature FREXP = {.form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};
+static const struct call_signature LDEXP = {
     .form = "MAP2", .arguments = {SAME, INT}, .results = {SAME}, .mixed_forms = {ARGUMENT(1)}};
-static const struct signature TO_INT = {.form = "MAP1", .arguments = {SAME}, .results = {INT}};
-static const struct signature FROM_CODE = {.form = "MAP1", .arguments = {UNSIGNED}, .results = {SAME}};
-static const struct signature REMQUO = {
+static const struct call_signature TO_INT = {.form = "MAP1", .arguments = {SAME}, .results = {INT}};
+static const struct call_signature FROM_CODE = {.form = "MAP1", .arguments = {UNSIGNED}, .results = {SAME}};
+static const struct call_signature REMQUO = {
     .form = "POINTER2", .arguments = {SAME, SAME}, .results = {SAME, INT}};
 
 #define TO_INTEGRAL(function)                                                                                \

@@ -133,10 +133,11 @@ static bool sign_at_pole(const struct operation *operation, const struct input *
     return n == 0 && is_gamma_pole(input->x[0]) && fabsl(got[1]) == 1;
 }
 
-static const struct signature WITH_INT = {.form = "MAP2", .arguments = {SAME, INT}, .results = {SAME}};
-static const struct signature TWO_RESULTS = {
+static const struct call_signature WITH_INT = {.form = "MAP2", .arguments = {SAME, INT}, .results = {SAME}};
+static const struct call_signature TWO_RESULTS = {
     .form = "POINTER1", .arguments = {SAME}, .results = {SAME, SAME}};
-static const struct signature WITH_SIGN = {.form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};
+static const struct call_signature WITH_SIGN = {
+    .form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};
 
 /* clang-format off */
 #define RELAXED_SINE_UP_TO(end) {.bound = {.absolute = 0x1p-11, .absolute_from = -(end), .absolute_to = (end), .most = (end)}}

@@ -77,7 +77,7 @@ static void selected(const struct operation *operation, const struct input *inpu
 }
 
 #define UNLIKE .shape = LANES_UNLIKE
-static const struct signature
+static const struct call_signature
     TEST1 = {.form = "MAP1", .arguments = {SAME}, .results = {TRUTH}, UNLIKE},
     TEST2 = {.form = "MAP2", .arguments = {SAME, SAME}, .results = {TRUTH}, UNLIKE},
     COMPARISON = {.form = "MAP2",

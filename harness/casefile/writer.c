@@ -1,16 +1,18 @@
-/* Writes a case file that needs nothing but the data files beside it. */
+#include "harness/casefile/writer.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
-#include "harness/repro/specimen.h"
+#include "harness/casefile/syntax.h"
 
 enum { MOST_LISTED = 256, LINE_WIDTH = 100 };
 
-char *save_data(const char *directory, const void *bytes, size_t size, struct error *error) {
-    char *name = format("repro-%012" PRIx64 ".bin", digest_values(U8, bytes, size, 0) >> 16);
+char *write_data_file(const char *directory, const char *stem, const void *bytes, size_t size,
+                      struct error *error) {
+    char *name = format("%s-%012" PRIx64 ".bin", stem, digest_values(U8, bytes, size, 0) >> 16);
     char *path = format("%s/%s", directory, name);
     const bool ok = write_file(path, bytes, size, error);
     free(path);
@@ -47,8 +49,8 @@ static void add_word(struct text *text, const char *word, const char *ending, co
     text_add(text, " %s", word);
 }
 
-void add_comment(struct text *text, const char *prefix, const char *story) {
-    struct strings lines = strings_split(story, "\n");
+void add_comment(struct text *text, const char *prefix, const char *comment) {
+    struct strings lines = strings_split(comment, "\n");
     for (size_t l = 0; l < lines.count; l++) {
         char *line = printable(lines.items[l]);
         for (char *at = line; *at; at++)
@@ -65,10 +67,11 @@ void add_comment(struct text *text, const char *prefix, const char *story) {
     strings_free(&lines);
 }
 
-struct writer {
+/* One call of case_write. */
+struct writing {
+    struct case_writer *writer;
     const struct case_file *file;
-    const char *directory;
-    struct text text;
+    struct text *text;
     struct error *error;
 };
 
@@ -85,25 +88,28 @@ static void add_list(struct text *text, enum type type, const void *values, size
     }
 }
 
-static bool add_values(struct writer *writer, const struct contents *contents, size_t index, bool is_buffer) {
+static bool add_values(const struct writing *writing, const struct contents *contents, size_t index,
+                       bool is_buffer) {
     const enum type type = contents->shape.type;
     const size_t count = shape_values(contents->shape);
-    void *values = contents_values(writer->file, contents, index, 0, writer->error);
+    void *values = contents_values(writing->file, contents, index, 0, writing->error);
     if (!values)
         return false;
     const size_t period = is_buffer ? period_of(type, values, count, MOST_LISTED) : count;
-    const bool listed = !is_buffer || (period <= MOST_LISTED && !has_payload(type, values, period));
-    char *name =
-        listed ? NULL
-               : save_data(writer->directory, values, count * (size_t)type_info[type].size, writer->error);
-    if (listed) {
-        text_add(&writer->text, "%s", period < count ? " repeat" : "");
-        add_list(&writer->text, type, values, period);
-    } else if (name) {
-        text_add(&writer->text, " file %s", name);
+    bool ok = true;
+    if (!is_buffer || (period <= MOST_LISTED && !has_payload(type, values, period))) {
+        text_add(writing->text, "%s", period < count ? " repeat" : "");
+        add_list(writing->text, type, values, period);
+    } else {
+        struct case_writer *writer = writing->writer;
+        char *name = write_data_file(writer->directory, writer->stem, values,
+                                     count * (size_t)type_info[type].size, writing->error);
+        ok = name != NULL;
+        if (ok) {
+            text_add(writing->text, " file %s", name);
+            strings_adopt(&writer->data_files, name);
+        }
     }
-    const bool ok = listed || name;
-    free(name);
     free(values);
     return ok;
 }
@@ -119,44 +125,44 @@ static void add_number(struct text *text, bool is_float, real number) {
     free(shortest);
 }
 
-static bool add_fill(struct writer *writer, const struct contents *contents, size_t index,
+static bool add_fill(const struct writing *writing, const struct contents *contents, size_t index,
                      enum argument_kind kind) {
     static const char *const words[] = {
         [FILL_NULL] = "NULL",   [FILL_RANDOM] = "random", [FILL_UNIFORM] = "uniform",
         [FILL_RANGE] = "range", [FILL_FROM] = "from",     [FILL_ORACLE] = "oracle"};
     const enum fill fill = contents->fill;
     if (fill == FILL_LIST || fill == FILL_FILE)
-        return add_values(writer, contents, index, kind == ARGUMENT_BUFFER);
+        return add_values(writing, contents, index, kind == ARGUMENT_BUFFER);
     if (kind != ARGUMENT_LOCAL)
-        text_add(&writer->text, " %s", words[fill]);
+        text_add(writing->text, " %s", words[fill]);
     for (size_t i = 0; i < 2 && (fill == FILL_UNIFORM || fill == FILL_RANGE); i++)
-        add_number(&writer->text, type_info[contents->shape.type].is_float, contents->numbers[i]);
+        add_number(writing->text, type_info[contents->shape.type].is_float, contents->numbers[i]);
     if (fill == FILL_FROM)
-        text_add(&writer->text, " \"%s\" %zu", writer->file->tests[contents->from_test].name,
+        text_add(writing->text, " \"%s\" %zu", writing->file->tests[contents->from_test].name,
                  contents->from_argument);
     return true;
 }
 
-static bool add_line(struct writer *writer, const char *key, const struct contents *contents, size_t index,
-                     enum argument_kind kind) {
+static bool add_line(const struct writing *writing, const char *key, const struct contents *contents,
+                     size_t index, enum argument_kind kind) {
     static const char *const units[] = {
         [TOLERANCE_ABSOLUTE] = "", [TOLERANCE_ULP] = " ulp", [TOLERANCE_RELATIVE] = " rel"};
     if (contents->fill == FILL_ABSENT)
         return true;
     char *shape = shape_text(contents->shape);
     if (kind == ARGUMENT_VALUE)
-        text_add(&writer->text, "%s: %zu %.*s", key, index, (int)strcspn(shape, "["), shape);
+        text_add(writing->text, "%s: %zu %.*s", key, index, (int)strcspn(shape, "["), shape);
     else
-        text_add(&writer->text, "%s: %zu %s %s", key, index, kind == ARGUMENT_LOCAL ? "local" : "buffer",
+        text_add(writing->text, "%s: %zu %s %s", key, index, kind == ARGUMENT_LOCAL ? "local" : "buffer",
                  shape);
     free(shape);
-    const bool ok = add_fill(writer, contents, index, kind);
+    const bool ok = add_fill(writing, contents, index, kind);
     if (contents->tolerance.kind != TOLERANCE_NONE) {
-        text_add(&writer->text, " tolerance");
-        add_number(&writer->text, true, contents->tolerance.amount);
-        text_add(&writer->text, "%s", units[contents->tolerance.kind]);
+        text_add(writing->text, " tolerance");
+        add_number(writing->text, true, contents->tolerance.amount);
+        text_add(writing->text, "%s", units[contents->tolerance.kind]);
     }
-    text_add(&writer->text, "\n");
+    text_add(writing->text, "\n");
     return ok;
 }
 
@@ -170,9 +176,9 @@ static void add_sizes(struct text *text, const char *key, const size_t *sizes) {
         text_add(text, "%s: %zu %zu %zu\n", key, sizes[0], sizes[1], sizes[2]);
 }
 
-static bool add_test(struct writer *writer, const struct case_test *test) {
+static bool add_test(const struct writing *writing, const struct case_test *test) {
     const struct launch *launch = &test->launch;
-    struct text *text = &writer->text;
+    struct text *text = writing->text;
     text_add(text, strchr(test->name, '#') ? "\n[test]\nname: \"%s\"\n" : "\n[test]\nname: %s\n", test->name);
     add_key(text, "kernel_name", launch->kernel);
     add_key(text, "reference_kernel", launch->reference_kernel);
@@ -180,18 +186,20 @@ static bool add_test(struct writer *writer, const struct case_test *test) {
     text_add(text, "dimensions: %u\n", launch->dimensions);
     add_sizes(text, "global_size", launch->global);
     add_sizes(text, "local_size", launch->local);
+    add_key(text, "local_size", launch->has_local_size && !launch->local[0] ? "NULL" : NULL);
     add_sizes(text, "global_offset", launch->offset);
     bool ok = true;
     for (size_t i = 0; ok && i < test->argument_count; i++) {
         const struct argument *argument = &test->arguments[i];
-        ok = add_line(writer, "arg_in", &argument->in, i, argument->kind) &&
-             add_line(writer, "arg_out", &argument->out, i, argument->kind);
+        ok = add_line(writing, "arg_in", &argument->in, i, argument->kind) &&
+             add_line(writing, "arg_out", &argument->out, i, argument->kind);
     }
     return ok;
 }
 
 static void add_config(struct text *text, const struct case_file *file) {
-    text_add(text, "\n[config]\nname: reproducer\n");
+    text_add(text, "\n[config]\n");
+    add_key(text, "name", file->name);
     add_key(text, "build_options", file->build_options);
     if (file->least_c_version)
         text_add(text, "clc_version_min: %d\n", file->least_c_version / 10);
@@ -204,31 +212,45 @@ static void add_config(struct text *text, const struct case_file *file) {
     add_key(text, "expect_build_fail", file->expect_build_failure ? "true" : NULL);
 }
 
-/* Without #line, so that a build log points into the reproducer, and without runs of blank lines. */
-static void add_source(struct text *text, const char *source) {
-    text_add(text, "\n");
-    for (size_t length; *source; source += length + (source[length] != '\0')) {
-        length = strcspn(source, "\n");
+/* Without #line, so that a build log points into the new file, and without runs of blank lines. */
+static void add_code(struct text *text, const char *code, const char *end) {
+    for (size_t length; code < end; code += length + 1) {
+        length = smaller(strcspn(code, "\n"), (size_t)(end - code));
         const bool repeats_blank = length == 0 && starts_with(text->data + text->length - 2, "\n\n");
-        if (!repeats_blank && !starts_with(source, "#line "))
-            text_add(text, "%.*s\n", (int)length, source);
+        if (!repeats_blank && !starts_with(code, "#line "))
+            text_add(text, "%.*s\n", (int)length, code);
     }
 }
 
-bool specimen_save(const struct case_file *file, const bool *needed, const char *story, const char *directory,
-                   struct error *error) {
-    struct writer writer = {file, directory, .error = error};
-    text_add(&writer.text, "/*!\n");
-    add_comment(&writer.text, "#", story);
-    add_config(&writer.text, file);
-    bool ok = true;
-    for (size_t t = 0; ok && t < file->test_count; t++)
-        ok = (needed && !needed[t]) || add_test(&writer, &file->tests[t]);
-    text_add(&writer.text, "!*/\n");
-    add_source(&writer.text, file->source);
-    char *path = format("%s/repro.cl", directory);
-    ok = ok && write_file(path, writer.text.data, writer.text.length, error);
+static void add_source(struct text *text, const char *source) {
+    for (struct span header; find_header(source, &header) && header.start;
+         source = strstr(header.end, "*/") + strlen("*/"))
+        add_code(text, source, header.start - strlen("/*!"));
+    add_code(text, source, source + strlen(source));
+}
+
+bool case_write(struct case_writer *writer, const struct case_file *file, struct error *error) {
+    const struct writing writing = {writer, file, &writer->header, error};
+    if (writer->header.length == 0) {
+        text_add(&writer->header, "/*!\n");
+        add_comment(&writer->header, "#", writer->comment ? writer->comment : "");
+        add_config(&writer->header, file);
+    }
+    for (size_t *t = &writer->tests_written; *t < file->test_count; ++*t)
+        if ((!writer->chosen || writer->chosen[*t]) && !add_test(&writing, &file->tests[*t]))
+            return false;
+    struct text text = {0};
+    text_add(&text, "%s!*/\n\n", writer->header.data);
+    add_source(&text, file->source);
+    char *path = format("%s/%s.cl", writer->directory, writer->stem);
+    const bool ok = write_file(path, text.data, text.length, error);
     free(path);
-    free(writer.text.data);
+    free(text.data);
     return ok;
+}
+
+void case_writer_clear(struct case_writer *writer) {
+    free(text_take(&writer->header));
+    writer->tests_written = 0;
+    strings_free(&writer->data_files);
 }
