@@ -6,8 +6,6 @@
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 
-const char *const depth_names[3] = {"quick", "standard", "exhaustive"};
-
 struct request request_default(void) {
     return (struct request){.settings = {.seed = 1, .depth = QUICK}};
 }

@@ -2,19 +2,7 @@
 #pragma once
 
 #include "harness/base/json.h"
-#include "harness/base/text.h"
-
-enum depth { QUICK, STANDARD, EXHAUSTIVE };
-extern const char *const depth_names[3];
-
-/* The part of a request that every worker is told. */
-struct settings {
-    uint64_t seed;
-    enum depth depth;
-    uint64_t inputs; /* per sampled cell; 0 leaves it to the depth */
-    double timeout;  /* seconds for one build or launch; 0 for the defaults */
-    bool no_guards;  /* plain buffers, without guard zones */
-};
+#include "harness/record/run.h"
 
 struct request {
     struct settings settings;

@@ -53,6 +53,12 @@ static void emit(struct schedule *schedule, const struct job *job, size_t cell, 
         schedule->cost_done += cell_cost(job);
     if (schedule->listener.record)
         schedule->listener.record(schedule->listener.context, job, record);
+    struct record typed;
+    struct error never;
+    if (schedule->listener.result && record_from_json(&typed, record, &never)) {
+        schedule->listener.result(schedule->listener.context, job, &typed);
+        record_free(&typed);
+    }
     json_decref(record);
 }
 

@@ -190,6 +190,25 @@ void session_close(struct session *session) {
     *session = (struct session){0};
 }
 
+struct results session_results(const struct session *session) {
+    struct results results = results_blank();
+    struct results_head *head = &results.head;
+    head->run.settings = session->request->settings;
+    for (size_t i = 0; i < session->device_count; i++)
+        if (session->selected[i])
+            form_from_json(&device_form, form_append(&device_form, &head->devices), session->devices[i].json);
+    form_from_json(LIST_OF(&driver_error_form), &head->driver_errors, session->driver_errors);
+    results_bridge(&results);
+    return results;
+}
+
+void session_take_incidents(struct session *session, struct run *run) {
+    for (size_t i = 0; i < json_array_size(session->incidents); i++)
+        form_from_json(&incident_form, form_append(&incident_form, &run->incidents),
+                       json_array_get(session->incidents, i));
+    json_array_clear(session->incidents);
+}
+
 json_t *session_devices_json(const struct session *session) {
     json_t *devices = json_array();
     for (size_t i = 0; i < session->device_count; i++)

@@ -3,7 +3,7 @@
 
 #include "harness/plan/plan.h"
 #include "harness/plan/request.h"
-#include "harness/record/device.h"
+#include "harness/record/results.h"
 
 /* Where a device is to be had. */
 struct device_home {
@@ -26,13 +26,20 @@ struct session {
 /* Finds every device. False if there is none, or a selector matches none. Close it either way. */
 bool session_open(struct session *session, const struct request *request, struct error *error);
 void session_close(struct session *session);
-/* The selected devices, as a results file lists them. */
+/* Results without records: the settings, the selected devices and the driver errors. */
+struct results session_results(const struct session *session);
+/* Moves the faults that no cell repeated when it ran alone into `run`. */
+void session_take_incidents(struct session *session, struct run *run);
+/* BRIDGE. The selected devices, as a results file lists them. */
 json_t *session_devices_json(const struct session *session);
 /* A worker for this device, which the caller owns; NULL on failure. */
 struct process *session_worker(struct session *session, int device, struct error *error);
 
 /* Any function may be NULL. The JSON is only lent. */
 struct listener {
+    /* Each cell's record, which is freed afterwards: record_take keeps it. */
+    void (*result)(void *context, const struct job *job, struct record *record);
+    /* BRIDGE */
     void (*record)(void *context, const struct job *job, json_t *record);
     void (*message)(void *context, const struct job *job, json_t *message);
     /* Many times a second. Shares are of the plan's cost. */

@@ -37,17 +37,27 @@ void task_report(struct task *task, size_t cell, enum verdict verdict, const cha
     json_decref(fields);
 }
 
+void task_record(struct task *task, size_t cell, struct record *record) {
+    task_report(task, cell, record->verdict, NULL, record_json(record));
+    record_free(record);
+}
+
+void task_verdict(struct task *task, size_t cell, enum verdict verdict, const char *reason) {
+    struct record record = record_of_verdict(verdict, reason);
+    task_record(task, cell, &record);
+}
+
 void task_report_build_error(struct task *task, size_t cell, const char *log) {
     struct strings lines = strings_split(log, "\r\n");
     size_t first = 0;
     while (first < lines.count && !strcasestr(lines.items[first], "error"))
         first++;
-    char *reason =
+    struct record record = record_of_verdict(VERDICT_BUILD_ERROR, NULL);
+    record.reason =
         format("the build failed: %.400s", lines.count ? lines.items[first % lines.count] : "no log");
-    json_t *fields = json_object();
-    set_owned_string(fields, "build_log", format("%.8000s", log));
-    task_report(task, cell, VERDICT_BUILD_ERROR, reason, fields);
-    free(reason);
+    record.build_log = format("%.8000s", log);
+    record.failure_kind = strstr(log, "CL_INVALID_BUILD_OPTIONS") ? FAILURE_BAD_OPTIONS : FAILURE_OTHER;
+    task_record(task, cell, &record);
     strings_free(&lines);
 }
 

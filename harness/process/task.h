@@ -47,7 +47,12 @@ void task_blame_also(struct task *task, size_t cell);
 /* The share of the job that is done, where the number of reported cells would not tell. */
 void task_progress(struct task *task, double share);
 
-/* Reports a cell. `reason` and `fields` may be NULL; `fields`, the rest of the record, is taken over.
+/* Reports a cell, and frees `record`, whose key need not be set. Does nothing more once task_failed, since
+ * the result may rest on the failed call. */
+void task_record(struct task *task, size_t cell, struct record *record);
+/* The same for a record that has only these two. `reason` may be NULL. */
+void task_verdict(struct task *task, size_t cell, enum verdict verdict, const char *reason);
+/* BRIDGE. `reason` and `fields` may be NULL; `fields`, the rest of the record, is taken over.
  * Does nothing once task_failed, since the result may rest on the failed call. */
 void task_report(struct task *task, size_t cell, enum verdict verdict, const char *reason, json_t *fields);
 /* Reports a build-error, with the log's first error as the reason. */

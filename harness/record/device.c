@@ -1,7 +1,5 @@
 #include "harness/record/device.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/base/flags.h"
@@ -14,6 +12,108 @@ static int version_number(const char *text) {
     return major < 100 && minor >= 0 && minor < 10 ? (int)(100 * major + 10 * minor) : 0;
 }
 
+void device_derive(struct device *device) {
+    device->version = version_number(device->version_text);
+    device->c_version = version_number(device->c_version_text);
+    device->is_cpu = strcmp(device->type, "cpu") == 0;
+    device->embedded = strcmp(device->profile, "EMBEDDED_PROFILE") == 0;
+    device->has_int64 = !device->embedded || device_has_extension(device, "cles_khr_int64") ||
+                        device_has_extension(device, "__opencl_c_int64");
+}
+
+#define OWNER struct float_claims
+static void derive_claims(void *claims) {
+    ((OWNER *)claims)->present = true;
+}
+
+static const struct json_field claim_rows[] = {
+    {ROW_NAMED(NULL, present)},      {ROW(denormals), .shown = always},
+    {ROW(inf_nan), .shown = always}, {ROW(round_to_nearest), .shown = always},
+    {ROW(fma), .shown = always},     {UNKNOWN_FIELDS},
+};
+static const struct json_form claim_form = {TABLE(FORM_OBJECT, claim_rows), .derive = derive_claims};
+
+static const struct json_field f32_claim_rows[] = {
+    {ROW_NAMED(NULL, present)},
+    {ROW(denormals), .shown = always},
+    {ROW(inf_nan), .shown = always},
+    {ROW(round_to_nearest), .shown = always},
+    {ROW(fma), .shown = always},
+    {ROW_NAMED("correctly_rounded_divide_sqrt", rounded_divide_sqrt), .shown = always},
+    {UNKNOWN_FIELDS},
+};
+static const struct json_form f32_claim_form = {TABLE(FORM_OBJECT, f32_claim_rows), .derive = derive_claims};
+#undef OWNER
+
+#define OWNER struct device
+static void derive_device(void *device) {
+    device_derive(device);
+}
+
+static bool tells_watchdog(const void *device) {
+    return device_has_extension(device, "cl_nv_device_attribute_query");
+}
+
+/* Both are parts of the device itself, so they stand at its offset 0. */
+static const struct json_field claims_rows[] = {{ROW_AS("f16", floats[F16], &claim_form)},
+                                                {ROW_AS("f32", floats[F32], &f32_claim_form)},
+                                                {ROW_AS("f64", floats[F64], &claim_form)},
+                                                {ROW_AS(NULL, unknown_claims, &form_unknown)}};
+static const struct json_field sizes_rows[] = {{ROW_NAMED(NULL, max_item_sizes[0])},
+                                               {ROW_NAMED(NULL, max_item_sizes[1])},
+                                               {ROW_NAMED(NULL, max_item_sizes[2])}};
+
+static const struct json_field device_rows[] = {
+    {ROW_AS("id", id, &form_id)},
+    {ROW(platform), .shown = always},
+    {ROW(name), .shown = always},
+    {ROW(driver), .shown = always},
+    {ROW(vendor)},
+    {ROW(platform_version)},
+    {ROW_NAMED("version", version_text)},
+    {ROW(profile)},
+    {ROW(type)},
+    {ROW(simulated)},
+    {ROW_NAMED("c_version", c_version_text)},
+    {ROW(c_versions)},
+    {ROW(no_compiler)},
+    {ROW(extensions)},
+    {ROW(board)},
+    {ROW(uuid)},
+    {ROW(watchdog), .shown = tells_watchdog},
+    {ROW(pci)},
+    {ROW(compute_units)},
+    {ROW(max_group_size)},
+    {.key = "max_item_sizes", .form = FORM(TABLE(FORM_TUPLE, sizes_rows))},
+    {ROW(global_memory)},
+    {ROW(local_memory)},
+    {ROW(max_allocation)},
+    {ROW(buffer_alignment)},
+    {ROW(ecc), .shown = always},
+    {ROW(host_memory)},
+    {.key = "claims", .form = FORM(TABLE(FORM_OBJECT, claims_rows))},
+    {ROW(failed_queries)},
+    {UNKNOWN_FIELDS},
+};
+const struct json_form device_form = {TABLE(FORM_OBJECT, device_rows), .derive = derive_device};
+
+struct device device_blank(void) {
+    struct device device;
+    form_init(&device_form, &device);
+    return device;
+}
+
+struct device device_copy(const struct device *device) {
+    struct device copy = *device;
+    form_own(&device_form, &copy);
+    return copy;
+}
+
+void device_free(struct device *device) {
+    form_free(&device_form, device);
+}
+
+/* BRIDGE */
 static struct float_claims claims_from_json(const json_t *claims) {
     return (struct float_claims){
         .present = json_is_object(claims),
@@ -28,6 +128,16 @@ static struct float_claims claims_from_json(const json_t *claims) {
 struct device device_from_json(json_t *json) {
     struct device device = {
         .json = json,
+        .extensions = get_string(json, "extensions"),
+        .platform_version = get_string(json, "platform_version"),
+        .vendor = get_string(json, "vendor"),
+        .version_text = get_string(json, "version"),
+        .c_version_text = get_string(json, "c_version"),
+        .c_versions = get_string(json, "c_versions"),
+        .profile = get_string(json, "profile"),
+        .board = get_string(json, "board"),
+        .watchdog = get_bool(json, "watchdog"),
+        .host_memory = get_bool(json, "host_memory"),
         .id = (int)get_integer(json, "id"),
         .platform = get_string(json, "platform"),
         .name = get_string(json, "name"),
@@ -59,8 +169,10 @@ struct device device_from_json(json_t *json) {
     return device;
 }
 
+/* END BRIDGE */
+
 bool device_has_extension(const struct device *device, const char *extension) {
-    struct strings names = strings_split(get_string(device->json, "extensions"), " ");
+    struct strings names = strings_split(device->extensions ? device->extensions : "", " ");
     bool found = strings_contain(&names, extension);
     strings_free(&names);
     return found;
@@ -117,9 +229,34 @@ bool device_matches(const struct device *device, const char *selector) {
         return strcasecmp(selector, device->type) == 0;
     return (*device->uuid && same_uuid(device->uuid, selector)) || same_pci(device->pci, selector) ||
            strcasestr(device->name, selector) || strcasestr(device->platform, selector) ||
-           strcasestr(get_string(device->json, "platform_version"), selector);
+           strcasestr(device->platform_version, selector);
 }
 
 bool device_is_pocl(const struct device *device) {
     return strstr(device->platform, "Portable Computing Language") != NULL;
+}
+
+char *device_describe(const struct device *device) {
+    return format("%s (%s, driver %s)", device->name, device->platform, device->driver);
+}
+
+/* PoCL renamed its prefix pthread- to cpu-, and Mesa appends its versions: "(navi21, LLVM 15.0.6, ...)". */
+static const char *model_of(const char *name, size_t *length) {
+    if (starts_with(name, "pthread-") || starts_with(name, "cpu-"))
+        name = strchr(name, '-') + 1;
+    const char *versions = strrchr(name, '(');
+    bool has_versions = versions && (strstr(versions, "LLVM ") || strstr(versions, "DRM "));
+    *length = has_versions ? (size_t)(versions - name) : strlen(name);
+    return name;
+}
+
+unsigned device_likeness(const struct device *a, const struct device *b, bool same_host) {
+    size_t a_length, b_length;
+    const char *a_model = model_of(a->name, &a_length), *b_model = model_of(b->name, &b_length);
+    return (*a->uuid && strcmp(a->uuid, b->uuid) == 0 ? LIKE_UUID : 0) |
+           (same_host && *a->pci && strcmp(a->pci, b->pci) == 0 ? LIKE_SLOT : 0) |
+           (a_length == b_length && strncmp(a_model, b_model, a_length) == 0 ? LIKE_MODEL : 0) |
+           (strcmp(a->name, b->name) == 0 ? LIKE_NAME : 0) |
+           (strcmp(a->platform, b->platform) == 0 ? LIKE_PLATFORM : 0) |
+           (strcmp(a->driver, b->driver) == 0 ? LIKE_DRIVER : 0) | (a->is_cpu && b->is_cpu ? LIKE_CPUS : 0);
 }

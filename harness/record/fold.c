@@ -3,57 +3,63 @@
 #include <string.h>
 
 #include "harness/base/flags.h"
-#include "harness/base/memory.h"
 
 enum { MOST_WIDTHS = 16 };
 
-static json_t *flag_name(json_t *names, const char *flags) {
-    char *label = flags_label(flags, false);
-    json_t *name = json_string(label ? label : flags);
-    set_string(names, json_string_value(name), flags);
-    free(label);
+static const char *named_flags(const struct run *run, const char *name) {
+    for (size_t i = 0; i < run->flag_name_count; i++)
+        if (strcmp(run->flag_names[i].name, name) == 0)
+            return run->flag_names[i].flags;
+    return NULL;
+}
+
+static char *name_flags(struct run *run, const char *flags) {
+    char *name = flags_label(flags, false);
+    name = name ? name : duplicate(flags);
+    if (!named_flags(run, name))
+        APPEND(run->flag_names, run->flag_name_count, (struct flag_name){duplicate(name), duplicate(flags)});
     return name;
 }
 
-/* The entry of `groups` that equals `candidate`, which it takes over and adds if there is none. */
-static json_t *group_of(json_t *groups, json_t *candidate) {
-    char *key = json_line(candidate);
-    if (!json_object_get(groups, key))
-        json_object_set(groups, key, candidate);
-    json_t *group = json_object_get(groups, key);
-    json_decref(candidate);
-    free(key);
-    return group;
+/* The line of `lines`, from `first` on, that has the text of `shape`; it is added if there is none. `texts`
+ * has those lines' texts as they were added. */
+static struct record *line_like(struct results *lines, size_t first, struct strings *texts,
+                                const struct record *shape, bool stimulated) {
+    char *own = record_text(shape), *text = format("%d%s", stimulated, own);
+    size_t place = 0;
+    while (place < texts->count && strcmp(texts->items[place], text) != 0)
+        place++;
+    if (place == texts->count) {
+        strings_add(texts, text);
+        APPEND(lines->records, lines->count, record_copy(shape));
+    }
+    free(own);
+    free(text);
+    return &lines->records[first + place];
 }
 
-/* Joins the cells that differ only in width and stimulus. */
-static json_t *fold_widths(struct records cells) {
-    json_t *groups = json_object();
+/* Joins the cells that differ only in width and stimulus, and then the lines that differ only in flags. */
+static void fold_variant(struct results *folded, struct records cells) {
+    struct results by_width = {0};
+    struct strings texts = {0};
     for (const struct record *cell = cells.items; cell < cells.items + cells.count; cell++) {
-        json_t *shape = record_json(cell);
-        json_object_set_new(shape, "width", json_array());
+        struct record shape = *cell;
+        shape.width = 0;
+        shape.stimulus = NULL;
+        struct folded_key *key = &line_like(&by_width, 0, &texts, &shape, *cell->stimulus)->folded;
+        APPEND(key->widths, key->width_count, cell->width);
         if (*cell->stimulus)
-            json_object_set_new(shape, "stimulus", json_array());
-        const json_t *group = group_of(groups, shape);
-        json_array_append_new(json_object_get(group, "width"), json_integer(cell->width));
-        if (*cell->stimulus)
-            json_array_append_new(json_object_get(group, "stimulus"), json_string(cell->stimulus));
+            strings_add(&key->stimuli, cell->stimulus);
     }
-    return groups;
-}
-
-static void fold_variant(struct results *folded, json_t *names, struct records cells) {
-    json_t *by_width = fold_widths(cells), *lines = json_object(), *shape;
-    const char *key;
-    json_object_foreach (by_width, key, shape) {
-        json_t *name = flag_name(names, get_string(shape, "flags"));
-        json_object_set_new(shape, "flags", json_array());
-        json_array_append_new(json_object_get(group_of(lines, json_incref(shape)), "flags"), name);
+    strings_free(&texts);
+    for (size_t i = 0, first = folded->count; i < by_width.count; i++) {
+        struct record shape = by_width.records[i];
+        char *name = name_flags(&folded->head.run, shape.flags);
+        shape.flags = NULL;
+        strings_adopt(&line_like(folded, first, &texts, &shape, false)->folded.flags, name);
     }
-    json_object_foreach (lines, key, shape)
-        APPEND(folded->records, folded->count, (struct record){.line = json_line(shape)});
-    json_decref(by_width);
-    json_decref(lines);
+    strings_free(&texts);
+    results_free(&by_width);
 }
 
 static bool same_variant(const struct record *a, const struct record *b) {
@@ -61,109 +67,71 @@ static bool same_variant(const struct record *a, const struct record *b) {
 }
 
 struct results results_folded(const struct results *results) {
-    struct results folded = {.run = json_copy(results->run),
-                             .devices = json_incref(results->devices),
-                             .driver_errors = json_incref(results->driver_errors)};
-    json_t *names = json_object();
-    json_object_set_new(folded.run, "flag_names", names);
+    struct results folded = {0};
     for (size_t first = 0, end = 0; first < results->count; first = end) {
         while (end < results->count && same_variant(&results->records[first], &results->records[end]))
             end++;
-        fold_variant(&folded, names, (struct records){&results->records[first], end - first});
+        fold_variant(&folded, (struct records){&results->records[first], end - first});
     }
     return folded;
 }
 
-/* A folded record, taken apart. */
-struct folded {
-    const struct record *record;
-    const json_t *flags, *widths, *stimuli; /* lists; the last may be NULL */
-    char *others;                           /* the other fields, as a JSON object */
-};
-
-static bool check_folded(const struct folded *folded, const json_t *names, struct error *error) {
-    size_t sets = json_array_size(folded->flags), widths = json_array_size(folded->widths);
-    bool ok = sets > 0 && sets <= json_object_size(names) && widths > 0 && widths <= MOST_WIDTHS &&
-              (!folded->stimuli || json_array_size(folded->stimuli) == widths);
-    for (size_t f = 0; ok && f < sets; f++) {
-        const char *name = json_string_value(json_array_get(folded->flags, f));
-        ok = name && json_is_string(json_object_get(names, name));
-    }
-    for (size_t w = 0; ok && w < widths; w++)
-        ok = json_is_integer(json_array_get(folded->widths, w)) &&
-             (!folded->stimuli || json_is_string(json_array_get(folded->stimuli, w)));
+static bool check_folded(const struct record *line, const struct run *run, struct error *error) {
+    const struct folded_key *key = &line->folded;
+    bool ok = key->flags.count > 0 && key->flags.count <= run->flag_name_count && key->width_count > 0 &&
+              key->width_count <= MOST_WIDTHS &&
+              (key->stimuli.count ? key->stimuli.count == key->width_count : !*line->stimulus);
+    for (size_t f = 0; ok && f < key->flags.count; f++)
+        ok = named_flags(run, key->flags.items[f]);
+    for (size_t w = 0; ok && w < key->width_count; w++)
+        ok = key->widths[w] > 0 && (!key->stimuli.count || *key->stimuli.items[w]);
     if (ok)
         return true;
-    char *test = printable(folded->record->test);
-    fail(
-        error,
-        "a folded record of %s is damaged: it needs a list of flags out of run.flag_names, a list of widths, "
-        "and a stimulus for each width or for none",
-        test);
+    char *test = printable(line->test);
+    fail(error,
+         "a folded record of %s is damaged: it needs a list of flags out of run.flag_names, a list of "
+         "widths, and a stimulus for each width or for none",
+         test);
     free(test);
     return false;
 }
 
-/* The lines are put together as text: Jansson would take several times as long for each. */
-static void add_cells(struct results *results, const struct folded *folded, const json_t *flags) {
-    char *quoted_flags = json_line(flags), *key = flags_key(json_string_value(flags));
-    for (size_t w = 0; w < json_array_size(folded->widths); w++) {
-        const json_t *stimulus = json_array_get(folded->stimuli, w);
-        char *quoted_stimulus = stimulus ? json_line(stimulus) : duplicate("");
-        struct record cell = *folded->record;
-        cell.test = duplicate(cell.test);
-        cell.variant = duplicate(cell.variant);
-        cell.reason = duplicate(cell.reason);
-        cell.digest = duplicate(cell.digest);
-        cell.flags = duplicate(json_string_value(flags));
-        cell.flags_key = duplicate(key);
-        cell.width = (int)json_integer_value(json_array_get(folded->widths, w));
-        cell.stimulus = duplicate(stimulus ? json_string_value(stimulus) : "");
-        cell.line =
-            format("%.*s,\"flags\":%s,\"width\":%d%s%s}", (int)strlen(folded->others) - 1, folded->others,
-                   quoted_flags, cell.width, stimulus ? ",\"stimulus\":" : "", quoted_stimulus);
-        APPEND(results->records, results->count, cell);
-        free(quoted_stimulus);
+static void add_cells(struct results *results, const struct record *line) {
+    const struct folded_key *key = &line->folded;
+    struct record cell = *line;
+    cell.folded = (struct folded_key){0};
+    for (size_t f = 0; f < key->flags.count; f++) {
+        cell.flags = duplicate(named_flags(&results->head.run, key->flags.items[f]));
+        cell.flags_key = flags_key(cell.flags);
+        for (size_t w = 0; w < key->width_count; w++) {
+            cell.width = key->widths[w];
+            cell.stimulus = key->stimuli.count ? key->stimuli.items[w] : NULL;
+            APPEND(results->records, results->count, record_copy(&cell));
+        }
+        free(cell.flags);
+        free(cell.flags_key);
     }
-    free(quoted_flags);
-    free(key);
-}
-
-/* Takes over `record`. */
-static bool unfold_record(struct results *results, struct record *record, const json_t *names,
-                          struct error *error) {
-    json_t *json = record_json(record), *others = json_copy(json);
-    json_object_del(others, "flags");
-    json_object_del(others, "width");
-    json_object_del(others, "stimulus");
-    struct folded folded = {record, json_object_get(json, "flags"), json_object_get(json, "width"),
-                            json_object_get(json, "stimulus"), json_line(others)};
-    bool plain = !json_is_array(folded.flags) && !json_is_array(folded.widths),
-         ok = plain || check_folded(&folded, names, error);
-    for (size_t f = 0; ok && f < json_array_size(folded.flags); f++)
-        add_cells(results, &folded,
-                  json_object_get(names, json_string_value(json_array_get(folded.flags, f))));
-    if (plain)
-        APPEND(results->records, results->count, *record);
-    else
-        record_free(record);
-    free(folded.others);
-    json_decref(others);
-    json_decref(json);
-    return ok;
 }
 
 bool results_unfold(struct results *results, struct error *error) {
-    const json_t *names = json_object_get(results->run, "flag_names");
-    if (!names && !get_bool(results->run, "compact"))
+    struct run *run = &results->head.run;
+    if (!run->flag_name_count && !run->compact)
         return true;
-    struct records lines = {results->records, results->count};
+    struct results lines = {.records = results->records, .count = results->count};
     results->records = NULL;
     results->count = 0;
     bool ok = true;
-    for (size_t i = 0; i < lines.count; i++)
-        ok &= unfold_record(results, &lines.items[i], names, error);
-    free(lines.items);
-    json_object_del(results->run, "flag_names");
+    for (struct record *line = lines.records; ok && line && line < lines.records + lines.count; line++) {
+        if (!line->folded.flags.count && !line->folded.width_count)
+            APPEND(results->records, results->count, record_take(line));
+        else if ((ok = check_folded(line, run, error)))
+            add_cells(results, line);
+        record_free(line);
+    }
+    lines.head.run.flag_names = run->flag_names;
+    lines.head.run.flag_name_count = run->flag_name_count;
+    run->flag_names = NULL;
+    run->flag_name_count = 0;
+    results_free(&lines);
     return ok;
 }

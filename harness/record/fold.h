@@ -8,7 +8,7 @@
 /* Fewer cells are written one a line, which is simpler to edit and to script. */
 enum { FOLD_FROM = 1000 };
 
-/* For sorted results. What it returns is only good for printing: its records have nothing but a `line`. */
+/* For sorted results. What it returns is only good for printing, and of its head only `flag_names` is set. */
 struct results results_folded(const struct results *results);
 /* Replaces each folded record of a file that was just read by its cells, unsorted. */
 bool results_unfold(struct results *results, struct error *error);

@@ -1,8 +1,9 @@
-/* The result of one cell. Its JSON text is kept whole; the fields that every writer needs stand beside it. */
+/* The result of one cell. A new field is a member here and a row in record_form.c. */
 #pragma once
 
 #include "harness/base/json.h"
-#include "harness/base/text.h"
+#include "harness/base/types.h"
+#include "harness/record/details.h"
 
 /* In rising order of badness. */
 enum verdict {
@@ -40,47 +41,136 @@ static inline bool is_regression(enum mark mark) {
     return mark == MARK_NEW || mark == MARK_WORSE;
 }
 
-/* Strings are "" and numbers NAN or 0 where the record has no such field. */
+/* What kind of thing a `reason` tells of. The reason itself is only for people. */
+enum failure_kind {
+    FAILURE_OTHER,
+    FAILURE_ZERO_SIGN,
+    FAILURE_ROUNDING,
+    FAILURE_OVER_LIMIT,
+    FAILURE_VALUE, /* of a result that must be exact */
+    FAILURE_EDGE_CASE,
+    FAILURE_NOT_FINITE, /* NaN or infinite where the answer is not, or the reverse */
+    FAILURE_UNWRITTEN,
+    FAILURE_BAD_OPTIONS,   /* the driver rejects the build options */
+    FAILURE_ORACLE_VARIES, /* a case's oracle changes from run to run */
+    FAILURE_UNSUPPORTED,   /* of a skip: the device lacks what the test needs */
+    FAILURE_KIND_COUNT,
+};
+
+/* Starts as record_blank(), and owns all that it points to. Members are blank unless set: see form.h. */
 struct record {
     char *test, *variant, *flags;
     char *flags_key; /* the same for every order of the flags */
     int device, width;
     enum verdict verdict;
-    char *reason;
-    uint64_t inputs, failures, kernel_ns;
-    uint64_t
-        not_finite; /* of a measured cell: wrong or missing NaNs and infinities, which max_ulp leaves out */
+    enum failure_kind failure_kind;
+    char *reason, *note;
+    char *brief; /* a word for a table, in place of an error */
+
+    uint64_t inputs, judged, failures, kernel_ns;
+    uint64_t not_finite; /* of a measured cell: wrong NaNs and infinities, which max_ulp leaves out */
     double max_ulp, limit_ulp;
     double limit_used; /* the worst error as a share of its limit */
-    char *digest, *stimulus;
-    bool order_dependent;
+    char *limit;       /* one that is not in ulps, in words */
+    struct worst *worst;
+    struct error_bucket *histogram;
+    size_t bucket_count;
+    struct binade_error *binades;
+    size_t binade_count;
+    char *digest, *stimulus; /* see hex_hash */
+    bool correctly_rounded, order_dependent;
+
     bool flaky;        /* in a baseline: its verdict varies from run to run */
     bool verdict_only; /* in a baseline: kept from a run with other inputs or on another model */
     enum mark mark;
-    char *line; /* the whole record as JSON */
+
+    char *cl_std; /* the -cl-std that clgauge added */
+    char *build_log, *driver_output;
+    double deadline; /* of a timeout: the seconds that ran out */
+
+    char *claimed, *observed; /* of a probe */
+    char *operation;          /* of a folding test: the swept test that failed */
+    unsigned literals;        /* of a folding test: bit k is set if operand k is a literal */
+    int group_size;           /* of a work-group test */
+    struct workload_details *workload;
+    struct stress_details *stress;
+
+    /* Of a case. */
+    char *source;
+    struct output_figures *outputs;
+    size_t output_count;
+    struct oracle_origin *oracle;
+    int64_t argument; /* the one that was overrun or left unwritten */
+    char *expected_failure;
+    char *licensed; /* a mismatch that the flags allow */
+    struct strings earlier_stages;
+    char *first_divergence, *first_failure;
+
+    /* From `check` and `explain`. */
+    unsigned causes; /* see cause.h */
+    int conclusion;  /* an enum conclusion */
+    struct strings findings;
+    double amplification;
+    char *plain_flags, *fastest_flags, *agrees_under; /* flag sets, so NULL and not "" if there is none */
+
+    /* Only while a file is read or written. */
+    bool in_compact_file;
+    struct folded_key {
+        struct strings flags, stimuli;
+        int *widths;
+        size_t width_count;
+    } folded;
+    char *unknown;
+    char *line; /* BRIDGE */
 };
+
+extern const struct json_form record_form;
 
 static inline bool record_is_flaky(const struct record *record) {
     return record->flaky || record->mark == MARK_FLAKY;
 }
 
-/* A record without its key: the verdict, the reason if not NULL, and `fields` if not NULL. */
-json_t *outcome_to_json(enum verdict verdict, const char *reason, json_t *fields);
-/* False if a key field or the verdict is missing or malformed. */
-bool record_from_json(struct record *record, const json_t *json, struct error *error);
-/* The same, with a `line` that the caller has at hand. Takes it over, even on failure. */
-bool record_from_line(struct record *record, const json_t *json, char *line, struct error *error);
-/* These two also change `line`. */
-void record_set_device(struct record *record, int device);
-void record_set_mark(struct record *record, enum mark mark);
-/* Every field, for the caller to release. */
-json_t *record_json(const struct record *record);
-/* One field, parsed alone, for the caller to release; NULL if it is absent. Far cheaper than record_json. */
-json_t *record_field(const struct record *record, const char *key);
+struct record record_blank(void);
+/* A blank record but for these two. Copies `reason`, which may be NULL. */
+struct record record_of_verdict(enum verdict verdict, const char *reason);
+/* Copies the strings, as a file would give them back. */
+void record_set_key(struct record *record, const char *test, const char *variant, int device,
+                    const char *flags, int width);
+/* Owns all that it points to, even if `record` only borrows. */
+struct record record_copy(const struct record *record);
+/* Moves the content out, and leaves `record` blank. */
+struct record record_take(struct record *record);
+void record_free(struct record *record);
+
+/* Replaces `worst`, and returns it for its args, lane and the like. Takes over `where`, which may be NULL. */
+struct worst *record_set_worst(struct record *record, enum type type, real got, real want, char *where);
+/* The same where there are no values to show, such as "a write" in place of "none". */
+struct worst *record_set_worst_words(struct record *record, const char *got, const char *want, char *where);
+void record_drop_worst(struct record *record);
+/* These add a blank part, the last four unless it is there, and return it. */
+struct output_figures *record_add_output(struct record *record);
+struct oracle_origin *record_oracle(struct record *record);
+struct workload_details *record_workload(struct record *record);
+struct stress_details *record_stress(struct record *record);
+struct stress_mismatch *record_mismatch(struct record *record);
+
+/* Sixteen hexadecimal digits, for the caller to own: the form of `digest` and `stimulus`. */
+char *hex_hash(uint64_t hash);
+/* As a line of a results file. The caller frees it. */
+char *record_text(const struct record *record);
 /* By device, test, variant, flags and width: 0 for equal keys. */
 int record_compare(const struct record *a, const struct record *b);
 /* The same without the device. */
 int record_compare_cells(const struct record *a, const struct record *b);
 /* The cell in words: test, variant, flags and width. The caller frees it. */
 char *record_title(const struct record *record);
-void record_free(struct record *record);
+
+/* BRIDGE */
+json_t *outcome_to_json(enum verdict verdict, const char *reason, json_t *fields);
+bool record_from_json(struct record *record, const json_t *json, struct error *error);
+void record_set_device(struct record *record, int device);
+void record_set_mark(struct record *record, enum mark mark);
+json_t *record_json(const struct record *record);
+json_t *record_field(const struct record *record, const char *key);
+json_t *form_to_json(const struct json_form *form, const void *value);
+void form_from_json(const struct json_form *form, void *value, const json_t *json);

@@ -1,22 +1,18 @@
 #include "harness/record/results.h"
 
 #include "harness/base/files.h"
-#include "harness/base/memory.h"
 #include "harness/base/version.h"
 #include "harness/record/fold.h"
 
-bool results_add(struct results *results, const json_t *record, struct error *error) {
-    struct record parsed;
-    if (!record_from_json(&parsed, record, error))
-        return false;
-    APPEND(results->records, results->count, parsed);
-    return true;
+struct results results_blank(void) {
+    struct results results = {0};
+    form_init(&run_form, &results.head.run);
+    return results;
 }
 
-void results_add_incident(struct results *results, json_t *incident) {
-    if (!json_object_get(results->run, "incidents"))
-        json_object_set_new(results->run, "incidents", json_array());
-    json_array_append(json_object_get(results->run, "incidents"), incident);
+void results_append(struct results *results, struct record record) {
+    replace_text(&record.line, record_text(&record)); /* BRIDGE */
+    APPEND(results->records, results->count, record);
 }
 
 static int compare(const void *a, const void *b) {
@@ -24,14 +20,15 @@ static int compare(const void *a, const void *b) {
 }
 
 void results_sort(struct results *results) {
+    results_bridge(results); /* BRIDGE */
     if (results->count)
         qsort(results->records, results->count, sizeof *results->records, compare);
 }
 
-json_t *results_device(const struct results *results, int id) {
-    for (size_t i = 0; i < json_array_size(results->devices); i++)
-        if (get_integer(json_array_get(results->devices, i), "id") == id)
-            return json_array_get(results->devices, i);
+const struct device *results_find_device(const struct results *results, int id) {
+    for (size_t i = 0; i < results->head.device_count; i++)
+        if (results->head.devices[i].id == id)
+            return &results->head.devices[i];
     return NULL;
 }
 
@@ -62,31 +59,44 @@ struct record *records_find(struct records records, const struct record *key) {
                : NULL;
 }
 
-static void print_field(FILE *stream, const char *key, const json_t *value) {
-    char *line = json_line(value);
+static void print_field(FILE *stream, const char *key, const struct json_form *form, const void *value) {
+    char *line = form_write(form, value);
     fprintf(stream, "\"%s\": %s,\n", key, line);
     free(line);
 }
 
-void results_print_head(const struct results *results, FILE *stream) {
+static void print_head(const struct results_head *head, FILE *stream) {
     fprintf(stream, "{\n\"format\": %d,\n", RESULTS_FORMAT);
-    print_field(stream, "run", results->run);
-    print_field(stream, "devices", results->devices);
-    print_field(stream, "driver_errors", results->driver_errors);
+    print_field(stream, "run", &run_form, &head->run);
+    print_field(stream, "devices", LIST_OF(&device_form), &head->devices);
+    print_field(stream, "driver_errors", LIST_OF(&driver_error_form), &head->driver_errors);
+    if (head->unknown && *head->unknown)
+        fprintf(stream, "%s,\n", head->unknown);
     fputs("\"results\": [\n", stream);
 }
 
-static void print_lines(const struct results *results, FILE *stream) {
-    results_print_head(results, stream);
-    for (size_t i = 0; i < results->count; i++)
-        fprintf(stream, "%s%s\n", results->records[i].line, i + 1 < results->count ? "," : "");
-    fputs("]\n}\n", stream);
+void results_print_head(const struct results *results, FILE *stream) {
+    results_bridge((struct results *)results); /* BRIDGE */
+    print_head(&results->head, stream);
 }
 
 void results_print(const struct results *results, FILE *stream) {
-    bool fold = get_bool(results->run, "compact") && results->count >= FOLD_FROM;
+    results_bridge((struct results *)results); /* BRIDGE */
+    const bool compact = results->head.run.compact, fold = compact && results->count >= FOLD_FROM;
     struct results folded = fold ? results_folded(results) : (struct results){0};
-    print_lines(fold ? &folded : results, stream);
+    const struct results *lines = fold ? &folded : results;
+    struct results_head head = results->head;
+    head.run.flag_names = folded.head.run.flag_names;
+    head.run.flag_name_count = folded.head.run.flag_name_count;
+    print_head(&head, stream);
+    for (size_t i = 0; i < lines->count; i++) {
+        struct record record = lines->records[i];
+        record.in_compact_file = compact;
+        char *line = record_text(&record);
+        fprintf(stream, "%s%s\n", line, i + 1 < lines->count ? "," : "");
+        free(line);
+    }
+    fputs("]\n}\n", stream);
     results_free(&folded);
 }
 
@@ -99,11 +109,6 @@ bool results_save(const struct results *results, const char *path, struct error 
 }
 
 void results_free(struct results *results) {
-    for (size_t i = 0; i < results->count; i++)
-        record_free(&results->records[i]);
-    free(results->records);
-    json_decref(results->run);
-    json_decref(results->devices);
-    json_decref(results->driver_errors);
-    *results = (struct results){0};
+    results_unbridge(results); /* BRIDGE */
+    form_free(&results_form, results);
 }

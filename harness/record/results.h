@@ -1,33 +1,48 @@
 /* The results of a run, and their file: one JSON document with one record a line. */
 #pragma once
 
-#include <stdio.h>
-
+#include "harness/record/device.h"
 #include "harness/record/record.h"
+#include "harness/record/run.h"
 
-/* Owns everything in it. */
+/* All of a file that comes before its records. */
+struct results_head {
+    int format; /* of the file that was read */
+    struct run run;
+    struct device *devices;
+    size_t device_count;
+    struct driver_error *driver_errors;
+    size_t driver_error_count;
+    char *unknown;
+};
+
+/* Starts as results_blank(), and owns everything in it. {0} may be freed. */
 struct results {
-    json_t *run, *devices, *driver_errors;
+    struct results_head head;
     struct record *records;
     size_t count;
+    json_t *run, *devices, *driver_errors; /* BRIDGE */
+    char *bridged[3][2];                   /* BRIDGE */
 };
+
+extern const struct json_form results_form;
 
 enum loading {
     LOAD_WHOLE = 0,
-    LOAD_LEAN = 1 << 0,    /* leaves `histogram` and `binades` out of each record's line */
+    LOAD_LEAN = 1 << 0,    /* leaves `histogram` and `binades` blank */
     LOAD_SALVAGE = 1 << 1, /* a file that breaks off among its records yields those before the break */
 };
 
 /* Reads a results file in any JSON layout, record by record, and sorts it. Every record's device is in
  * `devices`. On failure `results` is empty, and the error names the file. */
 bool results_load(struct results *results, const char *path, unsigned loading, struct error *error);
-bool results_add(struct results *results, const json_t *record, struct error *error);
-/* Appends to `run.incidents`. */
-void results_add_incident(struct results *results, json_t *incident);
+struct results results_blank(void);
+/* Takes over `record`. */
+void results_append(struct results *results, struct record record);
 /* Into the order of record_compare. */
 void results_sort(struct results *results);
 /* The entry of `devices` with this id; NULL if there is none. */
-json_t *results_device(const struct results *results, int id);
+const struct device *results_find_device(const struct results *results, int id);
 /* A stretch of the records of sorted results. */
 struct records {
     struct record *items;
@@ -46,3 +61,10 @@ void results_print(const struct results *results, FILE *stream);
 /* On failure an earlier file of that name is intact. */
 bool results_save(const struct results *results, const char *path, struct error *error);
 void results_free(struct results *results);
+
+/* BRIDGE: brings `head` and the three JSON trees into step, from whichever has changed. */
+void results_bridge(struct results *results);
+void results_unbridge(struct results *results);
+bool results_add(struct results *results, const json_t *record, struct error *error);
+void results_add_incident(struct results *results, json_t *incident);
+json_t *results_device(const struct results *results, int id);

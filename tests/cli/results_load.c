@@ -7,7 +7,8 @@
 #define CELL "{\"test\":\"a\",\"device\":0,\"verdict\":\"pass\""
 #define SWEEP                                                                                                \
     "{\"test\":\"b "                                                                                         \
-    "\\\"}],\\\\\",\"device\":0,\"verdict\":\"fail\",\"worst\":{\"test\":\"x\"},\"max_ulp\":2.5,"            \
+    "\\\"}],\\\\\",\"variant\":\"\",\"flags\":\"\",\"width\":1,\"device\":0,\"verdict\":\"fail\",\"worst\":" \
+    "{\"args\":[],\"test\":\"x\"},\"max_ulp\":2.5,"                                                          \
     "\"histogram\":[[0.5,7],[1e-3,2]],\"binades\":[[-126,0.5],[128,null]]}"
 
 static struct results load(const char *path, unsigned loading) {

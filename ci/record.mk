@@ -1,0 +1,2 @@
+# The streaming JSON parser behind results files.
+LIBRARIES += yajl
