@@ -12,14 +12,14 @@
 struct gathering {
     struct check *check;
     const struct request *request;
-    json_t *seen;            /* real paths */
-    struct user_case **bare; /* files of a directory that have kernels but no header */
-    size_t bare_count, files;
+    json_t *seen;        /* real paths */
+    struct strings bare; /* files of a directory that have kernels but no header */
+    size_t files;        /* met so far; a directory that was met before counts as one */
 };
 
 bool offer_header(const struct program *program, struct error *error) {
     const char *path = program->file.path;
-    if (program->signatures.count == 0)
+    if (program->signatures.count == 0 || *program->unreadable.text)
         return fail(error, "%s has no header, and no kernel to draft one from%s%s", path,
                     *program->unreadable.text ? ": " : "", program->unreadable.text);
     char *name = printable(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
@@ -35,11 +35,6 @@ bool offer_header(const struct program *program, struct error *error) {
 static void refuse(struct gathering *gathering, const struct error *error) {
     gathering->check->refused++;
     complain(error);
-}
-
-static void discard(struct user_case *user_case) {
-    user_case_close(user_case);
-    free(user_case);
 }
 
 static bool is_new(struct gathering *gathering, const char *path) {
@@ -60,21 +55,34 @@ static void add_file(struct gathering *gathering, const char *path, bool was_nam
     bool opened = user_case_open(user_case, path, gathering->request, &error);
     if (opened && user_case->program.file.has_header) {
         check_add(gathering->check, user_case);
-    } else if (opened && !was_named && user_case->program.signatures.count > 0) {
-        APPEND(gathering->bare, gathering->bare_count, user_case);
-    } else {
-        if (!opened || (was_named && !offer_header(&user_case->program, &error)))
-            refuse(gathering, &error);
-        discard(user_case);
+        return;
     }
+    if (!opened || (was_named && !offer_header(&user_case->program, &error)))
+        refuse(gathering, &error);
+    else if (user_case->program.signatures.count > 0)
+        strings_add(&gathering->bare, path);
+    user_case_close(user_case);
+    free(user_case);
 }
 
 static int is_visible(const struct dirent *entry) {
     return entry->d_name[0] != '.';
 }
 
-/* Links to directories are not followed: they can form a loop. */
+/* Such a link makes a loop, and would also bring in the neighbours of what was asked for. */
+static bool leads_upward(const char *link, const char *directory) {
+    char *target = realpath(link, NULL), *here = realpath(directory, NULL);
+    bool upward = target && here && starts_with(here, target) && (!target[1] || here[strlen(target)] == '/');
+    free(target);
+    free(here);
+    return upward;
+}
+
 static void add_directory(struct gathering *gathering, const char *directory) {
+    if (!is_new(gathering, directory)) {
+        gathering->files++;
+        return;
+    }
     struct dirent **entries = NULL;
     struct error error;
     int count = scandir(directory, &entries, is_visible, versionsort);
@@ -83,27 +91,36 @@ static void add_directory(struct gathering *gathering, const char *directory) {
     for (int i = 0; i < count; i++) {
         char *path = format("%s%s%s", directory, ends_with(directory, "/") ? "" : "/", entries[i]->d_name);
         struct stat status;
-        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            add_directory(gathering, path);
-        else if (ends_with(path, ".cl") || ends_with(path, ".CL") || ends_with(path, ".program_test"))
+        const bool exists = stat(path, &status) == 0;
+        if (exists && S_ISDIR(status.st_mode)) {
+            if (!leads_upward(path, directory))
+                add_directory(gathering, path);
+        } else if (ends_with(path, ".cl") || ends_with(path, ".CL") || ends_with(path, ".program_test")) {
             add_file(gathering, path, false);
+        } else if (!exists && !fail(&error, "warning: %s is left out: %s", path, strerror(errno))) {
+            complain(&error);
+        }
         free(path);
         free(entries[i]);
     }
     free(entries);
 }
 
-/* Whether a case includes the file, or takes it as its program: a #line then names it. */
-static bool is_part_of_a_case(const struct check *check, const char *path) {
-    char *ending = format("%s\"", strrchr(path, '/') + 1);
-    bool found = false;
-    for (size_t i = 0; i < check->count && !found; i++) {
-        const char *text = check->cases[i]->program.text;
-        for (const char *at = text; !found && at && (at = strstr(at, ending)); at++)
-            found = at > text && strchr("/\"", at[-1]);
+/* A file that a case includes, or takes as its program, needs no header. */
+static void refuse_bare_files(struct gathering *gathering) {
+    struct error error;
+    json_object_clear(gathering->seen);
+    for (size_t c = 0; c < gathering->check->count; c++) {
+        const struct strings *files = &gathering->check->cases[c]->program.files;
+        for (size_t i = 0; i < files->count; i++)
+            is_new(gathering, files->items[i]);
     }
-    free(ending);
-    return found;
+    for (size_t i = 0; i < gathering->bare.count; i++) {
+        const char *path = gathering->bare.items[i];
+        if (is_new(gathering, path) &&
+            !fail(&error, "%s has no header; 'clgauge check' on that file alone drafts one", path))
+            refuse(gathering, &error);
+    }
 }
 
 void check_add_operands(struct check *check, const struct strings *operands, const struct request *request) {
@@ -113,20 +130,14 @@ void check_add_operands(struct check *check, const struct strings *operands, con
         const char *path = operands->items[i];
         const size_t files = gathering.files;
         struct stat status;
-        if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            add_directory(&gathering, path);
-        else
+        if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
             add_file(&gathering, path, true);
+        else
+            add_directory(&gathering, path);
         if (gathering.files == files && !fail(&error, "%s holds no .cl or .program_test file", path))
             refuse(&gathering, &error);
     }
-    for (size_t i = 0; i < gathering.bare_count; i++) {
-        const char *path = gathering.bare[i]->program.file.path;
-        if (!is_part_of_a_case(check, path) &&
-            !fail(&error, "%s has no header; 'clgauge check' on that file alone drafts one", path))
-            refuse(&gathering, &error);
-        discard(gathering.bare[i]);
-    }
-    free(gathering.bare);
+    refuse_bare_files(&gathering);
+    strings_free(&gathering.bare);
     json_decref(gathering.seen);
 }

@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
 #include "harness/plan/family.h"
+#include "harness/plan/quirks.h"
 #include "harness/process/task.h"
 #include "suite/compiler/group.h"
 
@@ -12,9 +13,8 @@
  * matters, and the kernels take turns at the next QUICK_TURNS. */
 enum { QUICK_TURNS = 6 };
 
-/* PoCL compiles a kernel anew for each size, and a simulator is slow. */
 static bool sizes_are_dear(const struct device *device) {
-    return device->simulated || device_is_pocl(device);
+    return device->simulated || device_has_quirk(device, QUIRK_COMPILES_EACH_GROUP_SIZE);
 }
 
 static const struct group_size lines[] = {
