@@ -1,8 +1,9 @@
 /* clgauge diff */
+#include "harness/cli/diff.h"
+
 #include <stddef.h>
 
 #include "harness/base/memory.h"
-#include "harness/cli/command.h"
 #include "reports/diff/diff_print.h"
 
 struct diff_request {
@@ -23,14 +24,7 @@ static const struct option options[] = {
     {0},
 };
 
-static enum status print(const struct diff *diff, const struct diff_request *request) {
-    struct table_style style = table_style_for(stdout, request->verbose);
-    if (request->json) {
-        diff_print_json(stdout, diff);
-    } else {
-        diff_print(style, diff);
-        diff_print_conclusion(style, diff);
-    }
+enum status diff_status(const struct diff *diff) {
     if (diff->worse)
         return STATUS_FAILED;
     if (!diff->incomplete && diff_compared(diff) > 0)
@@ -40,6 +34,17 @@ static enum status print(const struct diff *diff, const struct diff_request *req
          diff->incomplete ? "an incomplete run cannot be compared in full" : "no cell was compared");
     fflush(stdout);
     return unable(&error);
+}
+
+static enum status print(const struct diff *diff, const struct diff_request *request) {
+    struct table_style style = table_style_for(stdout, request->verbose);
+    if (request->json) {
+        diff_print_json(stdout, diff);
+    } else {
+        diff_print(style, diff);
+        diff_print_conclusion(style, diff);
+    }
+    return diff_status(diff);
 }
 
 static enum status compare_files(const struct strings *paths, const struct diff_request *request) {

@@ -168,3 +168,51 @@ enum status gate_update(const struct baseline *baseline, const struct measuremen
     fputs("clgauge: the absent device stays in the baseline; record a new file to retire it\n", stderr);
     return STATUS_FAILED;
 }
+
+struct gate {
+    const struct measurement *measurement;
+    struct baseline baseline;
+};
+
+bool gate_open(struct gate **gate, const struct measurement *measurement, struct error *error) {
+    if (!measurement->baseline)
+        return gate_load(&(struct baseline){0}, measurement, error);
+    *gate = allocate(1, sizeof **gate);
+    (*gate)->measurement = measurement;
+    return gate_load(&(*gate)->baseline, measurement, error);
+}
+
+bool gate_plan(struct gate *gate, const struct session *session, const struct results *results,
+               const struct plan *plan, struct error *error) {
+    (void)error;
+    gate_bind(&gate->baseline, gate->measurement, session, results, plan);
+    return true;
+}
+
+void gate_compare(struct gate *gate, struct results *results) {
+    if (!gate->baseline.results.run)
+        return;
+    for (size_t i = 0; i < results->count; i++)
+        record_set_mark(&results->records[i], baseline_mark(&gate->baseline, &results->records[i]));
+    baseline_conclude(&gate->baseline, results);
+}
+
+void gate_report(const struct gate *gate, struct table_style style, const struct results *results) {
+    gate_print(style, &gate->baseline, results);
+}
+
+bool gate_has_failed(const struct gate *gate) {
+    return gate->baseline.diff.worse && !gate->measurement->update_baseline;
+}
+
+enum status gate_finish(struct gate *gate, const struct results *results) {
+    if (gate->measurement->update_baseline)
+        return gate_update(&gate->baseline, gate->measurement, results);
+    return gate_has_failed(gate) ? STATUS_FAILED : STATUS_CLEAN;
+}
+
+void gate_close(struct gate *gate) {
+    if (gate)
+        baseline_free(&gate->baseline);
+    free(gate);
+}

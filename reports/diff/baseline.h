@@ -36,3 +36,5 @@ void baseline_free(struct baseline *baseline);
  * which `is_flaky`, which may be NULL, get that mark. */
 struct results baseline_updated(const struct baseline *baseline, const struct results *run,
                                 bool (*is_flaky)(const char *test, const void *context), const void *context);
+/* The same for results alone. */
+struct results results_compact(const struct results *results);

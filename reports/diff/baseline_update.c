@@ -175,3 +175,11 @@ struct results baseline_updated(const struct baseline *baseline, const struct re
     results_sort(&update.written);
     return update.written;
 }
+
+struct results results_compact(const struct results *results) {
+    struct baseline empty = {0};
+    baseline_bind(&empty, results, results->devices, &(struct strings){0});
+    struct results compact = baseline_updated(&empty, results, NULL, NULL);
+    baseline_free(&empty);
+    return compact;
+}
