@@ -114,9 +114,11 @@ static void prepare_buffer(struct bound_argument *bound, struct poisoning poison
     }
 }
 
-static void report_write(const struct bound_argument *bound, int64_t index, struct launch_fault *fault) {
+/* `bits` are what a run left at a guarded place. */
+static void check_place(const struct bound_argument *bound, int64_t index, uint64_t bits,
+                        struct launch_fault *fault) {
     const struct launch_argument *argument = bound->argument;
-    if (fault->words || task_failed(bound->task))
+    if (bits == bound->zone_bits || fault->words || task_failed(bound->task))
         return;
     const int64_t lanes = (int64_t)lanes_of(argument->width);
     char *where = index >= 0 && (size_t)index < argument->count
@@ -125,7 +127,11 @@ static void report_write(const struct bound_argument *bound, int64_t index, stru
     *fault = (struct launch_fault){
         format("out-of-bounds write: the kernel writes element %" PRId64 " of %s, which %s",
                (index < 0 ? index - lanes + 1 : index) / lanes, argument->name, where),
-        CAUSE_OUT_OF_BOUNDS_WRITE, bound->index, index};
+        CAUSE_OUT_OF_BOUNDS_WRITE,
+        bound->index,
+        index,
+        bits,
+        bound->zone_bits};
     free(where);
 }
 
@@ -140,10 +146,8 @@ static void check_zones(const struct bound_argument *bound, struct launch_fault 
     const bool intact = load_bits(type, before, 0) == bound->zone_bits &&
                         memcmp(before, before + size, 2 * bound->zone - size) == 0;
     for (size_t i = 0; !intact && i < count && !fault->words; i++) {
-        if (load_bits(type, after, i) != bound->zone_bits)
-            report_write(bound, (int64_t)(bytes / size + i), fault);
-        if (load_bits(type, before, count - 1 - i) != bound->zone_bits)
-            report_write(bound, -1 - (int64_t)i, fault);
+        check_place(bound, (int64_t)(bytes / size + i), load_bits(type, after, i), fault);
+        check_place(bound, -1 - (int64_t)i, load_bits(type, before, count - 1 - i), fault);
     }
     free(before);
 }
@@ -165,8 +169,7 @@ static struct array collect_buffer(const struct bound_argument *bound, struct la
     for (size_t i = 0; has_padding(argument) && i < count; i++) {
         if (!is_padding(argument, i))
             continue;
-        if (load_bits(type, values, i) != bound->zone_bits)
-            report_write(bound, (int64_t)i, fault);
+        check_place(bound, (int64_t)i, load_bits(type, values, i), fault);
         store_bits(type, values, i, 0);
     }
     return (struct array){type, count, values};

@@ -56,7 +56,7 @@ uint64_t launcher_call(struct launcher *launcher, const struct kernel_call *call
             given[i] = own[i].given;
         }
     }
-    if (launch_observer)
+    if (launch_observer && !launcher->outcome.first.arrays)
         launch_observer->before_call(call);
     const uint64_t nanoseconds = ocl_launch(call->kernel, call->range, given, call->argument_count);
     launcher->run_ns += nanoseconds;
@@ -82,11 +82,9 @@ static struct launch_results run(struct launcher *launcher, struct run_poisons p
     const struct launch_description *description = launcher->description;
     for (size_t i = 0; i < launcher->count; i++)
         argument_prepare(&launcher->arguments[i], i == poisons.odd ? poisons.in_odd : poisons.all);
-    if (launch_observer)
-        launch_observer->before_run(launcher, description);
     launcher->run_ns = 0;
     if (description->sequence)
-        description->sequence(launcher, description->context);
+        description->sequence(description->context);
     else
         launcher_call(launcher, &description->call);
     if (launcher->run_ns < launcher->outcome.kernel_ns)
@@ -234,7 +232,7 @@ static void find_unwritten(struct launcher *launcher, struct sighting a, struct 
         text_add(&words, "%zu of the %zu values of %s are not set, the first at index %zu", count,
                  a.results->arrays[i].count, launcher->arguments[i].argument->name, first);
         launcher->outcome.fault =
-            (struct launch_fault){text_take(&words), CAUSE_UNWRITTEN_OUTPUT, i, (int64_t)first};
+            (struct launch_fault){text_take(&words), CAUSE_UNWRITTEN_OUTPUT, i, .index = (int64_t)first};
     }
 }
 
@@ -270,6 +268,8 @@ struct launch_outcome launcher_examine(struct launcher *launcher, struct launch_
     const enum poison poison = effort.poisons[0], other = poison == POISON_NAN ? POISON_HUGE : POISON_NAN;
     const struct sighting first = {{poison, poison}, &outcome->first};
     *outcome = (struct launch_outcome){.runs = 1, .kernel_ns = UINT64_MAX};
+    if (launch_observer)
+        launch_observer->before_run(&launcher->description->call, poison);
     outcome->first = run(launcher, everywhere(first.poisoning));
     /* A right result may have the poison's bits. */
     if (effort.poison_count == 1 && holds_poison(launcher, first))

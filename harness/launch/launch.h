@@ -58,15 +58,12 @@ struct kernel_call {
     size_t argument_count;
 };
 
-/* A description's arguments on the device. */
-struct launcher;
-
 struct launch_description {
     struct kernel_call call;
     /* If not NULL, it makes the calls of one run with launcher_call, in place of `call`. Their buffers are
      * the arguments of `call`. */
-    void (*sequence)(struct launcher *launcher, const void *context);
-    const void *context;
+    void (*sequence)(void *context);
+    void *context;
 };
 
 /* How hard to look. Each poison and each repeat costs a run; a suspicion costs more. */
@@ -86,10 +83,11 @@ struct launch_effort {
 #define NO_ARGUMENT SIZE_MAX
 
 struct launch_fault {
-    char *words;      /* NULL if there is no fault */
-    enum cause cause; /* one of MEMORY_FAULTS */
-    size_t argument;  /* NO_ARGUMENT if no single one is to blame */
-    int64_t index;    /* of the scalar that was written outside, or of the first unwritten one */
+    char *words;              /* NULL if there is no fault */
+    enum cause cause;         /* one of MEMORY_FAULTS */
+    size_t argument;          /* NO_ARGUMENT if no single one is to blame */
+    int64_t index;            /* of the scalar that was written outside, or of the first unwritten one */
+    uint64_t written, poison; /* of a write outside: the bits that were found there, and those before */
 };
 
 struct launch_results {
@@ -113,8 +111,9 @@ struct launch_outcome launch_examine(struct task *task, const struct launch_desc
                                      struct launch_effort effort);
 void launch_outcome_free(struct launch_outcome *outcome);
 
-/* The same in parts, to keep the buffers for another kernel or range. The launcher borrows the description,
- * in which only the arguments must stay as they are. */
+/* The same in parts, for a sequence, or to keep the buffers for another kernel or range. The launcher borrows
+ * the description, in which only the arguments must stay as they are. */
+struct launcher;
 struct launcher *launcher_new(struct task *task, const struct launch_description *description);
 struct launch_outcome launcher_examine(struct launcher *launcher, struct launch_effort effort);
 void launcher_free(struct launcher *launcher);

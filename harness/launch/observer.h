@@ -4,9 +4,9 @@
 #include "harness/launch/launch.h"
 
 struct launch_observer {
-    /* The buffers are set for a run, and launcher_buffer gives them. */
-    void (*before_run)(const struct launcher *launcher, const struct launch_description *description);
-    /* Its arguments are the description's own, or in a sequence refer to them. */
+    /* Only the first run of an examination is shown. This is the description's call. */
+    void (*before_run)(const struct kernel_call *call, enum poison poison);
+    /* That call again; or each of a sequence, whose arguments refer to that one's. */
     void (*before_call)(const struct kernel_call *call);
 };
 

@@ -10,10 +10,10 @@
 #include "suite/workload/workload.h"
 
 enum { X, Y, ONES, BLOCKS, RESULT };
-enum shape { ORDINARY, CANCELLING, TINY };
+enum terms { ORDINARY, CANCELLING, TINY };
 
-#define DOT(n, shape)                                                                                        \
-    .kernel = "dot_blocks", .cooperates = true, .size = {n, shape}, .seconds = 3e-8 * (n), .large = (n) > 1000
+#define DOT(n, terms)                                                                                        \
+    .kernel = "dot_blocks", .cooperates = true, .size = {n, terms}, .seconds = 3e-8 * (n), .large = (n) > 1000
 
 static const struct variant variants[] = {
     {"", DOT(100003, ORDINARY)},           {"n=1", DOT(1, ORDINARY)},
@@ -36,26 +36,26 @@ static void make_tiny(enum type type, void *values, size_t n) {
         set_float_at(type, values, i, ldexp(float_at(type, values, i), type_info[type].min_exponent / 2 + 3));
 }
 
-static bool pose(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem, size_t number) {
     if (number > 1)
         return false;
     const enum type type = problem->type;
     const size_t n = problem->size = problem->variant->size[0], blocks = pieces_of(n, BLOCK);
     const enum data data = number == 0 ? DATA_WHOLE : DATA_POSITIVE;
-    const enum shape shape = number == 0 ? ORDINARY : (enum shape)problem->variant->size[1];
+    const enum terms terms = number == 0 ? ORDINARY : (enum terms)problem->variant->size[1];
     problem->exact = data == DATA_WHOLE; /* the products add up to about 3n in magnitude, below 2^24 */
     snprintf(problem->label, sizeof problem->label, "the dot product of %zu %s", n,
-             shape == TINY         ? "tiny numbers"
-             : shape == CANCELLING ? "numbers that cancel"
+             terms == TINY         ? "tiny numbers"
+             : terms == CANCELLING ? "numbers that cancel"
                                    : data_names[data]);
-    void *x = array_filled(problem_add(problem, "x", ROLE_INPUT, type, n), data, problem->seed)->initial;
-    void *y = array_filled(problem_add(problem, "y", ROLE_INPUT, type, n), data, problem->seed)->initial;
-    array_filled(problem_add(problem, "ones", ROLE_INPUT, type, blocks), DATA_ONES, 0);
-    problem_add(problem, "blocks", ROLE_SCRATCH, type, blocks);
-    problem_add(problem, "result", ROLE_OUTPUT, type, 1);
-    if (shape == CANCELLING)
+    void *x = array_filled(problem_add(problem, "x", USE_READ_ONLY, type, n), data, problem->seed);
+    void *y = array_filled(problem_add(problem, "y", USE_READ_ONLY, type, n), data, problem->seed);
+    array_filled(problem_add(problem, "ones", USE_READ_ONLY, type, blocks), DATA_ONES, 0);
+    problem_add(problem, "blocks", USE_SCRATCH, type, blocks);
+    problem_add(problem, "result", USE_OUTPUT, type, 1);
+    if (terms == CANCELLING)
         make_cancelling(type, x, y, n);
-    if (shape == TINY) {
+    if (terms == TINY) {
         make_tiny(type, x, n);
         make_tiny(type, y, n);
     }
@@ -69,31 +69,32 @@ static bool pose(struct problem *problem, size_t number) {
     return true;
 }
 
-static void launch_pass(struct attempt *attempt, size_t x, size_t y, size_t out) {
-    const uint32_t n = (uint32_t)attempt->problem->arrays[x].count;
-    const struct ocl_argument arguments[] = {ARG_ARRAY(attempt, x), ARG_ARRAY(attempt, y), ARG_VALUE(n),
-                                             ARG_ARRAY(attempt, out)};
-    attempt_steps(attempt, (struct steps){.count = pieces_of(n, BLOCK), .operations = BLOCK}, arguments,
-                  COUNT_OF(arguments));
+static void launch_pass(struct problem_run *run, size_t x, size_t y, size_t out) {
+    const uint32_t n = (uint32_t)run->problem->arrays[x].count;
+    const struct launch_argument arguments[] = {SHARED_ARGUMENT(x), SHARED_ARGUMENT(y),
+                                                VALUE_ARGUMENT(U32, &n), SHARED_ARGUMENT(out)};
+    launch_steps(run, (struct steps){.count = pieces_of(n, BLOCK), .operations = BLOCK}, arguments,
+                 COUNT_OF(arguments));
 }
 
-static void launch(struct attempt *attempt) {
-    launch_pass(attempt, X, Y, BLOCKS);
-    launch_pass(attempt, BLOCKS, ONES, RESULT);
+static void launch(struct problem_run *run) {
+    launch_pass(run, X, Y, BLOCKS);
+    launch_pass(run, BLOCKS, ONES, RESULT);
 }
 
-static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
+static void judge(const struct problem *problem, const struct problem_answer *answer,
+                  struct judgement *judgement) {
     const size_t n = problem->size;
-    const real relative = error_of_roundings(&tally->rules, 1 + roundings_in_block(n) +
-                                                                roundings_in_block(pieces_of(n, BLOCK)));
-    tally_element(tally, problem, answer, RESULT, 0, relative,
-                  2 * (real)n * (1 + relative) * tally->rules.underflow);
+    const real relative = error_of_roundings(&judgement->rules, 1 + roundings_in_block(n) +
+                                                                    roundings_in_block(pieces_of(n, BLOCK)));
+    judgement_element(judgement, problem, answer, RESULT, 0, relative,
+                      2 * (real)n * (1 + relative) * judgement->rules.underflow);
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct answer *observed,
-                  struct answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
+                  struct problem_answer *answer) {
     (void)observed;
-    const void *x = problem->arrays[X].initial, *y = problem->arrays[Y].initial;
+    const void *x = problem->arrays[X].values, *y = problem->arrays[Y].values;
     const size_t blocks = problem->arrays[BLOCKS].count;
     if (in.model & MODEL_INDEX_ORDER) {
         set_float_at(in.type, answer->arrays[RESULT], 0, model_loop(in, x, y, 0, problem->size, 1));
@@ -105,16 +106,17 @@ static void model(const struct problem *problem, struct arithmetic in, const str
                  model_block(in, answer->arrays[BLOCKS], NULL, blocks, 0));
 }
 
-static void annotate(const struct variant *variant, const struct device *device, struct tally *tally) {
+static void annotate(const struct variant *variant, const struct device *device,
+                     struct judgement *judgement) {
     (void)device;
-    set_owned_string(tally->fields, "note",
+    set_owned_string(judgement->fields, "note",
                      format("n=%zu, condition number %.3g: %.3g ulps from the oracle, which uses %.2g%% of "
                             "the k*u bound.",
-                            variant->size[0], get_number(tally->fields, "condition"), tally->max_ulp,
-                            100 * tally->used));
+                            variant->size[0], get_number(judgement->fields, "condition"), judgement->max_ulp,
+                            100 * judgement->used));
 }
 
-const struct workload dot_workload = {
+static const struct workload dot_workload = {
     .name = "dot",
     .types = TYPE_BIT(F32) | TYPE_BIT(F64),
     .variants = variants,
@@ -122,9 +124,10 @@ const struct workload dot_workload = {
     .liberties = MODEL_FUSED | MODEL_FLUSHED | MODEL_INDEX_ORDER,
     .idle_flags = FLAG_ROUNDED_DIVIDE_SQRT,
     .build_seconds = 0.3,
-    .pose = pose,
+    .make_problem = make_problem,
     .launch = launch,
     .judge = judge,
     .model = model,
     .annotate = annotate,
 };
+REGISTER_WORKLOAD(dot_workload)

@@ -8,8 +8,12 @@
 /* The flag sets of one job share its inputs and its oracle; several jobs compile side by side. */
 enum { SETS_IN_A_JOB = 5 };
 
-static const struct workload *const workloads[] = {&lu_workload,     &gemm_workload,        &dot_workload,
-                                                   &reduce_workload, &reduce_tail_workload, &primes_workload};
+static const struct workload **workloads;
+static size_t workload_count;
+
+void workload_register(const struct workload *workload) {
+    APPEND(workloads, workload_count, workload);
+}
 
 static char *test_name(const struct workload *workload, enum type type) {
     return format("workload/%s/%s", workload->name, type_info[type].name);
@@ -18,7 +22,7 @@ static char *test_name(const struct workload *workload, enum type type) {
 const struct workload *workload_of_test(const char *test, enum type *type) {
     const char *slash = strrchr(test, '/');
     const struct workload *found = NULL;
-    for (size_t i = 0; slash && type_named(slash + 1, type) && i < COUNT_OF(workloads); i++) {
+    for (size_t i = 0; slash && type_named(slash + 1, type) && i < workload_count; i++) {
         char *name = test_name(workloads[i], *type);
         found = strcmp(name, test) == 0 ? workloads[i] : found;
         free(name);
@@ -68,7 +72,7 @@ static void add_cell(struct job *job, const struct device *device, const char *t
 }
 
 static void list_workloads(struct strings *names) {
-    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+    for (size_t i = 0; i < workload_count; i++)
         for (enum type type = 0; type < TYPE_COUNT; type++)
             if (workloads[i]->types & TYPE_BIT(type))
                 strings_adopt(names, test_name(workloads[i], type));

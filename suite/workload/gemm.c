@@ -40,21 +40,21 @@ static double scalar(const struct problem *problem, int which) {
     return (double)round_to(problem->type, problem->exact ? exact : inexact, TO_NEAREST);
 }
 
-static struct operand *add_matrix(struct problem *problem, const char *name, enum role role, size_t rows,
-                                  size_t columns) {
+static struct launch_argument *add_matrix(struct problem *problem, const char *name, enum launch_use use,
+                                          size_t rows, size_t columns) {
     const size_t stride = columns + 1 + 2 * problem->array_count; /* unlike paddings show a mix-up */
-    struct operand *array = problem_add(problem, name, role, problem->type, rows * stride);
+    struct launch_argument *array = problem_add(problem, name, use, problem->type, rows * stride);
     array->columns = columns;
     array->stride = stride;
     return array;
 }
 
-static double element(const struct operand *array, size_t row, size_t column) {
-    return array->initial ? float_at(array->type, array->initial, row * array->stride + column) : 0;
+static double element(const struct launch_argument *array, size_t row, size_t column) {
+    return array->values ? float_at(array->type, array->values, row * array->stride + column) : 0;
 }
 
 static void consult_oracle(struct problem *problem) {
-    const struct operand *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
+    const struct launch_argument *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
     const real alpha = scalar(problem, ALPHA), beta = scalar(problem, BETA);
     problem_expect(problem, c->count);
     for (size_t row = 0; row < problem->variant->size[0]; row++) {
@@ -72,7 +72,7 @@ static void consult_oracle(struct problem *problem) {
     }
 }
 
-static bool pose(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem, size_t number) {
     if (number > 1)
         return false;
     const size_t m = problem->variant->size[0], n = problem->variant->size[1], k = problem->variant->size[2];
@@ -80,50 +80,51 @@ static bool pose(struct problem *problem, size_t number) {
     problem->exact = data == DATA_WHOLE;
     snprintf(problem->label, sizeof problem->label, "a %zux%zu by %zux%zu product of %s", m, k, k, n,
              data_names[data]);
-    array_filled(add_matrix(problem, "a", ROLE_INPUT, m, k), data, problem->seed);
-    array_filled(add_matrix(problem, "b", ROLE_INPUT, k, n), data, problem->seed);
-    struct operand *c = add_matrix(problem, "c", ROLE_OUTPUT, m, n);
+    array_filled(add_matrix(problem, "a", USE_READ_ONLY, m, k), data, problem->seed);
+    array_filled(add_matrix(problem, "b", USE_READ_ONLY, k, n), data, problem->seed);
+    struct launch_argument *c = add_matrix(problem, "c", USE_OUTPUT, m, n);
     if (scalar(problem, BETA) != 0)
         array_filled(c, data, problem->seed);
     consult_oracle(problem);
     return true;
 }
 
-static void launch(struct attempt *attempt) {
-    const struct problem *problem = attempt->problem;
-    const size_t *size = problem->variant->size, width = (size_t)type_info[problem->type].size;
+static void launch(struct problem_run *run) {
+    const struct problem *problem = run->problem;
+    const size_t *size = problem->variant->size;
     const uint32_t m = (uint32_t)size[0], n = (uint32_t)size[1], k = (uint32_t)size[2];
     const uint32_t lda = (uint32_t)problem->arrays[A].stride, ldb = (uint32_t)problem->arrays[B].stride,
                    ldc = (uint32_t)problem->arrays[C].stride;
     double alpha = 0, beta = 0; /* room for either type */
     set_float_at(problem->type, &alpha, 0, scalar(problem, ALPHA));
     set_float_at(problem->type, &beta, 0, scalar(problem, BETA));
-    const struct ocl_argument arguments[] = {ARG_VALUE(m),
-                                             ARG_VALUE(n),
-                                             ARG_VALUE(k),
-                                             {.value = &alpha, .size = width},
-                                             ARG_ARRAY(attempt, A),
-                                             ARG_VALUE(lda),
-                                             ARG_ARRAY(attempt, B),
-                                             ARG_VALUE(ldb),
-                                             {.value = &beta, .size = width},
-                                             ARG_ARRAY(attempt, C),
-                                             ARG_VALUE(ldc)};
+    const struct launch_argument arguments[] = {VALUE_ARGUMENT(U32, &m),
+                                                VALUE_ARGUMENT(U32, &n),
+                                                VALUE_ARGUMENT(U32, &k),
+                                                VALUE_ARGUMENT(problem->type, &alpha),
+                                                SHARED_ARGUMENT(A),
+                                                VALUE_ARGUMENT(U32, &lda),
+                                                SHARED_ARGUMENT(B),
+                                                VALUE_ARGUMENT(U32, &ldb),
+                                                VALUE_ARGUMENT(problem->type, &beta),
+                                                SHARED_ARGUMENT(C),
+                                                VALUE_ARGUMENT(U32, &ldc)};
     const bool tiled = strcmp(problem->variant->kernel, "gemm_tiled") == 0;
     const size_t groups =
         tiled ? pieces_of(m, TILE) * pieces_of(n, TILE) : pieces_of(size[0] * size[1], GROUP);
-    attempt_steps(attempt, (struct steps){.count = groups, .operations = GROUP * size[2]}, arguments,
-                  COUNT_OF(arguments));
+    launch_steps(run, (struct steps){.count = groups, .operations = GROUP * size[2]}, arguments,
+                 COUNT_OF(arguments));
 }
 
-static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
-    const struct operand *c = &problem->arrays[C];
+static void judge(const struct problem *problem, const struct problem_answer *answer,
+                  struct judgement *judgement) {
+    const struct launch_argument *c = &problem->arrays[C];
     const double k = (double)problem->variant->size[2];
-    const real relative = error_of_roundings(&tally->rules, k + 2);
-    const real absolute = (2 * k + 2) * (1 + relative) * tally->rules.underflow;
+    const real relative = error_of_roundings(&judgement->rules, k + 2);
+    const real absolute = (2 * k + 2) * (1 + relative) * judgement->rules.underflow;
     for (size_t i = 0; i < c->count; i++)
         if (i % c->stride < c->columns)
-            tally_element(tally, problem, answer, C, i, relative, absolute);
+            judgement_element(judgement, problem, answer, C, i, relative, absolute);
 }
 
 static double model_finish(struct arithmetic in, double alpha, double sum, double beta, double old) {
@@ -135,10 +136,10 @@ static double model_finish(struct arithmetic in, double alpha, double sum, doubl
 }
 
 /* Both kernels add in index order: the zeros that fill a tile change nothing. */
-static void model(const struct problem *problem, struct arithmetic in, const struct answer *observed,
-                  struct answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
+                  struct problem_answer *answer) {
     (void)observed;
-    const struct operand *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
+    const struct launch_argument *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
     const double alpha = scalar(problem, ALPHA), beta = scalar(problem, BETA);
     for (size_t row = 0; row < problem->variant->size[0]; row++) {
         for (size_t column = 0; column < c->columns; column++) {
@@ -151,16 +152,17 @@ static void model(const struct problem *problem, struct arithmetic in, const str
     }
 }
 
-static void annotate(const struct variant *variant, const struct device *device, struct tally *tally) {
+static void annotate(const struct variant *variant, const struct device *device,
+                     struct judgement *judgement) {
     (void)device;
-    set_owned_string(tally->fields, "note",
+    set_owned_string(judgement->fields, "note",
                      format("m=%zu, n=%zu, k=%zu: up to %.2g from the oracle, which uses %.2g%% of the "
                             "k*u bound.",
-                            variant->size[0], variant->size[1], variant->size[2], tally->max_absolute,
-                            100 * tally->used));
+                            variant->size[0], variant->size[1], variant->size[2], judgement->max_absolute,
+                            100 * judgement->used));
 }
 
-const struct workload gemm_workload = {
+static const struct workload gemm_workload = {
     .name = "gemm",
     .types = TYPE_BIT(F32) | TYPE_BIT(F64),
     .variants = variants,
@@ -168,9 +170,10 @@ const struct workload gemm_workload = {
     .liberties = MODEL_FUSED | MODEL_FUSED_SECOND | MODEL_FLUSHED,
     .idle_flags = FLAG_ROUNDED_DIVIDE_SQRT,
     .build_seconds = 0.5,
-    .pose = pose,
+    .make_problem = make_problem,
     .launch = launch,
     .judge = judge,
     .model = model,
     .annotate = annotate,
 };
+REGISTER_WORKLOAD(gemm_workload)

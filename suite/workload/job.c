@@ -2,7 +2,8 @@
  * With {"explain": true} for a spec, it also repeats the runs and compares them with the host models. */
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "suite/workload/likeness.h"
+#include "suite/workload/model_comparison.h"
+#include "suite/workload/wrong_element.h"
 
 enum { EXPLAIN_REPEATS = 4 };
 
@@ -23,13 +24,13 @@ struct workload_job {
 };
 
 /* One cell under way. */
-struct entrant {
-    size_t cell;
+struct workload_cell {
+    size_t index; /* in the task */
     struct ocl_kernel *kernel;
     size_t group_limit;
     const char *refusal; /* why it is skipped after all; NULL if it is not */
-    struct tally tally;
-    struct likeness likeness;
+    struct judgement judgement;
+    struct model_comparison comparison;
 };
 
 static char *source_for(const struct workload *workload, enum type type) {
@@ -72,101 +73,146 @@ static struct ocl_kernel *kernel_for(struct workload_job *job, const struct vari
 
 /* Some drivers understate a kernel's largest work-group, so the launch is tried: a driver has to refuse what
  * it cannot run. If that refusal is the failure, this forgets it. */
-static bool group_was_refused(struct task *task, const struct entrant *entrant) {
-    const bool refused = entrant->group_limit < GROUP && task_failed(task) &&
+static bool group_was_refused(struct task *task, const struct workload_cell *cell) {
+    const bool refused = cell->group_limit < GROUP && task_failed(task) &&
                          strstr(ocl_failure(task->ocl), "CL_INVALID_WORK_GROUP_SIZE");
     if (refused)
         ocl_forget_failure(task->ocl);
     return refused;
 }
 
-static void blame_all(struct task *task, const struct entrant *entrants, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        (i ? task_blame_also : task_blame)(task, entrants[i].cell);
+static void call_kernels(void *context) {
+    struct problem_run *run = context;
+    run->workload->launch(run);
 }
 
-static void solve(struct workload_job *job, const struct problem *problem, struct entrant *entrants,
+static struct launch_effort effort_for(const struct problem *problem, bool explain) {
+    struct launch_effort effort = EVERY_POISON;
+    if (problem->one_poison)
+        effort.poison_count = explain ? 2 : 1;
+    else if (explain)
+        effort.repeats = EXPLAIN_REPEATS;
+    effort.may_vary = problem->order_dependent;
+    return effort;
+}
+
+/* A later run that may differ from the first must be right too. Only a failure is kept. */
+static void judge_later_run(const struct problem_run *run, const struct launch_results *results,
+                            struct judgement *judgement) {
+    const struct problem_answer answer = answer_of(results);
+    struct judgement alone = judgement_new(judgement->rules);
+    run->workload->judge(run->problem, &answer, &alone);
+    if (alone.failures && !judgement->failures)
+        run->workload->judge(run->problem, &answer, judgement);
+    judgement_free(&alone);
+}
+
+static void judge_outcome(const struct problem_run *run, const struct launch_outcome *outcome,
+                          struct judgement *judgement) {
+    const struct problem *problem = run->problem;
+    const struct problem_answer answer = answer_of(&outcome->first);
+    if (outcome->fault.words) {
+        judgement_fault(judgement, problem, outcome->fault.cause, outcome->fault.words);
+    } else if (outcome->varies && !problem->order_dependent) {
+        judgement_fault(judgement, problem, CAUSE_NONDETERMINISTIC, "the result changes from run to run");
+    } else {
+        for (size_t i = 0; i < outcome->other_count; i++)
+            judge_later_run(run, &outcome->others[i], judgement);
+        run->workload->judge(problem, &answer, judgement);
+    }
+    if (judgement->failures)
+        record_wrong_element(run, outcome, judgement);
+    judgement->digest = answer_digest(problem, &answer, judgement->digest);
+    judgement->kernel_ns += outcome->kernel_ns;
+    if (problem->order_dependent)
+        set_bool(judgement->fields, "order_dependent", true);
+    if (problem->condition > 0)
+        set_number(judgement->fields, "condition", problem->condition);
+}
+
+/* The cells share the problem's buffers, and the models' results. */
+static void solve(struct workload_job *job, const struct problem *problem, struct workload_cell *cells,
                   size_t count) {
-    const char *refusal = problem_refusal(problem, &job->task->device);
+    struct task *task = job->task;
+    const char *refusal = problem_refusal(problem, &task->device);
     for (size_t i = 0; refusal && i < count; i++)
-        entrants[i].refusal = refusal;
+        cells[i].refusal = refusal;
     if (refusal)
         return;
-    blame_all(job->task, entrants, count);
-    struct bench bench = bench_new(job->task, job->workload, problem);
+    struct problem_run run = {problem, job->workload, .compute_units = task->device.compute_units};
+    const struct launch_description description = {
+        {.arguments = problem->arrays, .argument_count = problem->array_count}, call_kernels, &run};
     struct model_results models = {0};
-    for (size_t i = 0; i < count && !task_failed(job->task); i++) {
-        struct entrant *entrant = &entrants[i];
-        task_blame(job->task, entrant->cell);
-        struct observation seen =
-            bench_observe(&bench, entrant->kernel, job->explain ? EXPLAIN_REPEATS : 0, &entrant->tally);
-        if (group_was_refused(job->task, entrant))
-            entrant->refusal = "the device allows this kernel no work-group of 64";
+    run.launcher = launcher_new(task, &description);
+    for (struct workload_cell *cell = cells; cell < cells + count && !task_failed(task); cell++) {
+        task_blame(task, cell->index);
+        run.kernel = cell->kernel;
+        struct launch_outcome outcome = launcher_examine(run.launcher, effort_for(problem, job->explain));
+        judge_outcome(&run, &outcome, &cell->judgement);
+        if (group_was_refused(task, cell))
+            cell->refusal = "the device allows this kernel no work-group of 64";
         if (job->explain)
-            likeness_add(&entrant->likeness, &bench, &seen, &models);
-        if (problem->order_dependent)
-            set_bool(entrant->tally.fields, "order_dependent", true);
-        if (problem->condition > 0)
-            set_number(entrant->tally.fields, "condition", problem->condition);
-        answer_free(&seen.answer);
+            model_comparison_add(&cell->comparison, &run, &outcome, &models);
+        launch_outcome_free(&outcome);
     }
     answer_free(&models.plain);
-    blame_all(job->task, entrants, count);
-    bench_free(&bench);
+    for (size_t i = 0; i < count; i++)
+        (i ? task_blame_also : task_blame)(task, cells[i].index);
+    launcher_free(run.launcher);
 }
 
 static uint64_t hash_problem(const struct problem *problem, uint64_t hash) {
     for (size_t i = 0; i < problem->array_count; i++)
-        if (problem->arrays[i].initial)
-            hash = XXH3_64bits_withSeed(problem->arrays[i].initial, array_bytes(&problem->arrays[i]), hash);
+        if (problem->arrays[i].values)
+            hash = XXH3_64bits_withSeed(problem->arrays[i].values, array_bytes(&problem->arrays[i]), hash);
     return random_seed_for(hash, problem->label);
 }
 
-static void report(struct workload_job *job, const struct variant *variant, struct entrant *entrant,
+static void report(struct workload_job *job, const struct variant *variant, struct workload_cell *cell,
                    uint64_t stimulus) {
-    struct tally *tally = &entrant->tally;
-    if (entrant->refusal) {
-        task_report(job->task, entrant->cell, VERDICT_SKIP, entrant->refusal, NULL);
+    struct judgement *judgement = &cell->judgement;
+    if (cell->refusal) {
+        task_report(job->task, cell->index, VERDICT_SKIP, cell->refusal, NULL);
         return;
     }
-    if (job->workload->annotate && !tally->failures)
-        job->workload->annotate(variant, &job->task->device, tally);
-    const enum verdict verdict = tally_finish(tally);
-    set_hash(tally->fields, "stimulus", stimulus);
+    if (job->workload->annotate && !judgement->failures)
+        job->workload->annotate(variant, &job->task->device, judgement);
+    const enum verdict verdict = judgement_finish(judgement);
+    set_hash(judgement->fields, "stimulus", stimulus);
     if (job->explain)
-        likeness_to_record(&entrant->likeness, job->workload, tally->fields);
-    task_report(job->task, entrant->cell, verdict, tally->reason, json_incref(tally->fields));
+        model_comparison_to_record(&cell->comparison, job->workload, judgement->fields);
+    task_report(job->task, cell->index, verdict, judgement->reason, json_incref(judgement->fields));
 }
 
 /* The cells from `first` to before `end` have one variant, and so share its problems. */
 static void run_variant(struct workload_job *job, size_t first, size_t end) {
     struct task *task = job->task;
     const struct variant *variant = workload_variant(job->workload, job->type, task->cells[first].variant);
-    struct entrant *entrants = allocate(end - first, sizeof *entrants);
+    struct workload_cell *cells = allocate(end - first, sizeof *cells);
     size_t count = 0;
     for (size_t cell = first; cell < end; cell++) {
         struct ocl_kernel *kernel = kernel_for(job, variant, cell);
         if (kernel)
-            entrants[count++] = (struct entrant){
-                cell, kernel, ocl_kernel_group_limit(kernel),
-                .tally = tally_new(rounding_rules_for(&task->device, job->type, task->cells[cell].flags))};
+            cells[count++] = (struct workload_cell){cell, kernel, ocl_kernel_group_limit(kernel),
+                                                    .judgement = judgement_new(rounding_rules_for(
+                                                        &task->device, job->type, task->cells[cell].flags))};
     }
     uint64_t stimulus = random_seed_for(random_seed_for(0, job->source), variant->kernel);
     for (size_t number = 0; count > 0 && !task_failed(task); number++) {
         struct problem problem = {variant, job->type,
                                   .seed = random_seed_for(task->settings.seed, job->workload->name)};
-        if (!job->workload->pose(&problem, number))
+        if (!job->workload->make_problem(&problem, number))
             break;
         stimulus = hash_problem(&problem, stimulus);
-        solve(job, &problem, entrants, count);
+        solve(job, &problem, cells, count);
         problem_free(&problem);
     }
     for (size_t i = 0; i < count; i++) {
-        report(job, variant, &entrants[i], stimulus);
-        tally_free(&entrants[i].tally);
-        ocl_kernel_free(entrants[i].kernel);
+        report(job, variant, &cells[i], stimulus);
+        judgement_free(&cells[i].judgement);
+        ocl_kernel_free(cells[i].kernel);
     }
-    free(entrants);
+    free(cells);
 }
 
 static void run_workload(struct task *task) {

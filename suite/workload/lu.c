@@ -37,42 +37,42 @@ static bool is_pivoted(const struct variant *variant) {
     return variant->cooperates;
 }
 
-static bool pose(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem, size_t number) {
     if (number > 0)
         return false;
     const size_t n = problem->size = problem->variant->size[0];
     problem->condition = problem->variant->parameter;
     snprintf(problem->label, sizeof problem->label, "the factors of a %zux%zu matrix", n, n);
-    struct operand *a = array_zeroed(problem_add(problem, "a", ROLE_OUTPUT, problem->type, n * n));
+    void *a = array_zeroed(problem_add(problem, "a", USE_OUTPUT, problem->type, n * n));
     double *matrix = conditioned_matrix(n, problem->condition, problem->seed);
     for (size_t i = 0; i < n * n; i++)
-        set_float_at(a->type, a->initial, i, matrix[i]);
+        set_float_at(problem->type, a, i, matrix[i]);
     free(matrix);
     if (is_pivoted(problem->variant))
-        problem_add(problem, "pivots", ROLE_OUTPUT, U32, n);
+        problem_add(problem, "pivots", USE_OUTPUT, U32, n);
     return true;
 }
 
-static void launch(struct attempt *attempt) {
-    const uint32_t n = (uint32_t)attempt->problem->size;
-    const bool pivoted = is_pivoted(attempt->problem->variant);
-    const struct ocl_argument arguments[] = {ARG_ARRAY(attempt, MATRIX), ARG_VALUE(n),
-                                             ARG_ARRAY(attempt, PIVOTS)};
-    attempt_steps(attempt,
-                  (struct steps){.count = n, .operations = (size_t)n * n, .items = pivoted ? GROUP : 1},
-                  arguments, pivoted ? 3 : 2);
+static void launch(struct problem_run *run) {
+    const uint32_t n = (uint32_t)run->problem->size;
+    const bool pivoted = is_pivoted(run->problem->variant);
+    const struct launch_argument arguments[] = {SHARED_ARGUMENT(MATRIX), VALUE_ARGUMENT(U32, &n),
+                                                SHARED_ARGUMENT(PIVOTS)};
+    launch_steps(run, (struct steps){.count = n, .operations = (size_t)n * n, .items = pivoted ? GROUP : 1},
+                 arguments, pivoted ? 3 : 2);
 }
 
 /* P A, for the pivots that the device chose. NULL, after a failure, if they are no row exchanges. */
-static real *permuted_input(const struct problem *problem, const uint32_t *pivots, struct tally *tally) {
+static real *permuted_input(const struct problem *problem, const uint32_t *pivots,
+                            struct judgement *judgement) {
     const size_t n = problem->size;
     real *a = allocate(n * n, sizeof *a);
     for (size_t i = 0; i < n * n; i++)
-        a[i] = float_at(problem->type, problem->arrays[MATRIX].initial, i);
+        a[i] = float_at(problem->type, problem->arrays[MATRIX].values, i);
     for (size_t k = 0; pivots && k < n; k++) {
         if (pivots[k] < k || pivots[k] >= n) {
-            tally_fail(tally, problem,
-                       format("pivots[%zu] is %u, which is no row from there on", k, pivots[k]));
+            judgement_fail(judgement, problem,
+                           format("pivots[%zu] is %u, which is no row from there on", k, pivots[k]));
             free(a);
             return NULL;
         }
@@ -86,9 +86,9 @@ static real *permuted_input(const struct problem *problem, const uint32_t *pivot
 }
 
 static void judge_backward(const struct problem *problem, const real *a, const void *factors,
-                           struct tally *tally) {
+                           struct judgement *judgement) {
     const size_t n = problem->size;
-    const real relative = error_of_roundings(&tally->rules, (double)n - 1 + tally->rules.divide);
+    const real relative = error_of_roundings(&judgement->rules, (double)n - 1 + judgement->rules.divide);
     real backward = 0, largest_a = 0, largest_u = 0;
     for (size_t at = 0; at < n * n; at++) {
         const size_t i = at / n, j = at % n;
@@ -101,29 +101,29 @@ static void judge_backward(const struct problem *problem, const real *a, const v
         }
         /* Each of 2m operations may underflow, and so may the quotient that u_jj multiplies. */
         const real underflows = 2 * (real)n + fabs(float_at(problem->type, factors, j * n + j));
-        const real bound = relative * magnitude + (1 + relative) * underflows * tally->rules.underflow;
-        tally_compare(tally, problem,
-                      (struct comparison){product, a[at], product - a[at], bound, "(L U)", at});
+        const real bound = relative * magnitude + (1 + relative) * underflows * judgement->rules.underflow;
+        judgement_compare(judgement, problem,
+                          (struct bounded_result){product, a[at], product - a[at], bound, "(L U)", at});
         backward = fmaxl(backward, fabsl(product - a[at]) / magnitude);
         largest_a = fmaxl(largest_a, fabsl(a[at]));
         largest_u = fmaxl(largest_u, j >= i ? fabs(float_at(problem->type, factors, at)) : 0);
     }
-    set_number(tally->fields, "growth", (double)(largest_u / largest_a));
-    set_number(tally->fields, "backward_error", (double)backward);
-    set_number(tally->fields, "backward_bound", (double)relative);
+    set_number(judgement->fields, "growth", (double)(largest_u / largest_a));
+    set_number(judgement->fields, "backward_error", (double)backward);
+    set_number(judgement->fields, "backward_bound", (double)relative);
 }
 
 /* Poor pivots keep the backward error within its bound, which grows with them; so they are judged apart. */
-static void judge_pivoting(const struct problem *problem, const void *factors, struct tally *tally) {
+static void judge_pivoting(const struct problem *problem, const void *factors, struct judgement *judgement) {
     const size_t n = problem->size;
-    const real most = 1 + error_of_roundings(&tally->rules, tally->rules.divide);
-    for (size_t i = 0; i < n && tally->rules.binding; i++) {
+    const real most = 1 + error_of_roundings(&judgement->rules, judgement->rules.divide);
+    for (size_t i = 0; i < n && judgement->rules.binding; i++) {
         for (size_t at = i * n; at < i * n + i; at++) {
             const double multiplier = float_at(problem->type, factors, at);
             if (fabs(multiplier) > most)
-                tally_fail(tally, problem,
-                           format("the multiplier a[%zu] is %.9g, so its pivot was not the largest", at,
-                                  multiplier));
+                judgement_fail(judgement, problem,
+                               format("the multiplier a[%zu] is %.9g, so its pivot was not the largest", at,
+                                      multiplier));
         }
     }
 }
@@ -139,18 +139,19 @@ static void eliminate(real *a, size_t n) {
     }
 }
 
-static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
+static void judge(const struct problem *problem, const struct problem_answer *answer,
+                  struct judgement *judgement) {
     const size_t n = problem->size;
     const void *factors = answer->arrays[MATRIX];
-    real *a = permuted_input(problem, answer->arrays[PIVOTS], tally);
+    real *a = permuted_input(problem, answer->arrays[PIVOTS], judgement);
     if (!a)
         return;
-    judge_backward(problem, a, factors, tally);
+    judge_backward(problem, a, factors, judgement);
     if (is_pivoted(problem->variant))
-        judge_pivoting(problem, factors, tally);
+        judge_pivoting(problem, factors, judgement);
     eliminate(a, n);
     for (size_t i = 0; i < n * n; i++)
-        tally_distance(tally, problem->type, float_at(problem->type, factors, i), a[i]);
+        judgement_distance(judgement, problem->type, float_at(problem->type, factors, i), a[i]);
     free(a);
 }
 
@@ -166,8 +167,8 @@ static uint32_t model_pivot(enum type type, void *a, size_t n, size_t k) {
     return (uint32_t)best;
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct answer *observed,
-                  struct answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
+                  struct problem_answer *answer) {
     (void)observed;
     const size_t n = problem->size;
     void *a = answer->arrays[MATRIX];
@@ -187,29 +188,32 @@ static void model(const struct problem *problem, struct arithmetic in, const str
     }
 }
 
-static void annotate(const struct variant *variant, const struct device *device, struct tally *tally) {
+static void annotate(const struct variant *variant, const struct device *device,
+                     struct judgement *judgement) {
     (void)device;
-    char *distance = relative_words(tally->max_relative);
+    char *distance = relative_words(judgement->max_relative);
     set_owned_string(
-        tally->fields, "note",
+        judgement->fields, "note",
         format("%zux%zu %s pivoting, condition number %g, growth %.3g: the factors are up to %.3g "
                "ulps (%s) from the oracle's; the backward error is %.2g, and its bound %.2g.",
                variant->size[0], variant->size[0], is_pivoted(variant) ? "with" : "without",
-               variant->parameter, get_number(tally->fields, "growth"), tally->max_ulp, distance,
-               get_number(tally->fields, "backward_error"), get_number(tally->fields, "backward_bound")));
+               variant->parameter, get_number(judgement->fields, "growth"), judgement->max_ulp, distance,
+               get_number(judgement->fields, "backward_error"),
+               get_number(judgement->fields, "backward_bound")));
     free(distance);
 }
 
-const struct workload lu_workload = {
+static const struct workload lu_workload = {
     .name = "lu",
     .types = TYPE_BIT(F32) | TYPE_BIT(F64),
     .variants = variants,
     .variant_count = COUNT_OF(variants),
     .liberties = MODEL_FUSED | MODEL_FLUSHED | MODEL_RECIPROCAL,
     .build_seconds = 0.5,
-    .pose = pose,
+    .make_problem = make_problem,
     .launch = launch,
     .judge = judge,
     .model = model,
     .annotate = annotate,
 };
+REGISTER_WORKLOAD(lu_workload)

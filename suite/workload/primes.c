@@ -59,7 +59,7 @@ static uint8_t *sieve(const uint32_t *divisors, size_t from, size_t count) {
     return is_prime;
 }
 
-static bool pose(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem, size_t number) {
     const size_t last = problem->variant->size[0], width = problem->variant->size[1];
     if (number >= (last ? 1 : 4))
         return false;
@@ -69,53 +69,58 @@ static bool pose(struct problem *problem, size_t number) {
     snprintf(problem->label, sizeof problem->label, "the numbers from %zu to %zu", problem->from,
              problem->from + problem->size - 1);
     uint32_t *divisors =
-        array_zeroed(problem_add(problem, "divisors", ROLE_INPUT, U32, PRIMES_BELOW_LIMIT))->initial;
+        array_zeroed(problem_add(problem, "divisors", USE_READ_ONLY, U32, PRIMES_BELOW_LIMIT));
     list_divisors(divisors);
-    problem_add(problem, "is_prime", ROLE_OUTPUT, U8, problem->size);
+    problem_add(problem, "is_prime", USE_OUTPUT, U8, problem->size);
     problem->truth = sieve(divisors, problem->from, problem->size);
     return true;
 }
 
-static void launch(struct attempt *attempt) {
-    const struct problem *problem = attempt->problem;
+static void launch(struct problem_run *run) {
+    const struct problem *problem = run->problem;
     const uint32_t from = (uint32_t)problem->from, count = (uint32_t)problem->size,
                    divisors = PRIMES_BELOW_LIMIT;
-    const struct ocl_argument arguments[] = {ARG_VALUE(from), ARG_VALUE(count), ARG_ARRAY(attempt, DIVISORS),
-                                             ARG_VALUE(divisors), ARG_ARRAY(attempt, IS_PRIME)};
+    const struct launch_argument arguments[] = {VALUE_ARGUMENT(U32, &from), VALUE_ARGUMENT(U32, &count),
+                                                SHARED_ARGUMENT(DIVISORS), VALUE_ARGUMENT(U32, &divisors),
+                                                SHARED_ARGUMENT(IS_PRIME)};
     /* The average number meets no more than a few hundred divisors. */
-    attempt_steps(attempt, (struct steps){.count = pieces_of(count, GROUP), .operations = GROUP * 256},
-                  arguments, COUNT_OF(arguments));
+    launch_steps(run, (struct steps){.count = pieces_of(count, GROUP), .operations = GROUP * 256}, arguments,
+                 COUNT_OF(arguments));
 }
 
-static void note_first_wrong(const struct problem *problem, size_t index, uint8_t got, struct tally *tally) {
-    set_owned_string(tally->fields, "first_wrong", format("%zu", problem->from + index));
-    tally_set_worst(tally, problem, U8,
-                    (struct comparison){got, problem->truth[index], .array = "is_prime", .index = index});
-    json_array_append(json_object_get(json_object_get(tally->fields, "worst"), "args"),
-                      json_object_get(tally->fields, "first_wrong"));
+static void note_first_wrong(const struct problem *problem, size_t index, uint8_t got,
+                             struct judgement *judgement) {
+    set_owned_string(judgement->fields, "first_wrong", format("%zu", problem->from + index));
+    judgement_set_worst(
+        judgement, problem, U8,
+        (struct bounded_result){got, problem->truth[index], .array = "is_prime", .index = index});
+    json_array_append(json_object_get(json_object_get(judgement->fields, "worst"), "args"),
+                      json_object_get(judgement->fields, "first_wrong"));
 }
 
-static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
+static void judge(const struct problem *problem, const struct problem_answer *answer,
+                  struct judgement *judgement) {
     const uint8_t *got = answer->arrays[IS_PRIME];
-    const bool rounded = tally->rules.binding && tally->rules.divide == 1;
+    const bool rounded = judgement->rules.binding && judgement->rules.divide == 1;
     const bool limited = problem->type == U32 || (problem->type == F64 && rounded);
-    int64_t wrong = get_integer(tally->fields, "wrong"), primes = get_integer(tally->fields, "primes");
+    int64_t wrong = get_integer(judgement->fields, "wrong"),
+            primes = get_integer(judgement->fields, "primes");
     for (size_t i = 0; i < problem->size; i++) {
         primes += got[i] == 1;
         if (got[i] == problem->truth[i])
             continue;
         if (wrong++ == 0)
-            note_first_wrong(problem, i, got[i], tally);
+            note_first_wrong(problem, i, got[i], judgement);
         if (limited || (rounded && !((problem->from + i) >> type_info[problem->type].precision)))
-            tally_fail(tally, problem,
-                       tally->reason ? NULL
-                                     : format("%zu is %sprime, but the kernel says otherwise",
-                                              problem->from + i, problem->truth[i] ? "" : "not "));
+            judgement_fail(judgement, problem,
+                           judgement->reason ? NULL
+                                             : format("%zu is %sprime, but the kernel says otherwise",
+                                                      problem->from + i, problem->truth[i] ? "" : "not "));
     }
-    tally->values += problem->size;
-    tally->measured |= !limited;
-    set_integer(tally->fields, "wrong", wrong);
-    set_integer(tally->fields, "primes", primes);
+    judgement->values += problem->size;
+    judgement->measured |= !limited;
+    set_integer(judgement->fields, "wrong", wrong);
+    set_integer(judgement->fields, "primes", primes);
 }
 
 static bool model_is_prime(struct arithmetic in, const uint32_t *divisors, uint32_t number) {
@@ -127,15 +132,14 @@ static bool model_is_prime(struct arithmetic in, const uint32_t *divisors, uint3
     return number >= 2;
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct answer *observed,
-                  struct answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
+                  struct problem_answer *answer) {
     (void)observed;
     uint8_t *is_prime = memcpy(answer->arrays[IS_PRIME], problem->truth, problem->size);
     /* Below 2^precision the sieve has the same answer: see above. */
     for (size_t i = 0; type_info[in.type].is_float && i < problem->size; i++)
         if ((problem->from + i) >> type_info[in.type].precision)
-            is_prime[i] =
-                model_is_prime(in, problem->arrays[DIVISORS].initial, (uint32_t)(problem->from + i));
+            is_prime[i] = model_is_prime(in, problem->arrays[DIVISORS].values, (uint32_t)(problem->from + i));
 }
 
 static const char *watchdog_words(const struct device *device) {
@@ -145,23 +149,24 @@ static const char *watchdog_words(const struct device *device) {
                                     : "No watchdog is on.";
 }
 
-static void annotate(const struct variant *variant, const struct device *device, struct tally *tally) {
-    const char *first_wrong = get_string(tally->fields, "first_wrong");
+static void annotate(const struct variant *variant, const struct device *device,
+                     struct judgement *judgement) {
+    const char *first_wrong = get_string(judgement->fields, "first_wrong");
     struct text note = {0};
     if (*first_wrong)
         text_add(&note, "With floating-point division in place of %%, the kernel first goes wrong at %s%s.",
                  first_wrong, variant->size[0] ? "" : ", of the numbers tried");
     else if (variant->size[0])
-        text_add(&note, "All %" PRId64 " primes up to %zu are right.", get_integer(tally->fields, "primes"),
-                 variant->size[0]);
+        text_add(&note, "All %" PRId64 " primes up to %zu are right.",
+                 get_integer(judgement->fields, "primes"), variant->size[0]);
     if (variant->size[0]) {
         text_add(&note, " %s", watchdog_words(device));
-        set_integer(tally->fields, "single_launch_ns", (int64_t)tally->kernel_ns);
+        set_integer(judgement->fields, "single_launch_ns", (int64_t)judgement->kernel_ns);
     }
     if (note.length)
-        set_owned_string(tally->fields, "note", text_take(&note));
-    if (tally->measured)
-        set_string(tally->fields, "brief", *first_wrong ? "off" : "ok");
+        set_owned_string(judgement->fields, "note", text_take(&note));
+    if (judgement->measured)
+        set_string(judgement->fields, "brief", *first_wrong ? "off" : "ok");
 }
 
 static const struct flaw *flaw(const struct variant *variant, enum type type) {
@@ -172,17 +177,18 @@ static const struct flaw *flaw(const struct variant *variant, enum type type) {
     return type == F32 ? &too_narrow : NULL;
 }
 
-const struct workload primes_workload = {
+static const struct workload primes_workload = {
     .name = "primes",
     .types = TYPE_BIT(U32) | TYPE_BIT(F32) | TYPE_BIT(F64),
     .variants = variants,
     .variant_count = COUNT_OF(variants),
     .idle_flags = FLAG_MAD_ENABLE,
     .build_seconds = 0.2,
-    .pose = pose,
+    .make_problem = make_problem,
     .launch = launch,
     .judge = judge,
     .model = model,
     .annotate = annotate,
     .flaw = flaw,
 };
+REGISTER_WORKLOAD(primes_workload)

@@ -10,20 +10,22 @@ const char *const data_names[4] = {
     [DATA_SIGNED] = "numbers in [-1, 1)",
 };
 
-struct operand *problem_add(struct problem *problem, const char *name, enum role role, enum type type,
-                            size_t count) {
-    struct operand *array = &problem->arrays[problem->array_count++];
-    *array = (struct operand){name, role, type, count, .columns = count, .stride = count};
+struct launch_argument *problem_add(struct problem *problem, const char *name, enum launch_use use,
+                                    enum type type, size_t count) {
+    struct launch_argument *array = &problem->arrays[problem->array_count++];
+    *array =
+        (struct launch_argument){LAUNCH_BUFFER, use, name, type, count, .columns = count, .stride = count};
     return array;
 }
 
-size_t array_bytes(const struct operand *array) {
+size_t array_bytes(const struct launch_argument *array) {
     return array->count * (size_t)type_info[array->type].size;
 }
 
-struct operand *array_zeroed(struct operand *array) {
-    array->initial = allocate(array_bytes(array), 1);
-    return array;
+void *array_zeroed(struct launch_argument *array) {
+    void *values = allocate(array_bytes(array), 1);
+    array->values = values;
+    return values;
 }
 
 static double draw(enum data data, uint64_t bits) {
@@ -35,8 +37,8 @@ static double draw(enum data data, uint64_t bits) {
                                    : 2 * unit - 1;
 }
 
-struct operand *array_filled(struct operand *array, enum data data, uint64_t seed) {
-    array_zeroed(array);
+void *array_filled(struct launch_argument *array, enum data data, uint64_t seed) {
+    void *values = array_zeroed(array);
     seed = random_seed_for(seed, array->name);
     /* The whole numbers of either sign add up to 7/8 of their count, give or take its square root, and no
      * partial sum in any order goes beyond that. It has to stay below 2^precision. */
@@ -44,8 +46,8 @@ struct operand *array_filled(struct operand *array, enum data data, uint64_t see
     const size_t gap = data == DATA_WHOLE ? pieces_of(array->count, exact_range) : 1;
     for (size_t row = 0; row < array->count; row += array->stride)
         for (size_t i = row + (array->columns - 1) % gap; i < row + array->columns; i += gap)
-            set_float_at(array->type, array->initial, i, draw(data, random_at(seed, i).key));
-    return array;
+            set_float_at(array->type, values, i, draw(data, random_at(seed, i).key));
+    return values;
 }
 
 void problem_expect(struct problem *problem, size_t count) {
@@ -67,34 +69,41 @@ const char *problem_refusal(const struct problem *problem, const struct device *
 
 void problem_free(struct problem *problem) {
     for (size_t i = 0; i < problem->array_count; i++)
-        free(problem->arrays[i].initial);
+        free((void *)problem->arrays[i].values);
     free(problem->want);
     free(problem->magnitude);
     free(problem->truth);
 }
 
-struct answer answer_new(const struct problem *problem) {
-    struct answer answer = {0};
+struct problem_answer answer_new(const struct problem *problem) {
+    struct problem_answer answer = {0};
     for (size_t i = 0; i < problem->array_count; i++) {
-        const struct operand *array = &problem->arrays[i];
-        if (array->role == ROLE_INPUT)
+        const struct launch_argument *array = &problem->arrays[i];
+        if (array->use == USE_READ_ONLY)
             continue;
         answer.arrays[i] = allocate(array_bytes(array), 1);
-        if (array->initial)
-            memcpy(answer.arrays[i], array->initial, array_bytes(array));
+        if (array->values)
+            memcpy(answer.arrays[i], array->values, array_bytes(array));
     }
     return answer;
 }
 
-uint64_t answer_digest(const struct problem *problem, const struct answer *answer, uint64_t seed) {
+struct problem_answer answer_of(const struct launch_results *results) {
+    struct problem_answer answer = {0};
+    for (size_t i = 0; i < results->count; i++)
+        answer.arrays[i] = results->arrays[i].values;
+    return answer;
+}
+
+uint64_t answer_digest(const struct problem *problem, const struct problem_answer *answer, uint64_t seed) {
     for (size_t i = 0; i < problem->array_count; i++)
-        if (problem->arrays[i].role == ROLE_OUTPUT)
+        if (problem->arrays[i].use == USE_OUTPUT)
             seed = digest_values(problem->arrays[i].type, answer->arrays[i], problem->arrays[i].count, seed);
     return seed;
 }
 
-void answer_free(struct answer *answer) {
+void answer_free(struct problem_answer *answer) {
     for (size_t i = 0; i < MOST_ARRAYS; i++)
         free(answer->arrays[i]);
-    *answer = (struct answer){0};
+    *answer = (struct problem_answer){0};
 }

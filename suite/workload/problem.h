@@ -1,7 +1,7 @@
 /* One problem of a workload: its arrays, and what the oracle knows of its answer. */
 #pragma once
 
-#include "harness/base/types.h"
+#include "harness/launch/launch.h"
 #include "harness/plan/request.h"
 #include "harness/record/device.h"
 
@@ -27,27 +27,12 @@ struct variant {
 
 #define TYPE_BIT(type) (1U << (type))
 
-enum role {
-    ROLE_INPUT,
-    ROLE_SCRATCH, /* the kernels write all of it, but it is not judged */
-    ROLE_OUTPUT,
-};
-
-struct operand {
-    const char *name;
-    enum role role;
-    enum type type;
-    size_t count;
-    void *initial;          /* NULL: it starts poisoned */
-    size_t columns, stride; /* if they differ, rows are padded; padding is guarded like the zones */
-};
-
 struct problem {
     const struct variant *variant;
     enum type type;
     uint64_t seed;
-    char label[96]; /* "the sum of 10 ones" */
-    struct operand arrays[MOST_ARRAYS];
+    char label[96];                             /* "the sum of 10 ones" */
+    struct launch_argument arrays[MOST_ARRAYS]; /* it owns their values */
     size_t array_count;
     size_t size, from;
     bool exact;           /* no order of evaluation rounds anything: there is one right answer */
@@ -60,7 +45,7 @@ struct problem {
 };
 
 /* The contents of a problem's arrays after a run, on the device or in a model. NULL for inputs. */
-struct answer {
+struct problem_answer {
     void *arrays[MOST_ARRAYS];
 };
 
@@ -74,13 +59,13 @@ enum data {
 extern const char *const data_names[4];
 
 /* Adds an array that starts poisoned. */
-struct operand *problem_add(struct problem *problem, const char *name, enum role role, enum type type,
-                            size_t count);
-/* Gives it contents, zeros at first, and returns it. */
-struct operand *array_zeroed(struct operand *array);
-/* Gives it seeded contents, and returns it. Padding stays zero. */
-struct operand *array_filled(struct operand *array, enum data data, uint64_t seed);
-size_t array_bytes(const struct operand *array);
+struct launch_argument *problem_add(struct problem *problem, const char *name, enum launch_use use,
+                                    enum type type, size_t count);
+/* Gives it values, zeros at first, and returns them. */
+void *array_zeroed(struct launch_argument *array);
+/* Gives it seeded values, and returns them. Padding stays zero. */
+void *array_filled(struct launch_argument *array, enum data data, uint64_t seed);
+size_t array_bytes(const struct launch_argument *array);
 /* Makes room for `count` of `want` and `magnitude`. */
 void problem_expect(struct problem *problem, size_t count);
 /* Why its arrays do not fit the device; NULL if they do. */
@@ -88,10 +73,12 @@ const char *problem_refusal(const struct problem *problem, const struct device *
 void problem_free(struct problem *problem);
 
 /* Every array that is no input, with its initial contents or zeros. */
-struct answer answer_new(const struct problem *problem);
+struct problem_answer answer_new(const struct problem *problem);
+/* Borrows the arrays of a run. */
+struct problem_answer answer_of(const struct launch_results *results);
 /* Of the outputs. */
-uint64_t answer_digest(const struct problem *problem, const struct answer *answer, uint64_t seed);
-void answer_free(struct answer *answer);
+uint64_t answer_digest(const struct problem *problem, const struct problem_answer *answer, uint64_t seed);
+void answer_free(struct problem_answer *answer);
 
 static inline size_t pieces_of(size_t count, size_t piece) {
     return (count + piece - 1) / piece;

@@ -71,13 +71,13 @@ static void add_passes(struct problem *problem) {
     const size_t piece = method == COMPENSATED ? SHARE : BLOCK;
     size_t count = pieces_of(problem->size, piece);
     if (method == ATOMIC)
-        problem_add(problem, "found", ROLE_SCRATCH, problem->type, count);
+        problem_add(problem, "found", USE_SCRATCH, problem->type, count);
     for (size_t pass = 0; (method == TREE || method == COMPENSATED) && count > 1 && pass < COUNT_OF(names);
          pass++) {
-        problem_add(problem, names[pass], ROLE_SCRATCH, problem->type, count);
+        problem_add(problem, names[pass], USE_SCRATCH, problem->type, count);
         count = pieces_of(count, piece);
     }
-    struct operand *result = problem_add(problem, "result", ROLE_OUTPUT, problem->type, 1);
+    struct launch_argument *result = problem_add(problem, "result", USE_OUTPUT, problem->type, 1);
     if (method == ATOMIC)
         array_zeroed(result);
 }
@@ -94,7 +94,7 @@ static real exact_sum(enum type type, const void *x, size_t n) {
     return (wide.sum + wide.lost) * 0x1p-53;
 }
 
-static bool pose(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem, size_t number) {
     enum data data;
     if (!choose_data(problem, number, &data))
         return false;
@@ -103,7 +103,7 @@ static bool pose(struct problem *problem, size_t number) {
     problem->order_dependent = method_of(problem->variant) == ATOMIC && !problem->exact && n > 2 * BLOCK;
     snprintf(problem->label, sizeof problem->label, "the sum of %zu %s", n, data_names[data]);
     const void *x =
-        array_filled(problem_add(problem, "x", ROLE_INPUT, problem->type, n), data, problem->seed)->initial;
+        array_filled(problem_add(problem, "x", USE_READ_ONLY, problem->type, n), data, problem->seed);
     add_passes(problem);
     problem_expect(problem, 1);
     problem->want[0] = exact_sum(problem->type, x, n);
@@ -111,18 +111,17 @@ static bool pose(struct problem *problem, size_t number) {
     return true;
 }
 
-static void launch(struct attempt *attempt) {
-    const struct problem *problem = attempt->problem;
+static void launch(struct problem_run *run) {
+    const struct problem *problem = run->problem;
     const enum method method = method_of(problem->variant);
     for (size_t in = X; in < (method == ATOMIC ? 1 : result_of(problem)); in++) {
         const uint32_t n = (uint32_t)problem->arrays[in].count;
-        const struct ocl_argument arguments[] = {
-            ARG_ARRAY(attempt, in), ARG_VALUE(n),
-            ARG_ARRAY(attempt, method == ATOMIC ? result_of(problem) : in + 1), ARG_ARRAY(attempt, FOUND)};
+        const struct launch_argument arguments[] = {
+            SHARED_ARGUMENT(in), VALUE_ARGUMENT(U32, &n),
+            SHARED_ARGUMENT(method == ATOMIC ? result_of(problem) : in + 1), SHARED_ARGUMENT(FOUND)};
         const struct steps stretches = {pieces_of(n, STRETCH), STRETCH, .items = 1, .singly = true};
         const struct steps blocks = {.count = pieces_of(n, BLOCK), .operations = BLOCK};
-        attempt_steps(attempt, method == SEQUENTIAL ? stretches : blocks, arguments,
-                      method == ATOMIC ? 4 : 3);
+        launch_steps(run, method == SEQUENTIAL ? stretches : blocks, arguments, method == ATOMIC ? 4 : 3);
     }
 }
 
@@ -148,9 +147,10 @@ static double roundings(const struct problem *problem, const struct rounding_rul
 }
 
 /* Nothing underflows: every value is a multiple of 2^-53. */
-static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
-    tally_element(tally, problem, answer, result_of(problem), 0,
-                  error_of_roundings(&tally->rules, roundings(problem, &tally->rules)), 0);
+static void judge(const struct problem *problem, const struct problem_answer *answer,
+                  struct judgement *judgement) {
+    judgement_element(judgement, problem, answer, result_of(problem), 0,
+                      error_of_roundings(&judgement->rules, roundings(problem, &judgement->rules)), 0);
 }
 
 static double model_compensated(struct arithmetic in, const void *x, size_t count, size_t share) {
@@ -182,7 +182,7 @@ static double model_atomic(const struct problem *problem, struct arithmetic in, 
     for (size_t i = 0; i < count; i++)
         arrivals[i] =
             (struct arrival){problem->order_dependent ? fmax(0, float_at(in.type, found, i)) : (double)i,
-                             model_block(in, problem->arrays[X].initial, NULL, problem->size, i)};
+                             model_block(in, problem->arrays[X].values, NULL, problem->size, i)};
     qsort(arrivals, count, sizeof *arrivals, compare_arrivals);
     double total = 0;
     for (size_t i = 0; i < count; i++)
@@ -191,10 +191,10 @@ static double model_atomic(const struct problem *problem, struct arithmetic in, 
     return total;
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct answer *observed,
-                  struct answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
+                  struct problem_answer *answer) {
     const enum method method = in.model & MODEL_INDEX_ORDER ? SEQUENTIAL : method_of(problem->variant);
-    const void *x = problem->arrays[X].initial;
+    const void *x = problem->arrays[X].values;
     if (method == SEQUENTIAL || method == ATOMIC) {
         set_float_at(in.type, answer->arrays[result_of(problem)], 0,
                      method == ATOMIC ? model_atomic(problem, in, observed->arrays[FOUND])
@@ -222,7 +222,7 @@ static const char *refusal(const struct variant *variant, enum type type, const 
     return NULL;
 }
 
-const struct workload reduce_workload = {
+static const struct workload reduce_workload = {
     .name = "reduce",
     .types = TYPE_BIT(F32) | TYPE_BIT(F64),
     .variants = variants,
@@ -230,9 +230,10 @@ const struct workload reduce_workload = {
     .liberties = MODEL_INDEX_ORDER,
     .idle_flags = FLAG_ROUNDED_DIVIDE_SQRT | FLAG_MAD_ENABLE,
     .build_seconds = 0.6,
-    .pose = pose,
+    .make_problem = make_problem,
     .launch = launch,
     .judge = judge,
     .model = model,
     .refusal = refusal,
 };
+REGISTER_WORKLOAD(reduce_workload)

@@ -17,58 +17,59 @@ static bool is_unfenced(const struct variant *variant) {
     return variant == &variants[0];
 }
 
-static bool pose(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem, size_t number) {
     if (number > 0)
         return false;
     problem->exact = true;
     problem->order_dependent = is_unfenced(problem->variant);
     snprintf(problem->label, sizeof problem->label, "%d sums of %d %s", GROUPS, GROUP,
              data_names[DATA_WHOLE]);
-    const struct operand *x = array_filled(
-        problem_add(problem, "x", ROLE_INPUT, problem->type, GROUPS * GROUP), DATA_WHOLE, problem->seed);
-    problem_add(problem, "sums", ROLE_OUTPUT, problem->type, GROUPS);
+    const void *x = array_filled(problem_add(problem, "x", USE_READ_ONLY, problem->type, GROUPS * GROUP),
+                                 DATA_WHOLE, problem->seed);
+    problem_add(problem, "sums", USE_OUTPUT, problem->type, GROUPS);
     problem_expect(problem, GROUPS);
-    for (size_t i = 0; i < x->count; i++)
-        problem->want[i / GROUP] += float_at(x->type, x->initial, i);
+    for (size_t i = 0; i < GROUPS * GROUP; i++)
+        problem->want[i / GROUP] += float_at(problem->type, x, i);
     return true;
 }
 
-static void launch(struct attempt *attempt) {
-    const struct ocl_argument arguments[] = {ARG_ARRAY(attempt, X), ARG_ARRAY(attempt, SUMS)};
-    attempt_steps(attempt, (struct steps){.count = GROUPS, .operations = GROUP}, arguments,
-                  COUNT_OF(arguments));
+static void launch(struct problem_run *run) {
+    const struct launch_argument arguments[] = {SHARED_ARGUMENT(X), SHARED_ARGUMENT(SUMS)};
+    launch_steps(run, (struct steps){.count = GROUPS, .operations = GROUP}, arguments, COUNT_OF(arguments));
 }
 
-static void judge(const struct problem *problem, const struct answer *answer, struct tally *tally) {
+static void judge(const struct problem *problem, const struct problem_answer *answer,
+                  struct judgement *judgement) {
     if (!is_unfenced(problem->variant)) {
         for (size_t i = 0; i < GROUPS; i++)
-            tally_element(tally, problem, answer, SUMS, i, 0, 0);
+            judgement_element(judgement, problem, answer, SUMS, i, 0, 0);
         return;
     }
     int64_t wrong = 0;
     for (size_t i = 0; i < GROUPS; i++)
         wrong += float_at(problem->type, answer->arrays[SUMS], i) != problem->want[i];
-    tally->values += GROUPS;
-    tally->measured = true;
-    set_integer(tally->fields, "wrong", wrong);
+    judgement->values += GROUPS;
+    judgement->measured = true;
+    set_integer(judgement->fields, "wrong", wrong);
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct answer *observed,
-                  struct answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
+                  struct problem_answer *answer) {
     (void)observed;
     for (size_t i = 0; i < GROUPS; i++)
         set_float_at(in.type, answer->arrays[SUMS], i,
-                     model_loop(in, problem->arrays[X].initial, NULL, i * GROUP, (i + 1) * GROUP, 1));
+                     model_loop(in, problem->arrays[X].values, NULL, i * GROUP, (i + 1) * GROUP, 1));
 }
 
-static void annotate(const struct variant *variant, const struct device *device, struct tally *tally) {
+static void annotate(const struct variant *variant, const struct device *device,
+                     struct judgement *judgement) {
     (void)device;
     if (!is_unfenced(variant))
         return;
-    const bool forgiven = get_integer(tally->fields, "wrong") == 0;
-    set_bool(tally->fields, "forgiven", forgiven);
-    set_string(tally->fields, "brief", forgiven ? "ok" : "off");
-    set_owned_string(tally->fields, "note",
+    const bool forgiven = get_integer(judgement->fields, "wrong") == 0;
+    set_bool(judgement->fields, "forgiven", forgiven);
+    set_string(judgement->fields, "brief", forgiven ? "ok" : "off");
+    set_owned_string(judgement->fields, "note",
                      format("This device %s. Relying on such a tail is not portable.",
                             forgiven
                                 ? "forgave a reduction tail without barriers"
@@ -84,17 +85,18 @@ static const struct flaw *flaw(const struct variant *variant, enum type type) {
     return is_unfenced(variant) ? &race : NULL;
 }
 
-const struct workload reduce_tail_workload = {
+static const struct workload reduce_tail_workload = {
     .name = "reduce_tail",
     .types = TYPE_BIT(F32),
     .variants = variants,
     .variant_count = COUNT_OF(variants),
     .idle_flags = FLAG_ANY & ~FLAG_OPT_DISABLE,
     .build_seconds = 0.3,
-    .pose = pose,
+    .make_problem = make_problem,
     .launch = launch,
     .judge = judge,
     .model = model,
     .annotate = annotate,
     .flaw = flaw,
 };
+REGISTER_WORKLOAD(reduce_tail_workload)

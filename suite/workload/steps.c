@@ -15,22 +15,24 @@ enum {
 /* A quarter of what a launch may take, since later steps can cost more than earlier ones. */
 static const double aim_seconds = 0.05;
 
-void attempt_steps(struct attempt *attempt, struct steps steps, const struct ocl_argument *arguments,
-                   size_t argument_count) {
+void launch_steps(struct problem_run *run, struct steps steps, const struct launch_argument *arguments,
+                  size_t argument_count) {
     uint32_t first = 0, end = 0;
-    struct ocl_argument all[MOST_ARGUMENTS] = {ARG_VALUE(first), ARG_VALUE(end)};
+    struct launch_argument all[MOST_ARGUMENTS] = {VALUE_ARGUMENT(U32, &first), VALUE_ARGUMENT(U32, &end)};
     memcpy(all + 2, arguments, argument_count * sizeof *arguments);
     /* A work-group for each compute unit takes no longer than a single one. */
-    const size_t least = steps.items ? 1 : larger(attempt->compute_units, 1);
+    const size_t least = steps.items ? 1 : larger(run->compute_units, 1);
     for (size_t slice = FIRST_OPERATIONS / steps.operations; first < steps.count; first = end) {
         slice = steps.singly ? 1 : smaller(larger(slice, least), steps.count - first);
         end = first + (uint32_t)slice;
-        const struct ocl_range range = {.global = {steps.items ? steps.items : slice * GROUP},
-                                        .local = {steps.items ? steps.items : GROUP}};
+        const struct kernel_call call = {run->kernel,
+                                         {.global = {steps.items ? steps.items : slice * GROUP},
+                                          .local = {steps.items ? steps.items : GROUP}},
+                                         all,
+                                         argument_count + 2};
         const double started = now();
-        const uint64_t nanoseconds = ocl_launch(attempt->kernel, range, all, argument_count + 2);
+        const uint64_t nanoseconds = launcher_call(run->launcher, &call);
         const double seconds = nanoseconds ? (double)nanoseconds * 1e-9 : now() - started;
-        attempt->kernel_ns += nanoseconds;
         /* Rounding up lets a slice grow where the time is all latency, which more groups do not add to. */
         slice = (size_t)ceil((double)slice * fmin(MOST_GROWTH, aim_seconds / seconds));
     }

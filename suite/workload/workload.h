@@ -2,20 +2,17 @@
 #pragma once
 
 #include "harness/base/flags.h"
-#include "harness/launch/guard.h"
+#include "suite/workload/judgement.h"
 #include "suite/workload/model.h"
-#include "suite/workload/tally.h"
 
 /* One run of a problem on the device. */
-struct attempt {
+struct problem_run {
     const struct problem *problem;
-    struct ocl_kernel *kernel;     /* the variant's */
-    const struct guarded *buffers; /* by array */
+    const struct workload *workload;
+    struct ocl_kernel *kernel; /* the variant's */
     size_t compute_units;
-    uint64_t kernel_ns;
+    struct launcher *launcher;
 };
-
-#define ARG_ARRAY(attempt, array) ARG_BUFFER((attempt)->buffers[array].buffer)
 
 /* Work for a kernel that takes `first` and `end` before its other arguments: see common.cl. */
 struct steps {
@@ -26,9 +23,10 @@ struct steps {
     bool singly; /* a launch a step, where the result could depend on how the steps are cut */
 };
 
-/* Takes all steps, in launches that are sized by the time of those before. */
-void attempt_steps(struct attempt *attempt, struct steps steps, const struct ocl_argument *arguments,
-                   size_t argument_count);
+/* Takes all steps, in launches that are sized by the time of those before. An array of the problem is a
+ * SHARED_ARGUMENT. */
+void launch_steps(struct problem_run *run, struct steps steps, const struct launch_argument *arguments,
+                  size_t argument_count);
 
 /* What is wrong on purpose with a variant. */
 struct flaw {
@@ -47,21 +45,26 @@ struct workload {
     double build_seconds; /* rough, for one flag set */
 
     /* Fills in the variant's problem of this number, exact ones first. False past the last. */
-    bool (*pose)(struct problem *problem, size_t number);
-    void (*launch)(struct attempt *attempt);
-    void (*judge)(const struct problem *problem, const struct answer *answer, struct tally *tally);
+    bool (*make_problem)(struct problem *problem, size_t number);
+    void (*launch)(struct problem_run *run);
+    void (*judge)(const struct problem *problem, const struct problem_answer *answer,
+                  struct judgement *judgement);
     /* Runs the algorithm on the host. Only a problem that depends on scheduling may look at `observed`. */
-    void (*model)(const struct problem *problem, struct arithmetic in, const struct answer *observed,
-                  struct answer *answer);
+    void (*model)(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
+                  struct problem_answer *answer);
     /* The rest may be NULL. `annotate` adds to the record, once all problems are judged. */
-    void (*annotate)(const struct variant *variant, const struct device *device, struct tally *tally);
+    void (*annotate)(const struct variant *variant, const struct device *device, struct judgement *judgement);
     /* Why the device cannot run it; NULL if it can. */
     const char *(*refusal)(const struct variant *variant, enum type type, const struct device *device);
     const struct flaw *(*flaw)(const struct variant *variant, enum type type);
 };
 
-extern const struct workload lu_workload, gemm_workload, dot_workload, reduce_workload, reduce_tail_workload,
-    primes_workload;
+void workload_register(const struct workload *workload);
+
+#define REGISTER_WORKLOAD(workload)                                                                          \
+    __attribute__((constructor)) static void register_##workload(void) {                                     \
+        workload_register(&(workload));                                                                      \
+    }
 
 /* NULL if `test` is no workload's. */
 const struct workload *workload_of_test(const char *test, enum type *type);

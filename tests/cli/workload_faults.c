@@ -32,7 +32,8 @@ TEST(gemm_with_a_dropped_term_or_an_overrun) {
     const json_t *results = explained("workload/gemm/f64");
     const char *test = "workload/gemm/f64";
     assert_fault(results, test, "", "unexplained", "unknown", "nothing in it needs rounding");
-    assert_fault(results, test, "naive 17x9x23", "out-of-bounds-write", "kernel", "c[9] is padding");
+    assert_fault(results, test, "naive 17x9x23", "out-of-bounds-write", "kernel",
+                 "element 9 of c, which is padding");
     assert_fault(results, test, "tiled 16x24x8", "unexplained", "unknown", "nothing in it needs rounding");
     assert_passes(results, test, "tiled 37x29x1001");
     assert_passes(results, test, "naive 1x1x1");
@@ -44,7 +45,7 @@ TEST(dot_with_a_dropped_term_or_an_overrun) {
                 "i < stop + (n == 65); i += GROUP) if (n != 100003 || i != 77777)");
     const json_t *results = explained("workload/dot/f32 --flags=none");
     assert_fault(results, "workload/dot/f32", "", "unexplained", "unknown", "small whole numbers");
-    assert_fault(results, "workload/dot/f32", "n=65", "out-of-bounds-read", "kernel", "reads outside");
+    assert_fault(results, "workload/dot/f32", "n=65", "out-of-bounds-read", "kernel", "outside x and y");
     assert_passes(results, "workload/dot/f32", "n=16385");
 }
 
@@ -57,12 +58,33 @@ TEST(sums_with_a_dropped_term_an_overrun_or_an_unwritten_result) {
     const json_t *results = explained("workload/reduce/f32");
     const char *test = "workload/reduce/f32";
     assert_fault(results, test, "sequential n=1000000", "unexplained", "unknown", "is 999999 for 1000000");
-    assert_fault(results, test, "sequential n=10", "out-of-bounds-read", "kernel", "reads outside x");
-    assert_fault(results, test, "sequential n=100", "unwritten-output", "kernel", "never writes result[0]");
-    assert_fault(results, test, "sequential n=1000", "out-of-bounds-write", "kernel", "result[3], of 1");
+    assert_fault(results, test, "sequential n=10", "out-of-bounds-read", "kernel",
+                 "outside the 10 elements of x");
+    assert_fault(results, test, "sequential n=100", "unwritten-output", "kernel",
+                 "values of result are not set");
+    assert_fault(results, test, "sequential n=1000", "out-of-bounds-write", "kernel",
+                 "element 3 of result, which has 1");
     static const char *const intact[] = {"tree n=10000000", "compensated block edges", "atomic n=1000000"};
     for (size_t i = 0; i < COUNT_OF(intact); i++)
         assert_passes(results, test, intact[i]);
+}
+
+/* Each of these ignores a NaN, and with it one of the other poisons or both. */
+TEST(an_over_read_that_leaves_the_sum_right_is_found) {
+    edit_kernel("workload/reduce.cl", "out[0] = total;",
+                "out[0] = n == 10 ? fmin(total, x[n]) : n == 100 ? fmax(total, x[n]) : n == 1000 ? total + 0 "
+                "* x[n] : total;");
+    assert_status(shell("clgauge run workload/reduce/f32 --flags=none -o r.json"), 1);
+    const json_t *results = load_json("r.json");
+    static const char *const variants[] = {"sequential n=10", "sequential n=100", "sequential n=1000"};
+    for (size_t i = 0; i < COUNT_OF(variants); i++) {
+        const json_t *record = find_record(results, "workload/reduce/f32", variants[i], "", 1);
+        ck_assert_str_eq(get_string(record, "verdict"), "fail");
+        ck_assert_pstr_eq(json_string_value(json_array_get(json_object_get(record, "causes"), 0)),
+                          "out-of-bounds-read");
+        assert_contains(get_string(record, "reason"), "elements of x");
+    }
+    assert_passes(results, "workload/reduce/f32", "sequential n=10000");
 }
 
 /* With its control broken too, the tail without barriers cannot be blamed for them. */
@@ -83,7 +105,7 @@ TEST(primes_with_a_dropped_divisor_or_an_overrun) {
     /* 256 numbers fill their work-groups, and leave no work-item to overrun. */
     assert_fault(results, "workload/primes/f64", "windows", "unexplained", "unknown", "4 is not prime");
     assert_fault(results, "workload/primes/f64", "windows wide", "out-of-bounds-write", "kernel",
-                 "is_prime[5000]");
+                 "element 5000 of is_prime");
 }
 
 /* Their backward error is within its bound, which grows with the multipliers. */

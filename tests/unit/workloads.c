@@ -84,8 +84,8 @@ TEST(standard_depth_has_every_flag_set_and_the_largest_sizes) {
 
 TEST(a_problem_that_does_not_fit_the_device_is_refused) {
     struct problem problem = {0};
-    problem_add(&problem, "x", ROLE_INPUT, F64, 1000);
-    problem_add(&problem, "y", ROLE_INPUT, F64, 1000);
+    problem_add(&problem, "x", USE_READ_ONLY, F64, 1000);
+    problem_add(&problem, "y", USE_READ_ONLY, F64, 1000);
     ck_assert_ptr_null(
         problem_refusal(&problem, &(struct device){.max_allocation = 8000, .global_memory = 64000}));
     ck_assert_ptr_nonnull(

@@ -1,4 +1,4 @@
-#include "suite/workload/testimony.h"
+#include "suite/workload/wrong_element.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,10 +13,10 @@ struct culprit {
 };
 
 /* The element that broke its own bound, if the failure is of that kind. */
-static struct culprit named_by(const struct problem *problem, const struct tally *tally) {
-    const struct comparison *worst = &tally->worst;
+static struct culprit named_by(const struct problem *problem, const struct judgement *judgement) {
+    const struct bounded_result *worst = &judgement->worst;
     const real bound = problem->exact ? 0 : worst->bound;
-    const bool breaks_it = worst->array && !tally->causes && !(fabsl(worst->got - worst->want) <= bound);
+    const bool breaks_it = worst->array && !(fabsl(worst->got - worst->want) <= bound);
     for (size_t a = 0; breaks_it && a < problem->array_count; a++)
         if (strcmp(problem->arrays[a].name, worst->array) == 0)
             return (struct culprit){a, worst->index,
@@ -28,7 +28,7 @@ static struct culprit named_by(const struct problem *problem, const struct tally
  * no farther than the model's largest value. */
 static void compare_with_model(const struct problem *problem, size_t a, const void *values, const void *model,
                                struct culprit *culprit) {
-    const struct operand *array = &problem->arrays[a];
+    const struct launch_argument *array = &problem->arrays[a];
     const enum type type = array->type;
     real largest = 0;
     for (size_t i = 0; i < array->count; i++)
@@ -45,14 +45,13 @@ static void compare_with_model(const struct problem *problem, size_t a, const vo
 }
 
 /* Padding has to keep its poison's bits. */
-static void check_padding(const struct bench *bench, size_t a, const void *values, struct culprit *culprit) {
-    const struct operand *array = &bench->problem->arrays[a];
-    const uint64_t poison = poison_bits(array->type, bench->buffers[a].poison);
-    const enum type bits = integer_type(type_info[array->type].size, false);
-    for (size_t i = array->count; array->columns != array->stride && i-- > 0;)
-        if (i % array->stride >= array->columns && load_bits(bits, values, i) != poison)
-            *culprit =
-                (struct culprit){a, i, legal_within(bits, load_bits(bits, values, i), poison, 0), INFINITY};
+static struct culprit written_padding(const struct problem *problem, const struct launch_fault *fault) {
+    if (!fault->words || fault->cause != CAUSE_OUT_OF_BOUNDS_WRITE ||
+        (size_t)fault->index >= problem->arrays[fault->argument].count)
+        return (struct culprit){0};
+    const enum type bits = integer_type(type_info[problem->arrays[fault->argument].type].size, false);
+    return (struct culprit){fault->argument, (size_t)fault->index,
+                            legal_within(bits, fault->written, fault->poison, 0), 1};
 }
 
 /* A fault that the guards found may leave the values right but for rounding. Such a distance is no fault. */
@@ -61,35 +60,34 @@ static bool is_rounding(const struct problem *problem, const struct culprit *cul
            culprit->distance < 0.25L * fabsl(culprit->legal.want);
 }
 
-static struct culprit search(struct bench *bench, const struct answer *first, const struct tally *tally) {
-    const struct problem *problem = bench->problem;
-    struct answer model = answer_new(problem);
-    bench->workload->model(problem, (struct arithmetic){.type = problem->type}, first, &model);
+static struct culprit search(const struct problem_run *run, const struct launch_outcome *outcome) {
+    const struct problem *problem = run->problem;
+    const struct problem_answer first = answer_of(&outcome->first);
+    struct problem_answer model = answer_new(problem);
+    run->workload->model(problem, (struct arithmetic){.type = problem->type}, &first, &model);
     struct culprit culprit = {0};
     for (size_t a = 0; a < problem->array_count; a++) {
-        const struct operand *array = &problem->arrays[a];
-        if (array->role != ROLE_OUTPUT)
+        if (problem->arrays[a].use != USE_OUTPUT)
             continue;
-        void *last = allocate(array_bytes(array), 1);
-        ocl_read(bench->buffers[a].buffer, 0, array_bytes(array), last);
-        compare_with_model(problem, a, last, model.arrays[a], &culprit);
-        if (culprit.distance == 0)
-            compare_with_model(problem, a, first->arrays[a], model.arrays[a], &culprit);
-        check_padding(bench, a, last, &culprit);
-        free(last);
+        compare_with_model(problem, a, first.arrays[a], model.arrays[a], &culprit);
+        for (size_t i = 0; i < outcome->other_count; i++)
+            compare_with_model(problem, a, outcome->others[i].arrays[a].values, model.arrays[a], &culprit);
     }
     answer_free(&model);
-    return tally->causes && is_rounding(problem, &culprit) ? (struct culprit){0} : culprit;
+    return culprit;
 }
 
-void testify(struct bench *bench, const struct answer *first, const struct tally *tally) {
+void record_wrong_element(const struct problem_run *run, const struct launch_outcome *outcome,
+                          const struct judgement *judgement) {
     if (!recorder_is_running())
         return;
-    struct culprit culprit = named_by(bench->problem, tally);
+    struct culprit culprit = judgement->causes ? written_padding(run->problem, &outcome->fault)
+                                               : named_by(run->problem, judgement);
     if (culprit.distance == 0)
-        culprit = search(bench, first, tally);
-    if (culprit.distance > 0)
-        recorder_wrong_value((struct recorded_buffer){.buffer = bench->buffers[culprit.array].buffer},
-                             culprit.index, culprit.legal);
+        culprit = search(run, outcome);
+    if (culprit.distance > 0 && !(judgement->causes && is_rounding(run->problem, &culprit)))
+        recorder_wrong_value(
+            (struct recorded_buffer){launcher_buffer(run->launcher, culprit.array), culprit.array},
+            culprit.index, culprit.legal);
     recorder_stop();
 }

@@ -1,10 +1,10 @@
 /* How a cell's results compare with the host models and with each other: the evidence for `explain`. */
 #pragma once
 
-#include "suite/workload/bench.h"
+#include "suite/workload/workload.h"
 
 /* Starts as {0}. */
-struct likeness {
+struct model_comparison {
     bool unlike[MODEL_COUNT]; /* some result differs from this model's */
     bool order_matters;       /* the kernel's order and index order give different results */
     int runs, unlike_first;   /* of the problem whose runs agreed least */
@@ -17,10 +17,11 @@ struct likeness {
 struct model_results {
     bool ready;
     uint64_t digests[MODEL_COUNT];
-    struct answer plain;
+    struct problem_answer plain;
 };
 
-void likeness_add(struct likeness *likeness, const struct bench *bench, const struct observation *seen,
-                  struct model_results *models);
+void model_comparison_add(struct model_comparison *comparison, const struct problem_run *run,
+                          const struct launch_outcome *outcome, struct model_results *models);
 /* Sets `models`, `order_matters`, `runs`, `runs_unlike_first` and `from_plain`. */
-void likeness_to_record(const struct likeness *likeness, const struct workload *workload, json_t *fields);
+void model_comparison_to_record(const struct model_comparison *comparison, const struct workload *workload,
+                                json_t *fields);

@@ -7,14 +7,14 @@
 #include "suite/workload/problem.h"
 
 /* One result against its limit. */
-struct comparison {
+struct bounded_result {
     real got, want;
     real error, bound; /* the bound of an exact problem is ignored: it is zero */
     const char *array;
     size_t index;
 };
 
-struct tally {
+struct judgement {
     struct rounding_rules rules;
     json_t *fields; /* of the record; a workload adds its own */
     uint64_t values, failures, kernel_ns, digest;
@@ -23,24 +23,29 @@ struct tally {
     char *reason;                               /* of the first failure */
     unsigned causes;                            /* what the guards found */
     bool measured;                              /* no limit applies to some of it */
-    struct comparison worst;                    /* as the record has it */
+    struct bounded_result worst;                /* as the record has it */
 };
 
-struct tally tally_new(struct rounding_rules rules);
+struct judgement judgement_new(struct rounding_rules rules);
 /* Notes how far a result is from the oracle's, without judging it. */
-void tally_distance(struct tally *tally, enum type type, real got, real want);
-void tally_compare(struct tally *tally, const struct problem *problem, struct comparison comparison);
+void judgement_distance(struct judgement *judgement, enum type type, real got, real want);
+void judgement_compare(struct judgement *judgement, const struct problem *problem,
+                       struct bounded_result comparison);
 /* Both, for an output element whose error is bounded by relative * magnitude + absolute. */
-void tally_element(struct tally *tally, const struct problem *problem, const struct answer *answer,
-                   size_t array, size_t index, real relative, real absolute);
+void judgement_element(struct judgement *judgement, const struct problem *problem,
+                       const struct problem_answer *answer, size_t array, size_t index, real relative,
+                       real absolute);
 /* Counts a failure, and takes over `reason`. */
-void tally_fail(struct tally *tally, const struct problem *problem, char *reason);
+void judgement_fail(struct judgement *judgement, const struct problem *problem, char *reason);
+/* Counts a failure that is no matter of values. */
+void judgement_fault(struct judgement *judgement, const struct problem *problem, enum cause cause,
+                     const char *words);
 /* Sets the record's `worst`. */
-void tally_set_worst(struct tally *tally, const struct problem *problem, enum type type,
-                     struct comparison comparison);
+void judgement_set_worst(struct judgement *judgement, const struct problem *problem, enum type type,
+                         struct bounded_result comparison);
 /* Completes `fields`. */
-enum verdict tally_finish(struct tally *tally);
-void tally_free(struct tally *tally);
+enum verdict judgement_finish(struct judgement *judgement);
+void judgement_free(struct judgement *judgement);
 
 /* A relative error as "7.9%", or if tiny as "a relative 4e-11". The caller frees it. */
 char *relative_words(double relative);
