@@ -4,41 +4,50 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "harness/process/task.h"
+#include "harness/launch/launch.h"
 #include "harness/repro/recorder.h"
 #include "suite/compiler/fold.h"
 
 enum { OPERAND_PLANES = 3, RESULT_PLANES = 2 };
 
-struct planes {
-    char *in, *out;
+struct fold_results {
+    const char *out;
     uint32_t size; /* bytes, of each */
     uint64_t nanoseconds;
+    const struct launch_fault *fault;
 };
 
-struct evidence {
+struct fold_value {
     const struct input *input;
     size_t offset, index; /* of its site, and in it */
     real got[MAX_RESULTS];
     struct finding finding;
 };
 
-struct score {
+struct fold_score {
     uint64_t judged, failures, digest;
     double max_ulp;
-    struct evidence worst;
+    struct fold_value worst;
 };
 
-static struct evidence examine(const struct fold *fold, const struct site *site, size_t i,
-                               const struct planes *planes) {
+/* A plane holds values of many types. The poison of f16, over and over, is huge in all of them. */
+static bool is_poison(const char *value, int size) {
+    const uint64_t poison = poison_bits(F16, POISON_HUGE) * 0x0001000100010001;
+    return memcmp(value, (const char *)&poison + (uintptr_t)value % 2, (size_t)size) == 0;
+}
+
+static struct fold_value examine(const struct fold *fold, const struct site *site, size_t i,
+                                 const struct fold_results *planes) {
     const struct operation *operation = &fold->operation;
-    struct evidence evidence = {.input = &fold->inputs[site->first + i], .offset = site->offset, .index = i};
+    struct fold_value evidence = {
+        .input = &fold->inputs[site->first + i], .offset = site->offset, .index = i};
     bool poisoned = true;
     for (int r = 0; r < operation->result_count; r++) {
         const enum type type = operation->results[r];
-        const uint64_t bits = load_bits(type, planes->out + (size_t)r * planes->size + site->offset, i);
-        evidence.got[r] = value_of(type, bits);
-        poisoned &= bits == SWEEP_POISON >> (64 - 8 * type_info[type].size);
+        const char *value =
+            planes->out + (size_t)r * planes->size + site->offset + i * (size_t)type_info[type].size;
+        evidence.got[r] = value_of(type, load_bits(type, value, 0));
+        poisoned &= is_poison(value, type_info[type].size);
     }
     struct finding *finding = &evidence.finding;
     *finding = judge_settled(operation, &fold->rules, evidence.input, evidence.got);
@@ -54,11 +63,11 @@ static bool is_worse(const struct finding *a, const struct finding *b) {
     return a->fault != b->fault ? a->fault > b->fault : a->ulps > b->ulps;
 }
 
-static struct score score_fold(const struct fold *fold, const struct planes *planes) {
-    struct score score = {.max_ulp = NAN};
+static struct fold_score score_fold(const struct fold *fold, const struct fold_results *planes) {
+    struct fold_score score = {.max_ulp = NAN};
     for (const struct site *site = fold->sites; site < fold->sites + fold->site_count; site++) {
         for (size_t i = 0; i < site->count; i++) {
-            const struct evidence evidence = examine(fold, site, i, planes);
+            const struct fold_value evidence = examine(fold, site, i, planes);
             if (evidence.finding.standing == NOT_JUDGED)
                 continue;
             score.judged++;
@@ -75,27 +84,24 @@ static struct score score_fold(const struct fold *fold, const struct planes *pla
     return score;
 }
 
-static json_t *worst_json(const struct fold *fold, const struct evidence *evidence) {
+static void set_worst(struct record *record, const struct fold *fold, const struct fold_value *evidence) {
     const struct operation *operation = &fold->operation;
     const int result = evidence->finding.result;
-    json_t *operands = json_array(), *worst = json_pack("{so}", "args", operands);
+    struct worst *worst =
+        record_set_worst(record, operation->results[result], evidence->got[result], evidence->finding.want,
+                         result > 0 ? duplicate("the result through the pointer") : NULL);
+    if (isnan(evidence->finding.want))
+        replace_text(&worst->want, value_text(F32, evidence->finding.want));
+    if (result > 0)
+        worst->result = result;
     for (int k = 0; k < operation->operand_count; k++) {
         const real x = evidence->input->x[k];
-        char *text = isnan(x) && signbit(x) ? duplicate("-nan") : value_text(operation->operands[k], x);
-        json_array_append_new(operands, json_string(text));
-        free(text);
+        strings_adopt(&worst->args,
+                      isnan(x) && signbit(x) ? duplicate("-nan") : value_text(operation->operands[k], x));
     }
-    const real want = evidence->finding.want;
-    set_owned_string(worst, "got", value_text(operation->results[result], evidence->got[result]));
-    set_owned_string(worst, "want", value_text(isnan(want) ? F32 : operation->results[result], want));
-    if (result > 0) {
-        set_integer(worst, "result", result);
-        set_string(worst, "where", "the result through the pointer");
-    }
-    return worst;
 }
 
-static char *failure_reason(const struct fold *fold, const struct score *score) {
+static char *failure_reason(const struct fold *fold, const struct fold_score *score) {
     static const char *const faults[FAULT_COUNT] = {
         [FAULT_ZERO_SIGN] = "has the wrong sign of zero",
         [FAULT_ROUNDING] = "is not correctly rounded",
@@ -127,79 +133,87 @@ static uint64_t stimulus_of(struct fold *fold) {
 }
 
 /* What clgauge repro needs to write the operation out again, or failing that to replay the launch. */
-static void describe_failure(json_t *fields, const struct fold *fold, const struct evidence *worst,
+static void describe_failure(struct record *record, const struct fold *fold, const struct fold_value *worst,
                              size_t plane) {
-    set_string(fields, "operation", fold->operation.test->name);
-    set_integer(fields, "literals", fold->literals);
+    record->operation = duplicate(fold->operation.test->name);
+    record->literals = fold->literals;
     if (!recorder_is_running())
         return;
     const int result = worst->finding.result;
     const size_t size = (size_t)type_info[fold->operation.results[result]].size;
     recorder_wrong_value((struct recorded_buffer){.argument = 1},
                          (result * plane + worst->offset) / size + worst->index,
-                         legal_result(&fold->operation, &fold->rules, worst->input, result,
-                                      worst->got[result], worst->finding.want));
+                         accepted_results(&fold->operation, &fold->rules, worst->input, result,
+                                          worst->got[result], worst->finding.want));
 }
 
-static void report(struct task *task, size_t cell, struct fold *fold, const struct planes *planes) {
-    const struct score score = score_fold(fold, planes);
+static void report(struct task *task, size_t cell, struct fold *fold, const struct fold_results *planes) {
+    const struct fold_score score = score_fold(fold, planes);
     const struct rules *rules = &fold->rules;
     if (!score.worst.input) {
-        task_report(task, cell, VERDICT_SKIP, "no input has a defined result under these flags", NULL);
+        task_verdict(task, cell, VERDICT_SKIP, "no input has a defined result under these flags");
         return;
     }
-    json_t *fields = json_object();
-    set_integer(fields, "inputs", (int64_t)score.judged);
-    set_integer(fields, "failures", (int64_t)score.failures);
-    set_number(fields, "max_ulp", score.max_ulp);
-    set_number(fields, "limit_ulp",
-               rules->kind == LIMIT_NONE || rules_vary(rules) ? NAN
-               : rules->kind != LIMIT_ROUNDED                 ? rules->bound.ulps
-               : rules->rounding == TO_NEAREST                ? 0.5
-                                                              : 1);
-    if (rules->kind == LIMIT_ROUNDED)
-        set_bool(fields, "correctly_rounded", true);
-    json_object_set_new(fields, "worst", worst_json(fold, &score.worst));
-    if (score.failures)
-        describe_failure(fields, fold, &score.worst, planes->size);
-    set_hash(fields, "stimulus", stimulus_of(fold));
-    set_hash(fields, "digest", score.digest);
-    set_integer(fields, "kernel_ns", (int64_t)planes->nanoseconds);
-    char *reason = score.failures ? failure_reason(fold, &score) : NULL;
-    task_report(task, cell,
-                reason                      ? VERDICT_FAIL
-                : rules->kind == LIMIT_NONE ? VERDICT_MEASURED
-                                            : VERDICT_PASS,
-                reason, fields);
-    free(reason);
+    struct record record =
+        record_of_verdict(rules->kind == LIMIT_NONE ? VERDICT_MEASURED : VERDICT_PASS, NULL);
+    record.inputs = score.judged;
+    record.failures = score.failures;
+    record.max_ulp = score.max_ulp;
+    record.limit_ulp = rules->kind == LIMIT_NONE || rules_vary(rules) ? NAN
+                       : rules->kind != LIMIT_ROUNDED                 ? rules->bound.ulps
+                       : rules->rounding == TO_NEAREST                ? 0.5
+                                                                      : 1;
+    record.correctly_rounded = rules->kind == LIMIT_ROUNDED;
+    set_worst(&record, fold, &score.worst);
+    if (score.failures) {
+        record.verdict = VERDICT_FAIL;
+        record.reason = failure_reason(fold, &score);
+        record.failure_kind = (enum failure_kind)score.worst.finding.fault;
+        record.causes = record.failure_kind == FAILURE_UNWRITTEN ? CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT) : 0;
+        describe_failure(&record, fold, &score.worst, planes->size);
+    }
+    record.stimulus = hex_hash(stimulus_of(fold));
+    record.digest = hex_hash(score.digest);
+    record.kernel_ns = planes->nanoseconds;
+    if (planes->fault->words) {
+        record.verdict = VERDICT_FAIL;
+        record.causes |= CAUSE_BIT(planes->fault->cause);
+        replace_text(&record.reason, duplicate(planes->fault->words));
+    }
+    task_record(task, cell, &record);
 }
 
-static void lay_out_operands(const struct fold *fold, struct planes *planes) {
+static void lay_out_operands(const struct fold *fold, char *in, size_t plane) {
     for (const struct site *site = fold->sites; site < fold->sites + fold->site_count; site++)
         for (int k = 0; k < fold->operation.operand_count; k++)
             for (size_t i = 0; i < site->count; i++)
-                store_bits(fold->operation.operands[k], planes->in + (size_t)k * planes->size + site->offset,
-                           i, fold->inputs[site->first + i].bits[k]);
+                store_bits(fold->operation.operands[k], in + (size_t)k * plane + site->offset, i,
+                           fold->inputs[site->first + i].bits[k]);
 }
 
-static void launch(struct task *task, struct ocl_program *program, struct planes *planes) {
-    const size_t in_size = OPERAND_PLANES * (size_t)planes->size,
-                 out_size = RESULT_PLANES * (size_t)planes->size;
+/* The planes of results have gaps, so `examine` and not the launch tells which values are unwritten. */
+static struct launch_outcome launch_folds(struct task *task, struct ocl_program *program,
+                                          const struct fold *folds, size_t count, uint32_t plane) {
+    const size_t halves = RESULT_PLANES * plane / sizeof(uint16_t);
     const uint32_t unused = 0;
-    for (size_t i = 0; i < out_size / sizeof(uint64_t); i++)
-        store_bits(U64, planes->out, i, SWEEP_POISON);
-    struct ocl_kernel *kernel = ocl_kernel_new(program, "fold");
-    struct ocl_buffer *in = ocl_buffer_new(task->ocl, in_size), *out = ocl_buffer_new(task->ocl, out_size);
-    ocl_write(in, 0, in_size, planes->in);
-    ocl_write(out, 0, out_size, planes->out);
-    const struct ocl_argument arguments[] = {ARG_BUFFER(in), ARG_BUFFER(out), ARG_VALUE(planes->size),
-                                             ARG_VALUE(unused)};
+    char *in = allocate(OPERAND_PLANES, plane), *out = allocate(RESULT_PLANES, plane);
+    for (size_t i = 0; i < count; i++)
+        lay_out_operands(&folds[i], in, plane);
+    for (size_t i = 0; i < halves; i++)
+        store_bits(F16, out, i, poison_bits(F16, POISON_HUGE));
+    const struct launch_argument arguments[] = {
+        {.name = "in", .type = U8, .count = OPERAND_PLANES * (size_t)plane, .values = in},
+        {.name = "out", .use = USE_OUTPUT, .type = U8, .count = RESULT_PLANES * (size_t)plane, .values = out},
+        VALUE_ARGUMENT(U32, &plane),
+        VALUE_ARGUMENT(U32, &unused)};
     const struct ocl_range range = {.global = {FOLD_ITEMS}, .local = {1}}; /* the cheapest to compile */
-    planes->nanoseconds = ocl_launch(kernel, range, arguments, COUNT_OF(arguments));
-    ocl_read(out, 0, out_size, planes->out);
-    ocl_buffer_free(in);
-    ocl_buffer_free(out);
-    ocl_kernel_free(kernel);
+    const struct launch_description description = {
+        .call = {ocl_kernel_new(program, "fold"), range, arguments, COUNT_OF(arguments)}};
+    const struct launch_outcome outcome = launch_examine(task, &description, ONE_POISON(POISON_HUGE));
+    ocl_kernel_free(description.call.kernel);
+    free(in);
+    free(out);
+    return outcome;
 }
 
 /* A bad flag or a broken kernel file fails every program, and halving would only repeat that. */
@@ -213,7 +227,8 @@ static bool something_builds(struct task *task, const struct fold *folds) {
     return built;
 }
 
-/* Cells `first` to `end`. A program that does not build is halved, until `log` is about one cell. */
+/* Cells `first` to `end`. A program that does not build, or writes outside its buffers, is halved until that
+ * is about one cell. */
 static void run_cells(struct task *task, struct fold *folds, size_t first, size_t end) {
     size_t size = sizeof(uint64_t);
     for (size_t c = first, offset = 0; c < end; c++) {
@@ -223,24 +238,23 @@ static void run_cells(struct task *task, struct fold *folds, size_t first, size_
     }
     char *source = fold_source(folds + first, end - first), *log = NULL;
     struct ocl_program *program = task_build(task, source, task->cells[0].flags, &log);
-    if (program) {
-        struct planes planes = {allocate(OPERAND_PLANES, size), allocate(RESULT_PLANES, size), (uint32_t)size,
-                                0};
-        for (size_t c = first; c < end; c++)
-            lay_out_operands(&folds[c], &planes);
-        launch(task, program, &planes);
-        planes.nanoseconds /= larger(end - first, 1);
-        for (size_t c = first; c < end && !task_failed(task); c++)
-            report(task, c, &folds[c], &planes);
-        free(planes.in);
-        free(planes.out);
-    } else if (end - first == 1 || task_failed(task) || !something_builds(task, folds)) {
-        for (size_t c = first; c < end; c++)
-            task_report_build_error(task, c, log);
-    } else {
+    struct launch_outcome outcome = {0};
+    if (program)
+        outcome = launch_folds(task, program, folds + first, end - first, (uint32_t)size);
+    if (end - first > 1 && !task_failed(task) &&
+        (program ? outcome.fault.words != NULL : something_builds(task, folds))) {
         run_cells(task, folds, first, (first + end) / 2);
         run_cells(task, folds, (first + end) / 2, end);
+    } else if (program) {
+        const struct fold_results planes = {outcome.first.arrays[1].values, (uint32_t)size,
+                                            outcome.kernel_ns / larger(end - first, 1), &outcome.fault};
+        for (size_t c = first; c < end && !task_failed(task); c++)
+            report(task, c, &folds[c], &planes);
+    } else {
+        for (size_t c = first; c < end; c++)
+            task_report_build_error(task, c, log);
     }
+    launch_outcome_free(&outcome);
     ocl_program_free(program);
     free(source);
     free(log);

@@ -8,29 +8,29 @@
 
 enum { TERMS = 16 };
 
-static real sum_error(struct arithmetic in, real a, real b) {
+static real sum_error(struct rounded_type in, real a, real b) {
     real sum = rounded_sum(in, a, b), b_part = rounded_sum(in, sum, -a),
          a_part = rounded_sum(in, sum, -b_part);
     return rounded_sum(in, rounded_sum(in, a, -a_part), rounded_sum(in, b, -b_part));
 }
 
-static void draw_two_sum(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_two_sum(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_term(in, random), b = draw_term(in, random);
     *trial = (struct trial){{a, b}, {sum_error(in, a, b)}};
 }
 
-static void draw_fast_two_sum(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_fast_two_sum(struct rounded_type in, struct random *random, struct trial *trial) {
     real x = draw_term(in, random), y = draw_term(in, random);
     real a = fabsl(x) < fabsl(y) ? y : x, b = fabsl(x) < fabsl(y) ? x : y;
     *trial = (struct trial){{a, b}, {rounded_sum(in, b, -rounded_sum(in, rounded_sum(in, a, b), -a))}};
 }
 
-static void draw_two_product(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_two_product(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_factor(in, random), b = draw_factor(in, random);
     *trial = (struct trial){{a, b}, {rounded_fma(in, a, b, -rounded_product(in, a, b))}};
 }
 
-static void draw_kahan(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_kahan(struct rounded_type in, struct random *random, struct trial *trial) {
     real sum = 0, excess = 0;
     for (int i = 0; i < TERMS; i++) {
         trial->x[i] = draw_term(in, random);
@@ -41,7 +41,7 @@ static void draw_kahan(struct arithmetic in, struct random *random, struct trial
     trial->answers[STRICT_WAY] = sum;
 }
 
-static void draw_cascaded_sum(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_cascaded_sum(struct rounded_type in, struct random *random, struct trial *trial) {
     real sum = 0, errors = 0;
     for (int i = 0; i < TERMS; i++) {
         trial->x[i] = draw_term(in, random);
@@ -51,7 +51,7 @@ static void draw_cascaded_sum(struct arithmetic in, struct random *random, struc
     trial->answers[STRICT_WAY] = rounded_sum(in, sum, errors);
 }
 
-static void draw_shift(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_shift(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_term(in, random), shift = 3 * power_of_two(type_info[in.type].precision - 2);
     *trial = (struct trial){{a}, {rounded_sum(in, rounded_sum(in, a, shift), -shift)}};
 }

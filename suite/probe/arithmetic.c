@@ -4,7 +4,7 @@
 
 enum operation { SUM, PRODUCT, QUOTIENT, ROOT, FMA };
 
-static real rounded(struct arithmetic in, enum operation operation, real a, real b, real c) {
+static real rounded(struct rounded_type in, enum operation operation, real a, real b, real c) {
     const mpfr_rnd_t mode = in.rounding == TO_NEAREST ? MPFR_RNDN : MPFR_RNDZ;
     const real operands[3] = {a, b, c};
     mpfr_t x[3], result;
@@ -28,27 +28,27 @@ static real rounded(struct arithmetic in, enum operation operation, real a, real
     return value;
 }
 
-real rounded_sum(struct arithmetic in, real a, real b) {
+real rounded_sum(struct rounded_type in, real a, real b) {
     return rounded(in, SUM, a, b, 0);
 }
 
-real rounded_product(struct arithmetic in, real a, real b) {
+real rounded_product(struct rounded_type in, real a, real b) {
     return rounded(in, PRODUCT, a, b, 0);
 }
 
-real rounded_quotient(struct arithmetic in, real a, real b) {
+real rounded_quotient(struct rounded_type in, real a, real b) {
     return rounded(in, QUOTIENT, a, b, 0);
 }
 
-real rounded_root(struct arithmetic in, real a) {
+real rounded_root(struct rounded_type in, real a) {
     return rounded(in, ROOT, a, 0, 0);
 }
 
-real rounded_fma(struct arithmetic in, real a, real b, real c) {
+real rounded_fma(struct rounded_type in, real a, real b, real c) {
     return rounded(in, FMA, a, b, c);
 }
 
-real draw_in_binade(struct arithmetic in, struct random *random, int binade) {
+real draw_in_binade(struct rounded_type in, struct random *random, int binade) {
     const int precision = type_info[in.type].precision;
     uint64_t significand = (random_bits(random) | UINT64_C(1) << 63) >> (64 - precision) | 1;
     return (real)significand * power_of_two(binade - precision + 1);
@@ -59,12 +59,12 @@ static real with_any_sign(struct random *random, real size) {
 }
 
 /* In f16 the last bit of binade -4 is 2^-14, the least normal number, and the top binade is 8. */
-real draw_term(struct arithmetic in, struct random *random) {
+real draw_term(struct rounded_type in, struct random *random) {
     int binade = random_between(random, -4, type_info[in.type].precision - 3);
     return with_any_sign(random, draw_in_binade(in, random, binade));
 }
 
 /* In f16 the last bit of a product is 2^-12. */
-real draw_factor(struct arithmetic in, struct random *random) {
+real draw_factor(struct rounded_type in, struct random *random) {
     return with_any_sign(random, draw_in_binade(in, random, 4));
 }

@@ -7,24 +7,24 @@
 
 /* Fusing. The addend cancels the rounded product, so what is left is 0 or the product's rounding error. */
 
-static void draw_product_plus(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_product_plus(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_factor(in, random), b = draw_factor(in, random), c = -rounded_product(in, a, b);
     *trial = (struct trial){{a, b, c}, {0, rounded_fma(in, a, b, c)}};
 }
 
-static void draw_minus_product(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_minus_product(struct rounded_type in, struct random *random, struct trial *trial) {
     draw_product_plus(in, random, trial);
     trial->x[0] = -trial->x[0];
 }
 
-static void draw_fma(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_fma(struct rounded_type in, struct random *random, struct trial *trial) {
     draw_product_plus(in, random, trial);
     trial->answers[STRICT_WAY] = trial->answers[OTHER_WAY];
     trial->answers[OTHER_WAY] = 0;
 }
 
 /* (a + b) - a, where the sum loses the last four bits of b. */
-static void draw_absorbed(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_absorbed(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_in_binade(in, random, 4), b = draw_in_binade(in, random, 0);
     *trial = (struct trial){{a, b, a}, {rounded_sum(in, rounded_sum(in, a, b), -a), b}};
 }
@@ -41,8 +41,14 @@ static struct claim claim_contraction(const struct device *device, enum type typ
     return flags & FLAG_CONTRACT_OFF ? claim_unfused(device, type, flags) : (struct claim){.way = EITHER_WAY};
 }
 
+/* -cl-finite-math-only "may violate the numerical compliance requirements" of f32 and f64. */
+static bool accuracy_is_waived(enum type type, unsigned flags) {
+    return (flags & FLAG_FINITE_MATH) && type != F16;
+}
+
 static struct claim claim_fma(const struct device *device, enum type type, unsigned flags) {
-    (void)flags;
+    if (accuracy_is_waived(type, flags))
+        return (struct claim){.way = EITHER_WAY};
     return (struct claim){STRICT_WAY, device->floats[type].fma
                                           ? "the device advertises CL_FP_FMA"
                                           : "fma must round only once, with or without CL_FP_FMA"};
@@ -50,28 +56,28 @@ static struct claim claim_fma(const struct device *device, enum type type, unsig
 
 /* Subnormals. Every answer is exact, and the other way gives 0. */
 
-static real draw_subnormal(struct arithmetic in, struct random *random) {
+static real draw_subnormal(struct rounded_type in, struct random *random) {
     const struct type_info *info = &type_info[in.type];
     uint64_t units = random_bits(random) >> (64 - random_between(random, 1, info->precision - 1)) | 1;
     return (real)units * power_of_two(info->min_exponent - info->precision + 1);
 }
 
-static void draw_tiny_product(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_tiny_product(struct rounded_type in, struct random *random, struct trial *trial) {
     real tiny = draw_subnormal(in, random), scale = power_of_two(type_info[in.type].precision);
     *trial = (struct trial){{tiny * scale, 1 / scale}, {tiny, 0}};
 }
 
-static void draw_tiny_difference(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_tiny_difference(struct rounded_type in, struct random *random, struct trial *trial) {
     real tiny = draw_subnormal(in, random), least = power_of_two(type_info[in.type].min_exponent);
     *trial = (struct trial){{least + tiny, least}, {tiny, 0}};
 }
 
-static void draw_tiny_operand(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_tiny_operand(struct rounded_type in, struct random *random, struct trial *trial) {
     real tiny = draw_subnormal(in, random), scale = power_of_two(type_info[in.type].precision);
     *trial = (struct trial){{tiny, scale}, {tiny * scale, 0}};
 }
 
-static void draw_tiny_comparand(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_tiny_comparand(struct rounded_type in, struct random *random, struct trial *trial) {
     *trial = (struct trial){{draw_subnormal(in, random)}, {1, 0}};
 }
 
@@ -83,53 +89,56 @@ static struct claim claim_subnormals(const struct device *device, enum type type
 
 /* Rounding. */
 
-static void answer_both_roundings(struct arithmetic in, real (*operation)(struct arithmetic, real, real),
+static void answer_both_roundings(struct rounded_type in, real (*operation)(struct rounded_type, real, real),
                                   real a, real b, struct trial *trial) {
     *trial = (struct trial){{a, b},
-                            {operation((struct arithmetic){in.type, TO_NEAREST}, a, b),
-                             operation((struct arithmetic){in.type, TOWARD_ZERO}, a, b)}};
+                            {operation((struct rounded_type){in.type, TO_NEAREST}, a, b),
+                             operation((struct rounded_type){in.type, TOWARD_ZERO}, a, b)}};
 }
 
 /* With b one binade below a, every sum that stays in a's binade is a tie. */
-static void draw_inexact_sum(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_inexact_sum(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_factor(in, random), b = draw_in_binade(in, random, random_between(random, 1, 3));
     answer_both_roundings(in, rounded_sum, a, b, trial);
 }
 
-static void draw_inexact_product(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_inexact_product(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_factor(in, random), b = draw_factor(in, random);
     answer_both_roundings(in, rounded_product, a, b, trial);
 }
 
 static struct claim claim_rounding(const struct device *device, enum type type, unsigned flags) {
-    (void)flags;
+    if (accuracy_is_waived(type, flags))
+        return (struct claim){.way = EITHER_WAY};
     if (device->floats[type].round_to_nearest)
         return (struct claim){STRICT_WAY, "the device advertises CL_FP_ROUND_TO_NEAREST"};
     return (struct claim){OTHER_WAY, "a device without CL_FP_ROUND_TO_NEAREST must round toward zero"};
 }
 
-static void draw_quotient(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_quotient(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_term(in, random), b = draw_factor(in, random);
     *trial = (struct trial){{a, b}, {rounded_quotient(in, a, b)}};
 }
 
-static void draw_reciprocal(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_reciprocal(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_term(in, random);
     *trial = (struct trial){{a}, {rounded_quotient(in, 1, a)}};
 }
 
-static void draw_seventh(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_seventh(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_term(in, random);
     *trial = (struct trial){{a}, {rounded_quotient(in, a, 7)}};
 }
 
-static void draw_root(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_root(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = fabsl(draw_term(in, random));
     *trial = (struct trial){{a}, {rounded_root(in, a)}};
 }
 
 static struct claim claim_divide_sqrt(const struct device *device, enum type type, unsigned flags) {
     (void)device;
+    if (accuracy_is_waived(type, flags))
+        return (struct claim){.way = EITHER_WAY};
     if (type == F64)
         return (struct claim){STRICT_WAY, "f64 divide and sqrt must be correctly rounded"};
     if (type == F32 && (flags & FLAG_ROUNDED_DIVIDE_SQRT))
@@ -139,30 +148,30 @@ static struct claim claim_divide_sqrt(const struct device *device, enum type typ
 
 /* Reassociation. */
 
-static void draw_scaled_twice(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_scaled_twice(struct rounded_type in, struct random *random, struct trial *trial) {
     real a = draw_term(in, random);
     *trial = (struct trial){{a}, {rounded_product(in, rounded_product(in, a, 3), 5)}};
 }
 
-static void draw_terms(struct arithmetic in, struct random *random, int count, struct trial *trial) {
+static void draw_terms(struct rounded_type in, struct random *random, int count, struct trial *trial) {
     for (int i = 0; i < count; i++) {
         trial->x[i] = draw_term(in, random);
         trial->answers[STRICT_WAY] = rounded_sum(in, trial->answers[STRICT_WAY], trial->x[i]);
     }
 }
 
-static void draw_four_terms(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_four_terms(struct rounded_type in, struct random *random, struct trial *trial) {
     draw_terms(in, random, 4, trial);
 }
 
-static void draw_sixteen_terms(struct arithmetic in, struct random *random, struct trial *trial) {
+static void draw_sixteen_terms(struct rounded_type in, struct random *random, struct trial *trial) {
     draw_terms(in, random, 16, trial);
 }
 
 /* Zeros, NaN and infinity: each form is one that a compiler is tempted to simplify. */
 
 #define FIXED_DRAW(name, a, b, answer)                                                                       \
-    static void name(struct arithmetic in, struct random *random, struct trial *trial) {                     \
+    static void name(struct rounded_type in, struct random *random, struct trial *trial) {                   \
         const real any = draw_in_binade(in, random, 0);                                                      \
         (void)any;                                                                                           \
         *trial = (struct trial){{a, b}, {answer, -(answer)}};                                                \
@@ -183,9 +192,8 @@ FIXED_DRAW(highest_overflows, type_info[in.type].highest, 2 * any,
            in.rounding == TO_NEAREST ? INFINITY : type_info[in.type].highest)
 
 static struct claim claim_signed_zeros(const struct device *device, enum type type, unsigned flags) {
-    (void)device;
-    (void)type;
-    if (flags & FLAG_NO_SIGNED_ZEROS)
+    /* In the embedded profile, "zero results may always be positive 0.0" in f32. */
+    if ((flags & FLAG_NO_SIGNED_ZEROS) || (device->embedded && type == F32))
         return (struct claim){.way = EITHER_WAY};
     return (struct claim){STRICT_WAY, "the sign of zero counts without -cl-no-signed-zeros"};
 }

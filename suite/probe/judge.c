@@ -3,13 +3,14 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
-#include "harness/launch/guard.h"
+#include "harness/launch/poison.h"
+#include "harness/record/cause.h"
 #include "suite/probe/probe.h"
 
 /* What one result shows. The first two are the ways. */
 enum showing { SHOWS_STRICT, SHOWS_OTHER, SHOWS_BOTH, SHOWS_NEITHER, SHOWS_POISON, SHOWINGS };
 
-struct tally {
+struct showing_tally {
     size_t count[SHOWINGS], first[SHOWINGS];
     unsigned forms[SHOWINGS]; /* a bit for each form that showed it */
     bool wide;
@@ -33,26 +34,26 @@ static bool is_near(enum type type, real got, real answer) {
     return fabsl(got - answer) <= fabsl(answer) * power_of_two(5 - type_info[type].precision);
 }
 
-static enum showing showing_of(const struct experiment *experiment, size_t index) {
-    const struct probe *probe = experiment->probe;
-    const real *answers = experiment->trials[index].answers;
-    uint64_t bits = load_bits(experiment->type, experiment->results, index);
-    if (bits == poison_bits(experiment->type, POISON_HUGE))
+static enum showing showing_of(const struct probe_trials *tried, size_t index) {
+    const struct probe *probe = tried->probe;
+    const real *answers = tried->trials[index].answers;
+    uint64_t bits = load_bits(tried->type, tried->results, index);
+    if (bits == poison_bits(tried->type, POISON_HUGE))
         return SHOWS_POISON;
-    real got = value_of(experiment->type, bits);
+    real got = value_of(tried->type, bits);
     bool strict = matches(probe, got, answers[STRICT_WAY]);
     bool other = probe->two_answers ? matches(probe, got, answers[OTHER_WAY]) : !strict;
-    if (probe->only_rounds && !is_near(experiment->type, got, answers[STRICT_WAY]))
+    if (probe->only_rounds && !is_near(tried->type, got, answers[STRICT_WAY]))
         other = false;
     return strict ? (other ? SHOWS_BOTH : SHOWS_STRICT) : other ? SHOWS_OTHER : SHOWS_NEITHER;
 }
 
-static struct tally tally_of(const struct experiment *experiment) {
-    struct tally tally = {0};
-    for (size_t i = 0; i < experiment->form_count * experiment->trials_per_form; i++) {
-        enum showing showing = showing_of(experiment, i);
-        size_t form = i / experiment->trials_per_form;
-        if (experiment->probe->has_control && form + 1 == experiment->form_count && showing != SHOWS_POISON) {
+static struct showing_tally tally_of(const struct probe_trials *tried) {
+    struct showing_tally tally = {0};
+    for (size_t i = 0; i < tried->form_count * tried->trials_per_form; i++) {
+        enum showing showing = showing_of(tried, i);
+        size_t form = i / tried->trials_per_form;
+        if (tried->probe->has_control && form + 1 == tried->form_count && showing != SHOWS_POISON) {
             tally.wide |= showing == SHOWS_OTHER;
             continue;
         }
@@ -61,13 +62,6 @@ static struct tally tally_of(const struct experiment *experiment) {
         tally.forms[showing] |= 1U << form;
     }
     return tally;
-}
-
-static json_t *value_json(enum type type, real value) {
-    char *text = value_text(type, value);
-    json_t *json = json_string(text);
-    free(text);
-    return json;
 }
 
 /* The form of the worst case, then the others that go wrong in the same way. */
@@ -83,19 +77,17 @@ static char *forms_text(const struct probe *probe, unsigned forms) {
     return text_take(&text);
 }
 
-static json_t *worst_of(const struct experiment *experiment, size_t index, unsigned forms, enum way wanted) {
-    const enum type type = experiment->type;
-    const struct form *form = &experiment->probe->forms[index / experiment->trials_per_form];
-    const struct trial *trial = &experiment->trials[index];
-    json_t *arguments = json_array();
+static void set_worst(struct record *record, const struct probe_trials *tried, size_t index, unsigned forms,
+                      enum way wanted) {
+    const enum type type = tried->type;
+    const struct form *form = &tried->probe->forms[index / tried->trials_per_form];
+    const struct trial *trial = &tried->trials[index];
+    struct worst *worst =
+        record_set_worst(record, type, value_of(type, load_bits(type, tried->results, index)),
+                         trial->answers[wanted], forms_text(tried->probe, forms));
+    worst->index = (int64_t)index;
     for (int i = 0; i < form->operands; i++)
-        json_array_append_new(arguments, value_json(type, trial->x[i]));
-    json_t *worst = json_pack("{so so so}", "args", arguments, "got",
-                              value_json(type, value_of(type, load_bits(type, experiment->results, index))),
-                              "want", value_json(type, trial->answers[wanted]));
-    set_integer(worst, "index", (int64_t)index);
-    set_owned_string(worst, "where", forms_text(experiment->probe, forms));
-    return worst;
+        strings_adopt(&worst->args, value_text(type, trial->x[i]));
 }
 
 /* Unsafe math may compute anything, and so may the embedded profile's mad. */
@@ -104,7 +96,7 @@ static bool anything_goes(const struct device *device, unsigned flags) {
 }
 
 /* The kind of result that fails the probe; SHOWINGS if there is none. */
-static enum showing offence_in(const struct tally *tally, enum way claimed, bool lenient) {
+static enum showing offence_in(const struct showing_tally *tally, enum way claimed, bool lenient) {
     if (tally->count[SHOWS_POISON])
         return SHOWS_POISON;
     if (tally->count[SHOWS_NEITHER] && (!lenient || claimed != EITHER_WAY))
@@ -123,32 +115,33 @@ static char *reason_for(const struct probe *probe, enum showing offence, struct 
     return format("%zu of %zu results are %s, but %s", count, inputs, probe->words[offence], claim.basis);
 }
 
-enum verdict experiment_judge(const struct experiment *experiment, const struct device *device,
-                              unsigned flags, json_t *fields, char **reason) {
-    const struct probe *probe = experiment->probe;
-    const struct tally tally = tally_of(experiment);
-    const size_t inputs = experiment->form_count * experiment->trials_per_form;
+struct record probe_judge(const struct probe_trials *tried, const struct device *device, unsigned flags) {
+    const struct probe *probe = tried->probe;
+    const struct showing_tally tally = tally_of(tried);
+    const size_t inputs = tried->form_count * tried->trials_per_form;
     const bool unsafe = flags & FLAG_UNSAFE_MATH, wide = tally.wide && tally.count[SHOWS_OTHER] && !unsafe;
     const struct claim claim =
-        unsafe || wide ? (struct claim){.way = EITHER_WAY} : probe->claim(device, experiment->type, flags);
+        unsafe || wide ? (struct claim){.way = EITHER_WAY} : probe->claim(device, tried->type, flags);
     const enum showing offence = offence_in(&tally, claim.way, anything_goes(device, flags));
     const char *observed = offence == SHOWS_POISON      ? "unwritten"
                            : tally.count[SHOWS_NEITHER] ? "neither"
                            : wide                       ? "wide"
                            : offence != SHOWINGS        ? probe->words[offence]
                                                         : probe->words[tally.count[SHOWS_OTHER] > 0];
-    set_string(fields, "claimed", claim.way == EITHER_WAY ? "either" : probe->words[claim.way]);
-    set_string(fields, "observed", observed);
-    set_string(fields, "brief", observed);
-    set_integer(fields, "inputs", (int64_t)inputs);
-    set_integer(fields, "failures", offence == SHOWINGS ? 0 : (int64_t)tally.count[offence]);
-    set_hash(fields, "digest", digest_values(experiment->type, experiment->results, inputs, 0));
-    *reason = NULL;
+    struct record record = record_of_verdict(claim.way == EITHER_WAY ? VERDICT_MEASURED : VERDICT_PASS, NULL);
+    record.claimed = duplicate(claim.way == EITHER_WAY ? "either" : probe->words[claim.way]);
+    record.observed = duplicate(observed);
+    record.brief = duplicate(observed);
+    record.inputs = inputs;
+    record.digest = hex_hash(digest_values(tried->type, tried->results, inputs, 0));
     if (offence == SHOWINGS)
-        return claim.way == EITHER_WAY ? VERDICT_MEASURED : VERDICT_PASS;
-    json_object_set_new(fields, "worst",
-                        worst_of(experiment, tally.first[offence], tally.forms[offence],
-                                 claim.way == OTHER_WAY ? OTHER_WAY : STRICT_WAY));
-    *reason = reason_for(probe, offence, claim, tally.count[offence], inputs);
-    return VERDICT_FAIL;
+        return record;
+    record.verdict = VERDICT_FAIL;
+    record.failures = tally.count[offence];
+    record.reason = reason_for(probe, offence, claim, tally.count[offence], inputs);
+    record.failure_kind = offence == SHOWS_POISON ? FAILURE_UNWRITTEN : FAILURE_VALUE;
+    record.causes = offence == SHOWS_POISON ? CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT) : 0;
+    set_worst(&record, tried, tally.first[offence], tally.forms[offence],
+              claim.way == OTHER_WAY ? OTHER_WAY : STRICT_WAY);
+    return record;
 }

@@ -20,7 +20,7 @@ struct form {
     const char *function; /* in the kernel file */
     const char *text;     /* what it computes, for a reader */
     int operands;
-    void (*draw)(struct arithmetic in, struct random *random, struct trial *trial);
+    void (*draw)(struct rounded_type in, struct random *random, struct trial *trial);
 };
 
 struct claim {
@@ -78,14 +78,14 @@ void probe_set_run(const struct probe_set *set, struct task *task);
     }
 
 /* One probe's trials in one type, form after form. */
-struct experiment {
+struct probe_trials {
     const struct probe *probe;
     enum type type;
     size_t form_count, trials_per_form;
     struct trial *trials;
     const void *results; /* of the type, one a trial */
+    uint64_t stimulus;
 };
 
-/* Adds the record's fields to `fields`. `*reason` is NULL unless the verdict is a failure. Pure. */
-enum verdict experiment_judge(const struct experiment *experiment, const struct device *device,
-                              unsigned flags, json_t *fields, char **reason);
+/* The cell's record, without its stimulus and time. Pure. */
+struct record probe_judge(const struct probe_trials *tried, const struct device *device, unsigned flags);

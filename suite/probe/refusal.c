@@ -39,23 +39,24 @@ static void report(struct task *task, size_t cell, const char *source, bool acce
     const bool broken = bound && accepted != advertised;
     const char *claimed = !bound ? "either" : advertised ? "accepted" : "refused";
     const char *observed = accepted ? "accepted" : "refused";
-    json_t *fields = json_pack("{ss ss ss si si si}", "claimed", claimed, "observed", observed, "brief",
-                               observed, "inputs", 1, "failures", (int)broken, "kernel_ns", 0);
-    set_hash(fields, "digest", random_seed_for(0, observed));
-    set_hash(fields, "stimulus", random_seed_for(0, source));
-    if (broken)
-        json_object_set_new(fields, "worst",
-                            json_pack("{s[s] ss ss ss}", "args", flag, "got", observed, "want", claimed,
-                                      "where", "clBuildProgram"));
-    const char *reason =
-        accepted ? "the build succeeds, but must fail on a device that does not advertise "
-                   "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"
-                 : "the build fails, but the device advertises CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT";
-    task_report(task, cell,
-                broken  ? VERDICT_FAIL
-                : bound ? VERDICT_PASS
-                        : VERDICT_MEASURED,
-                broken ? reason : NULL, fields);
+    struct record record = record_of_verdict(bound ? VERDICT_PASS : VERDICT_MEASURED, NULL);
+    record.claimed = duplicate(claimed);
+    record.observed = duplicate(observed);
+    record.brief = duplicate(observed);
+    record.inputs = 1;
+    record.digest = hex_hash(random_seed_for(0, observed));
+    record.stimulus = hex_hash(random_seed_for(0, source));
+    if (broken) {
+        record.verdict = VERDICT_FAIL;
+        record.failures = 1;
+        record.reason = duplicate(
+            accepted ? "the build succeeds, but must fail on a device that does not advertise "
+                       "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"
+                     : "the build fails, but the device advertises CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT");
+        strings_add(&record_set_worst_words(&record, observed, claimed, duplicate("clBuildProgram"))->args,
+                    flag);
+    }
+    task_record(task, cell, &record);
 }
 
 static void run(struct task *task) {

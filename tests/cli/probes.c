@@ -9,7 +9,7 @@
 #define DIVIDE_SQRT "-cl-fp32-correctly-rounded-divide-sqrt"
 
 TEST(arithmetic_agrees_with_the_hosts) {
-    const struct arithmetic single = {F32, TO_NEAREST}, twice = {F64, TO_NEAREST};
+    const struct rounded_type single = {F32, TO_NEAREST}, twice = {F64, TO_NEAREST};
     for (uint64_t i = 0; i < 500; i++) {
         struct random random = random_at(1, i);
         float a = draw_term(single, &random), b = draw_term(single, &random), c = draw_term(single, &random);
@@ -18,13 +18,13 @@ TEST(arithmetic_agrees_with_the_hosts) {
         double x = draw_term(twice, &random), y = draw_factor(twice, &random);
         ck_assert(rounded_sum(twice, x, y) == x + y && rounded_root(twice, fabs(x)) == sqrt(fabs(x)));
     }
-    ck_assert(rounded_sum((struct arithmetic){F16, TO_NEAREST}, 2048, 3) == 2052);
-    ck_assert(rounded_sum((struct arithmetic){F16, TOWARD_ZERO}, -2048, -3) == -2050);
+    ck_assert(rounded_sum((struct rounded_type){F16, TO_NEAREST}, 2048, 3) == 2052);
+    ck_assert(rounded_sum((struct rounded_type){F16, TOWARD_ZERO}, -2048, -3) == -2050);
 }
 
 /* Otherwise a device that flushes f16, as it may, would be accused. */
 TEST(f16_operands_keep_clear_of_subnormals_and_overflow) {
-    const struct arithmetic in = {F16, TO_NEAREST};
+    const struct rounded_type in = {F16, TO_NEAREST};
     for (uint64_t i = 0; i < 5000; i++) {
         struct random random = random_at(2, i);
         real term = draw_term(in, &random), a = draw_factor(in, &random), b = draw_factor(in, &random);
@@ -68,18 +68,15 @@ TEST_EACH(results_are_held_to_the_claim, COUNT_OF(judgements)) {
                                 .has_control = true,
                                 .forms = {{.text = "first"}, {.text = "second"}, {.text = "control"}}};
     struct trial trials[3] = {{.answers = {1, 2}}, {.answers = {1, 2}}, {.answers = {1, 2}}};
-    const struct experiment experiment = {&probe, F32, 3, 1, trials, judgements[_i].results};
+    const struct probe_trials tried = {&probe, F32, 3, 1, trials, .results = judgements[_i].results};
     claimed_way = judgements[_i].claimed;
-    json_t *fields = json_object();
-    char *reason;
-    enum verdict verdict =
-        experiment_judge(&experiment, &(struct device){0}, judgements[_i].flags, fields, &reason);
-    ck_assert_int_eq(verdict, judgements[_i].verdict);
-    ck_assert_str_eq(get_string(fields, "observed"), judgements[_i].observed);
-    ck_assert_int_eq(reason != NULL, verdict == VERDICT_FAIL);
-    ck_assert_str_eq(get_string(json_object_get(fields, "worst"), "where"), reason ? "'second'" : "");
-    free(reason);
-    json_decref(fields);
+    struct record record = probe_judge(&tried, &(struct device){0}, judgements[_i].flags);
+    const bool fails = judgements[_i].verdict == VERDICT_FAIL;
+    ck_assert_int_eq(record.verdict, judgements[_i].verdict);
+    ck_assert_str_eq(record.observed, judgements[_i].observed);
+    ck_assert_int_eq(*record.reason != '\0', fails);
+    ck_assert_str_eq(record.worst ? record.worst->where : "", fails ? "'second'" : "");
+    record_free(&record);
 }
 
 static void assert_finding(const json_t *results, const char *test, const char *flags, const char *verdict,
@@ -109,6 +106,14 @@ TEST(pocl_keeps_its_claims) {
     assert_finding(results, "probe/flag_refusal/f32", strict, "pass", "accepted", "accepted");
 }
 
+TEST(finite_math_waives_the_accuracy_of_f32_and_f64) {
+    assert_status(shell("clgauge run probe/divide/f64 --flags=none --flags=-cl-finite-math-only -o r.json"),
+                  0);
+    assert_finding(load_json("r.json"), "probe/divide/f64", "", "pass", "correct", "correct");
+    assert_finding(load_json("r.json"), "probe/divide/f64", "-cl-finite-math-only", "measured", "correct",
+                   "either");
+}
+
 /* One kernel file in which every habit is the bad one. */
 TEST(broken_claims_fail_unless_a_flag_waives_them) {
     const char *file = "probe/habits.cl";
@@ -128,16 +133,14 @@ TEST(broken_claims_fail_unless_a_flag_waives_them) {
               strict, lax),
         1);
     const json_t *results = load_json("r.json");
-    static const char *const waived[][3] = {{"probe/contraction/f32", "fused", "unfused"},
-                                            {"probe/subnormals/f32", "flushed", "kept"},
-                                            {"probe/divide/f32", "inexact", "correct"},
-                                            {"probe/signed_zeros/f32", "lost", "kept"},
-                                            {"probe/nan/f32", "lost", "kept"}};
+    static const char *const waived[][3] = {
+        {"probe/contraction/f32", "fused", "unfused"}, {"probe/subnormals/f32", "flushed", "kept"},
+        {"probe/divide/f32", "inexact", "correct"},    {"probe/fma/f32", "unfused", "fused"},
+        {"probe/signed_zeros/f32", "lost", "kept"},    {"probe/nan/f32", "lost", "kept"}};
     for (size_t i = 0; i < COUNT_OF(waived); i++) {
         assert_finding(results, waived[i][0], strict, "fail", waived[i][1], waived[i][2]);
         assert_finding(results, waived[i][0], lax, "measured", waived[i][1], "either");
     }
-    assert_finding(results, "probe/fma/f32", lax, "fail", "unfused", "fused");
     assert_finding(results, "probe/reassociation/f32", lax, "fail", "reordered", "ordered");
     assert_finding(results, "probe/sqrt/f32", strict, "pass", "correct", "correct");
 }

@@ -99,10 +99,19 @@ TEST(planted_faults_are_told_apart) {
         1);
     const json_t *results = load_json("r.json");
     assert_cell(results, "compiler/sum_halving/u32", "fail", "has a wrong value");
-    assert_cell(results, "compiler/argmin/u32", "fail", "was never written");
-    assert_cell(results, "compiler/sum_serial/u32", "fail", "outside its buffer");
+    assert_cell(results, "compiler/argmin/u32", "fail", "unwritten output");
+    assert_cell(results, "compiler/sum_serial/u32", "fail", "writes element -1 of out");
     assert_cell(results, "compiler/scan_tree/u32", "build-error", "the build failed");
     assert_cell(results, "compiler/scan_in_place/u32", "pass", "");
+}
+
+TEST(a_dropped_store_is_explained_as_an_unwritten_output) {
+    edit_kernel("compiler/reductions.cl", "out[id] = total;", "if (get_group_id(0) != 1) out[id] = total;");
+    assert_status(shell("clgauge explain compiler/sum_serial/u32 -o r.json"), 0);
+    char *causes = json_line(json_object_get(
+        find_record(load_json("r.json"), "compiler/sum_serial/u32", "local=2", "", 1), "causes"));
+    ck_assert_str_eq(causes, "[\"unwritten-output\"]");
+    free(causes);
 }
 
 TEST(a_cut_loop_fails_and_a_hang_is_one_cells_verdict) {
