@@ -36,16 +36,17 @@ static uint64_t generated_bits(const struct contents *contents, uint64_t seed, s
 static void *file_values(const struct case_file *file, const struct contents *contents, size_t index,
                          struct error *error) {
     struct array array;
+    struct error reading;
     const size_t count = shape_values(contents->shape);
-    if (!data_read(contents->path, contents->shape.type, count, &array, error)) {
-        fail(error, "%s:%d: argument %zu: %s", file->path, contents->line, index, error->text);
+    if (!data_read(contents->path, contents->shape.type, count, &array, &reading)) {
+        fail(error, "%s:%d: argument %zu: %s", file->path, contents->line, index, reading.text);
         return NULL;
     }
     if (array.count == count)
         return array.values;
     char *shape = shape_text(contents->shape);
     fail(error, "%s:%d: argument %zu is %s and takes %zu values, but %s holds %zu%s", file->path,
-         contents->line, index, shape, count, contents->path, array.count, error->text);
+         contents->line, index, shape, count, contents->path, array.count, reading.text);
     free(shape);
     free(array.values);
     return NULL;

@@ -259,7 +259,7 @@ END_TEST
 TEST(bad_requests_are_refused_and_nothing_is_lost) {
     static const char *const cases[][2] = {
         {"", "needs a results file"},
-        {"a.json --format pdf", "table, html, markdown, csv, junit"},
+        {"a.json --format pdf", "csv, html, junit, markdown, table"},
         {"a.json none.json -o kept.md", "none.json"},
         {"a.json cut.json -o kept.md", "cut.json"},
         {"a.json -o no/such/place.html", "cannot write no/such/place.html"},

@@ -88,6 +88,18 @@ TEST_EACH(values_get_their_bits, COUNT_OF(spellings)) {
 }
 END_TEST
 
+TEST(a_data_file_that_fits_leaves_no_error) {
+    put_file("d.csv", "x\n1\n2\n");
+    struct case_file file = parsed("a.cl", "/*!\n[test]\narg_in: 0 buffer int[2] file d.csv\n!*/");
+    struct error error = {""};
+    int32_t *values = contents_values(&file, &file.tests[0].arguments[0].in, 0, 1, &error);
+    ck_assert_mem_eq(values, ((int32_t[]){1, 2}), 8);
+    ck_assert_str_eq(error.text, "");
+    free(values);
+    case_free(&file);
+}
+END_TEST
+
 TEST(uniform_data_fills_its_range_and_follows_the_seed) {
     struct case_file file = parsed_test("arg_in: 0 buffer int[4000] uniform -1 2\n"
                                         "arg_in: 1 buffer int[4000] uniform -1 2");
