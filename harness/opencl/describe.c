@@ -5,6 +5,8 @@
 
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
+#include "harness/opencl/pci.h"
+#include "harness/record/record.h" /* BRIDGE */
 
 /* Queries of OpenCL 3.0 and of extensions, which the 1.2 headers leave out or name differently. */
 enum {
@@ -15,7 +17,9 @@ enum {
     QUERY_NV_WATCHDOG = 0x4005,
     QUERY_NV_PCI_BUS = 0x4008,
     QUERY_NV_PCI_SLOT = 0x4009,
+    QUERY_NV_PCI_DOMAIN = 0x400A,
     QUERY_AMD_TOPOLOGY = 0x4037,
+    QUERY_AMD_BOARD = 0x4038,
     MOST = 256, /* platforms, devices of a platform, or entries of a list */
 };
 
@@ -79,41 +83,35 @@ static char *ask_text(struct found of, cl_uint query) {
     return text;
 }
 
-/* For a value of 4 or 8 bytes; 0 if the query fails. */
-static int64_t ask_number(struct found of, cl_uint query, size_t size) {
+/* For a value of 4 or 8 bytes. `value` stays as it is if the query fails. */
+static cl_int ask_number(struct found of, cl_uint query, size_t size, uint64_t *value) {
     cl_uint narrow = 0;
     cl_ulong wide = 0;
-    if (ask(of, query, size, size == sizeof narrow ? (void *)&narrow : (void *)&wide, NULL) != CL_SUCCESS)
-        return 0;
-    return (int64_t)smaller(narrow | wide, INT64_MAX);
+    const cl_int status = ask(of, query, size, size == sizeof narrow ? (void *)&narrow : (void *)&wide, NULL);
+    if (status == CL_SUCCESS)
+        *value = smaller(narrow | wide, INT64_MAX);
+    return status;
 }
 
-static void note_failure(json_t *json, const char *query, cl_int status) {
-    if (!json_object_get(json, "failed_queries"))
-        json_object_set_new(json, "failed_queries", json_array());
-    json_array_append_new(json_object_get(json, "failed_queries"),
-                          json_sprintf("%s: %s", query, ocl_status_name(status)));
+static uint64_t number_or(struct found of, cl_uint query, size_t size, uint64_t otherwise) {
+    ask_number(of, query, size, &otherwise);
+    return otherwise;
+}
+
+static void note_failure(struct device *device, const char *query, cl_int status) {
+    if (status != CL_SUCCESS)
+        strings_adopt(&device->failed_queries, format("%s: %s", query, ocl_status_name(status)));
 }
 
 /* For a query that every device must answer. */
-static int64_t demand(json_t *json, struct found of, cl_uint query, const char *name, size_t size,
-                      int64_t least) {
-    cl_ulong unused = 0;
-    const cl_int status = ask(of, query, size, &unused, NULL);
-    if (status == CL_SUCCESS)
-        return ask_number(of, query, size);
-    note_failure(json, name, status);
+static uint64_t demand(struct device *device, struct found of, cl_uint query, const char *name, size_t size,
+                       uint64_t least) {
+    note_failure(device, name, ask_number(of, query, size, &least));
     return least;
 }
-#define DEMAND(query, type, least) demand(json, of, query, #query, sizeof(type), least)
-
-static void demand_text(json_t *json, struct found of, cl_uint query, const char *name) {
-    size_t size = 0;
-    const cl_int status = ask(of, query, 0, NULL, &size);
-    if (status != CL_SUCCESS)
-        note_failure(json, name, status);
-}
-#define DEMAND_TEXT(query) demand_text(json, of, query, #query)
+#define DEMAND(query, type, least) demand(device, of, query, #query, sizeof(type), least)
+#define DEMAND_TEXT(query)                                                                                   \
+    (note_failure(device, #query, ask(of, query, 0, NULL, &(size_t){0})), ask_text(of, query))
 
 static size_t ask_list(struct found of, cl_uint query, struct name_version list[MOST]) {
     size_t size = 0;
@@ -122,147 +120,157 @@ static size_t ask_list(struct found of, cl_uint query, struct name_version list[
 }
 
 /* From OpenCL 3.0 on, the old query names only the newest fully compatible language: 1.2. */
-static void describe_language(json_t *json, struct found of) {
-    char *extensions = ask_text(of, CL_DEVICE_EXTENSIONS),
-         *version = ask_text(of, CL_DEVICE_OPENCL_C_VERSION);
+static void describe_language(struct device *device, struct found of) {
+    char *extensions = DEMAND_TEXT(CL_DEVICE_EXTENSIONS), *version = ask_text(of, CL_DEVICE_OPENCL_C_VERSION);
     struct text all = {0};
+    struct strings versions = {0};
     text_add(&all, "%s", extensions);
-    const char *number = version + strcspn(version, "0123456789");
-    set_owned_string(json, "c_version", format("%.*s", (int)strcspn(number, " "), number));
-    if (strcmp(get_string(json, "version"), "OpenCL 3") >= 0) {
+    if (strcmp(device->version_text, "OpenCL 3") >= 0) {
         struct name_version list[MOST];
-        cl_uint newest = 0;
-        for (size_t i = ask_list(of, QUERY_C_VERSIONS, list); i-- > 0;)
-            newest = list[i].version > newest ? list[i].version : newest;
-        if (newest)
-            set_owned_string(json, "c_version", format("%u.%u", newest >> 22, newest >> 12 & 1023));
+        for (size_t i = 0, count = ask_list(of, QUERY_C_VERSIONS, list); i < count; i++)
+            strings_adopt(&versions, format("%u.%u", list[i].version >> 22, list[i].version >> 12 & 1023));
         for (size_t i = 0, count = ask_list(of, QUERY_C_FEATURES, list); i < count; i++)
             text_add(&all, " %.64s", list[i].name);
     }
-    set_owned_string(json, "extensions", text_take(&all));
+    strings_sort(&versions);
+    const char *newest =
+        versions.count ? versions.items[versions.count - 1] : version + strcspn(version, "0123456789");
+    device->c_version_text = format("%.*s", (int)strcspn(newest, " "), newest);
+    device->c_versions = strings_join(&versions, " ");
+    device->extensions = text_take(&all);
+    device->no_compiler = !number_or(of, CL_DEVICE_COMPILER_AVAILABLE, sizeof(cl_bool), true);
+    strings_free(&versions);
     free(extensions);
     free(version);
 }
 
-static bool has(const json_t *json, const char *extension) {
-    return strstr(get_string(json, "extensions"), extension) != NULL;
-}
-
-static void describe_identity(json_t *json, struct found of) {
-    unsigned char bytes[24] = {0};
-    if (has(json, "cl_khr_device_uuid") && ask(of, QUERY_UUID, 16, bytes, NULL) == CL_SUCCESS) {
-        struct text uuid = {0};
-        for (int i = 0; i < 16; i++)
-            text_add(&uuid, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
-        if (uuid.data[strspn(uuid.data, "0-")])
-            set_string(json, "uuid", uuid.data);
-        free(uuid.data);
-    }
-    cl_uint pci[4] = {0}; /* domain, bus, device, function */
-    bool known = has(json, "cl_khr_pci_bus_info") && ask(of, QUERY_PCI, sizeof pci, pci, NULL) == CL_SUCCESS;
-    if (has(json, "cl_nv_device_attribute_query")) {
-        set_bool(json, "watchdog", ask_number(of, QUERY_NV_WATCHDOG, sizeof(cl_bool)));
-        if (!known && ask(of, QUERY_NV_PCI_BUS, sizeof pci[1], &pci[1], NULL) == CL_SUCCESS) {
-            cl_uint slot = (cl_uint)ask_number(of, QUERY_NV_PCI_SLOT, sizeof slot);
-            pci[2] = slot >> 3;
-            pci[3] = slot & 7;
-            known = true;
-        }
-    }
-    if (!known && has(json, "cl_amd_device_attribute_query") &&
-        ask(of, QUERY_AMD_TOPOLOGY, sizeof bytes, bytes, NULL) == CL_SUCCESS && bytes[0] == 1) {
-        for (int i = 1; i < 4; i++)
-            pci[i] = bytes[20 + i];
-        known = true;
-    }
-    if (known)
-        set_owned_string(json, "pci", format("%04x:%02x:%02x.%x", pci[0], pci[1], pci[2], pci[3]));
-}
-
-static void add_claims(json_t *claims, const char *type, int64_t config) {
-    if (!config)
+static void describe_uuid(struct device *device, struct found of) {
+    unsigned char bytes[16] = {0};
+    if (!device_has_extension(device, "cl_khr_device_uuid") ||
+        ask(of, QUERY_UUID, sizeof bytes, bytes, NULL) != CL_SUCCESS)
         return;
-    json_t *json = json_object();
-    set_bool(json, "denormals", config & CL_FP_DENORM);
-    set_bool(json, "inf_nan", config & CL_FP_INF_NAN);
-    set_bool(json, "round_to_nearest", config & CL_FP_ROUND_TO_NEAREST);
-    set_bool(json, "fma", config & CL_FP_FMA);
-    if (strcmp(type, "f32") == 0)
-        set_bool(json, "correctly_rounded_divide_sqrt", config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
-    json_object_set_new(claims, type, json);
+    struct text uuid = {0};
+    for (int i = 0; i < 16; i++)
+        text_add(&uuid, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+    if (uuid.data[strspn(uuid.data, "0-")])
+        device->uuid = text_take(&uuid);
+    free(uuid.data);
 }
+
+static bool ask_pci(const struct device *device, struct found of, struct pci_address *pci) {
+    if (device_has_extension(device, "cl_khr_pci_bus_info") &&
+        ask(of, QUERY_PCI, sizeof *pci, pci, NULL) == CL_SUCCESS)
+        return true;
+    if (device_has_extension(device, "cl_nv_device_attribute_query")) {
+        const cl_uint slot = (cl_uint)number_or(of, QUERY_NV_PCI_SLOT, sizeof slot, 0);
+        *pci = (struct pci_address){(cl_uint)number_or(of, QUERY_NV_PCI_DOMAIN, sizeof slot, 0), 0, slot >> 3,
+                                    slot & 7};
+        return ask(of, QUERY_NV_PCI_BUS, sizeof pci->bus, &pci->bus, NULL) == CL_SUCCESS;
+    }
+    unsigned char topology[24] = {0}; /* the first byte is 1 for PCI; the last three are the address */
+    if (!device_has_extension(device, "cl_amd_device_attribute_query") ||
+        ask(of, QUERY_AMD_TOPOLOGY, sizeof topology, topology, NULL) != CL_SUCCESS || topology[0] != 1)
+        return false;
+    *pci = (struct pci_address){0, topology[21], topology[22], topology[23]};
+    return pci_find_domain("/sys/bus/pci/devices",
+                           (unsigned)number_or(of, CL_DEVICE_VENDOR_ID, sizeof(cl_uint), 0), pci);
+}
+
+static void describe_identity(struct device *device, struct found of) {
+    describe_uuid(device, of);
+    struct pci_address pci;
+    if (ask_pci(device, of, &pci))
+        device->pci = format("%04x:%02x:%02x.%x", pci.domain, pci.bus, pci.slot, pci.function);
+    if (device_has_extension(device, "cl_nv_device_attribute_query"))
+        device->watchdog = number_or(of, QUERY_NV_WATCHDOG, sizeof(cl_bool), false);
+    if (device_has_extension(device, "cl_amd_device_attribute_query") &&
+        ask(of, QUERY_AMD_BOARD, 0, NULL, &(size_t){0}) == CL_SUCCESS)
+        device->board = ask_text(of, QUERY_AMD_BOARD);
+}
+
+static struct float_claims claims_of(uint64_t config) {
+    return (struct float_claims){.present = config != 0,
+                                 .denormals = config & CL_FP_DENORM,
+                                 .inf_nan = config & CL_FP_INF_NAN,
+                                 .round_to_nearest = config & CL_FP_ROUND_TO_NEAREST,
+                                 .fma = config & CL_FP_FMA,
+                                 .unknown = device_blank().unknown};
+}
+
+/* For a type that the device has. An answer of 0, as ROCm before 5.7 gives for f16, must not skip its tests.
+ */
+static uint64_t demand_config(struct device *device, struct found of, cl_uint query, const char *name,
+                              uint64_t least) {
+    const uint64_t config = demand(device, of, query, name, sizeof(cl_device_fp_config), least);
+    if (!config)
+        strings_adopt(&device->failed_queries, format("%s: 0, though the device has the type", name));
+    return config ? config : least;
+}
+#define DEMAND_CONFIG(query, least) demand_config(device, of, query, #query, least)
 
 /* Drivers without f64 need not know its query. */
-static void describe_claims(json_t *json, struct found of) {
-    const int64_t basic = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
-    json_t *claims = json_object();
-    if (has(json, "cl_khr_fp16"))
-        add_claims(claims, "f16", DEMAND(CL_DEVICE_HALF_FP_CONFIG, cl_device_fp_config, basic));
-    add_claims(claims, "f32", DEMAND(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config, basic));
-    add_claims(claims, "f64",
-               has(json, "cl_khr_fp64")
-                   ? DEMAND(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config, basic | CL_FP_DENORM)
-                   : ask_number(of, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(cl_device_fp_config)));
-    json_object_set_new(json, "claims", claims);
+static void describe_claims(struct device *device, struct found of) {
+    const uint64_t basic = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+    if (device_has_extension(device, "cl_khr_fp16"))
+        device->floats[F16] = claims_of(DEMAND_CONFIG(CL_DEVICE_HALF_FP_CONFIG, basic));
+    const uint64_t single = strcmp(device->type, "custom") == 0
+                                ? DEMAND(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config, basic)
+                                : DEMAND_CONFIG(CL_DEVICE_SINGLE_FP_CONFIG, basic);
+    device->floats[F32] = claims_of(single);
+    device->floats[F32].rounded_divide_sqrt = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    device->floats[F64] =
+        claims_of(device_has_extension(device, "cl_khr_fp64")
+                      ? DEMAND_CONFIG(CL_DEVICE_DOUBLE_FP_CONFIG, basic | CL_FP_DENORM)
+                      : number_or(of, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(cl_device_fp_config), 0));
 }
 
-static void describe_limits(json_t *json, struct found of) {
-    set_integer(json, "compute_units", DEMAND(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint, 1));
-    set_integer(json, "max_group_size", DEMAND(CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t, 1));
+static void describe_limits(struct device *device, struct found of) {
+    device->compute_units = DEMAND(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint, 1);
+    device->max_group_size = DEMAND(CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t, 1);
     size_t sizes[MOST] = {1, 1, 1};
-    const cl_int status = ask(of, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
-    if (status != CL_SUCCESS)
-        note_failure(json, "CL_DEVICE_MAX_WORK_ITEM_SIZES", status);
+    note_failure(device, "CL_DEVICE_MAX_WORK_ITEM_SIZES",
+                 ask(of, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL));
     for (int d = 0; d < 3; d++)
-        sizes[d] = smaller(sizes[d], INT64_MAX);
-    json_object_set_new(json, "max_item_sizes",
-                        json_pack("[III]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]));
-    set_integer(json, "global_memory", DEMAND(CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong, 32 << 20));
-    set_integer(json, "local_memory", DEMAND(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, 1 << 10));
-    set_integer(json, "max_allocation", DEMAND(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong, 1 << 20));
-    set_integer(json, "buffer_alignment", DEMAND(CL_DEVICE_MEM_BASE_ADDR_ALIGN, cl_uint, 1024) / 8);
-    set_bool(json, "ecc", ask_number(of, CL_DEVICE_ERROR_CORRECTION_SUPPORT, sizeof(cl_bool)));
+        device->max_item_sizes[d] = smaller(sizes[d], INT64_MAX);
+    device->global_memory = DEMAND(CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong, 32 << 20);
+    device->local_memory = DEMAND(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, 1 << 10);
+    device->max_allocation = DEMAND(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong, 1 << 20);
+    device->buffer_alignment = DEMAND(CL_DEVICE_MEM_BASE_ADDR_ALIGN, cl_uint, 1024) / 8;
+    device->ecc = number_or(of, CL_DEVICE_ERROR_CORRECTION_SUPPORT, sizeof(cl_bool), false);
+    /* This query is deprecated from OpenCL 2.0 on, so a refusal is no failure. */
+    device->host_memory = number_or(of, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(cl_bool), false);
 }
 
-static json_t *describe(struct found of) {
-    static const struct {
-        const char *key;
-        cl_uint query;
-    } texts[] = {{"platform", CL_PLATFORM_NAME},
-                 {"name", CL_DEVICE_NAME},
-                 {"driver", CL_DRIVER_VERSION},
-                 {"vendor", CL_DEVICE_VENDOR},
-                 {"platform_version", CL_PLATFORM_VERSION},
-                 {"version", CL_DEVICE_VERSION},
-                 {"profile", CL_DEVICE_PROFILE}};
-    json_t *json = json_object();
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        set_owned_string(json, texts[i].key, ask_text(of, texts[i].query));
-    DEMAND_TEXT(CL_DEVICE_PROFILE);
-    DEMAND_TEXT(CL_DEVICE_VERSION);
-    DEMAND_TEXT(CL_DEVICE_EXTENSIONS);
-    int64_t type = DEMAND(CL_DEVICE_TYPE, cl_device_type, 0);
-    set_string(json, "type",
-               type & CL_DEVICE_TYPE_CPU           ? "cpu"
-               : type & CL_DEVICE_TYPE_GPU         ? "gpu"
-               : type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
-                                                   : "custom");
-    if ((type & CL_DEVICE_TYPE_CPU) && (type & CL_DEVICE_TYPE_GPU))
-        set_bool(json, "simulated", true);
-    describe_language(json, of);
-    describe_identity(json, of);
-    describe_limits(json, of);
-    describe_claims(json, of);
-    return json;
+static void describe(struct device *device, struct found of) {
+    device->platform = ask_text(of, CL_PLATFORM_NAME);
+    device->platform_version = ask_text(of, CL_PLATFORM_VERSION);
+    device->name = ask_text(of, CL_DEVICE_NAME);
+    device->driver = ask_text(of, CL_DRIVER_VERSION);
+    device->vendor = ask_text(of, CL_DEVICE_VENDOR);
+    device->profile = DEMAND_TEXT(CL_DEVICE_PROFILE);
+    device->version_text = DEMAND_TEXT(CL_DEVICE_VERSION);
+    const uint64_t type = DEMAND(CL_DEVICE_TYPE, cl_device_type, 0);
+    device->type = duplicate(type & CL_DEVICE_TYPE_CPU           ? "cpu"
+                             : type & CL_DEVICE_TYPE_GPU         ? "gpu"
+                             : type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
+                                                                 : "custom");
+    device->simulated = (type & CL_DEVICE_TYPE_CPU) && (type & CL_DEVICE_TYPE_GPU);
+    describe_language(device, of);
+    describe_identity(device, of);
+    describe_limits(device, of);
+    describe_claims(device, of);
+    device_derive(device);
 }
 
-json_t *ocl_describe_devices(struct error *error) {
+struct device *ocl_list_devices(size_t *count, struct error *error) {
     struct found *found = NULL;
-    size_t count = 0;
-    cl_int status = find_all(&found, &count);
-    json_t *devices = count ? json_array() : NULL;
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(devices, describe(found[i]));
+    *count = 0;
+    const cl_int status = find_all(&found, count);
+    struct device *devices = NULL;
+    for (size_t i = 0; i < *count;) {
+        APPEND(devices, i, device_blank());
+        describe(&devices[i - 1], found[i - 1]);
+    }
     if (status == CL_PLATFORM_NOT_FOUND_KHR)
         fail(error, "it offers no OpenCL platform");
     else if (status == CL_SUCCESS || status == CL_DEVICE_NOT_FOUND)
@@ -271,4 +279,17 @@ json_t *ocl_describe_devices(struct error *error) {
         fail(error, "listing its devices failed with %s", ocl_status_name(status));
     free(found);
     return devices;
+}
+
+json_t *ocl_describe_devices(struct error *error) { /* BRIDGE */
+    size_t count;
+    struct device *devices = ocl_list_devices(&count, error);
+    json_t *list = count ? json_array() : NULL;
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, form_to_json(&device_form, &devices[i]));
+        json_object_del(json_array_get(list, i), "id");
+        device_free(&devices[i]);
+    }
+    free(devices);
+    return list;
 }

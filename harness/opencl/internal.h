@@ -39,7 +39,7 @@ struct ocl_buffer {
 };
 
 const char *ocl_status_name(cl_int status);
-/* The device at this place in the list of ocl_describe_devices. */
+/* The device at this place in the list of ocl_list_devices. */
 cl_int ocl_find_device(size_t index, cl_platform_id *platform, cl_device_id *device);
 
 /* Every call into the driver stands between these two. ocl_leave returns whether `status` is success. */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "harness/base/json.h"
-#include "harness/base/text.h"
+#include "harness/record/device.h"
 
 struct ocl; /* a context and an in-order queue on one device */
 struct ocl_program;
@@ -19,8 +19,9 @@ enum ocl_phase { PHASE_HOST, PHASE_SETUP, PHASE_BUILD, PHASE_TRANSFER, PHASE_LAU
 /* May be called from any thread. */
 typedef void (*ocl_watcher)(enum ocl_phase phase);
 
-/* Every device that the loader shows, as entries of a results file; NULL if there is none. */
-json_t *ocl_describe_devices(struct error *error);
+/* Every device that the loader shows, for the caller to free; NULL if there is none. */
+struct device *ocl_list_devices(size_t *count, struct error *error);
+json_t *ocl_describe_devices(struct error *error); /* BRIDGE */
 /* The device at this place in that list. Never NULL: see ocl_failure. */
 struct ocl *ocl_open(size_t index, ocl_watcher watcher);
 void ocl_close(struct ocl *ocl);
@@ -37,6 +38,8 @@ void ocl_program_free(struct ocl_program *program);
 struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name);
 /* The largest work-group that this kernel can have. */
 size_t ocl_kernel_group_limit(struct ocl_kernel *kernel);
+/* Its reqd_work_group_size, or zeros. */
+void ocl_kernel_required_group(struct ocl_kernel *kernel, size_t size[3]);
 size_t ocl_parameter_count(struct ocl_kernel *kernel);
 void ocl_kernel_free(struct ocl_kernel *kernel);
 

@@ -89,6 +89,15 @@ size_t ocl_kernel_group_limit(struct ocl_kernel *kernel) {
     return ocl_leave(kernel->ocl, status, "clGetKernelWorkGroupInfo") ? limit : 0;
 }
 
+void ocl_kernel_required_group(struct ocl_kernel *kernel, size_t size[3]) {
+    if (!kernel || ocl_failure(kernel->ocl))
+        return;
+    ocl_enter(kernel->ocl, PHASE_BUILD);
+    cl_int status = clGetKernelWorkGroupInfo(kernel->handle, kernel->ocl->device,
+                                             CL_KERNEL_COMPILE_WORK_GROUP_SIZE, 3 * sizeof *size, size, NULL);
+    ocl_leave(kernel->ocl, status, "clGetKernelWorkGroupInfo");
+}
+
 void ocl_kernel_free(struct ocl_kernel *kernel) {
     if (!kernel)
         return;
