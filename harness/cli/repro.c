@@ -30,12 +30,11 @@ static const struct option options[] = {
 
 static bool is_chosen(const struct results *results, const struct record *record,
                       const struct choice *choice) {
-    const struct device device = device_from_json(results_device(results, record->device));
     char *tidy = flags_tidy(choice->flags ? choice->flags : record->flags), *key = flags_key(tidy);
     const bool chosen =
         strcmp(key, record->flags_key) == 0 && (!choice->width || choice->width == record->width) &&
         (!choice->variant || strcmp(choice->variant, *record->variant ? record->variant : "none") == 0) &&
-        (!choice->device || device_matches(&device, choice->device));
+        (!choice->device || device_matches(results_find_device(results, record->device), choice->device));
     free(key);
     free(tidy);
     return chosen;
@@ -85,7 +84,7 @@ static const struct record *choose(const struct results *results, const char *pa
     return best;
 }
 
-static void print_commands(const struct failure *failure, const struct reproducer *reproducer,
+static void print_commands(const struct failing_cell *failure, const struct reproducer *reproducer,
                            const char *directory) {
     char *place = shell_path(directory), *flags = shell_word(*reproducer->flags ? reproducer->flags : "none");
     char *shown = printable(place);
@@ -101,10 +100,10 @@ static void print_commands(const struct failure *failure, const struct reproduce
     free(place);
 }
 
-static void print_summary(const struct failure *failure, const struct reproducer *reproducer,
+static void print_summary(const struct failing_cell *failure, const struct reproducer *reproducer,
                           const char *directory, size_t count) {
     const struct table_style style = table_style_for(stdout, false);
-    struct strings lines = strings_split(failure->story, "\n");
+    struct strings lines = strings_split(failure->summary, "\n");
     for (size_t i = 0; i + 1 < lines.count; i++)
         print_wrapped(style, i ? INK_PLAIN : INK_BOLD, i ? 2 : 0, 4, lines.items[i]);
     strings_free(&lines);
@@ -138,14 +137,14 @@ static enum status reproduce(const char *path, const char *test, const struct ch
     const struct record *record = choose(&results, path, test, choice, &count, &error);
     enum status status = STATUS_UNABLE;
     if (record && directory_prepare(choice->output, &error)) {
-        struct failure failure = failure_of(&results, record);
+        struct failing_cell failure = failure_of(&results, record);
         struct reproducer reproducer;
         if (reproducer_write(&failure, choice->output, &reproducer, &error)) {
             print_summary(&failure, &reproducer, choice->output, count);
             status = reproducer.trial == TRIAL_PASSED ? STATUS_FAILED : STATUS_CLEAN;
         }
         reproducer_free(&reproducer);
-        failure_free(&failure);
+        free(failure.summary);
     }
     results_free(&results);
     return status == STATUS_UNABLE ? unable(&error) : status;

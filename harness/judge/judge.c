@@ -16,8 +16,8 @@ struct result_check {
     double slack;
 };
 
-static struct finding finding_of(const struct result_check *check, enum standing standing, enum fault fault,
-                                 real ulps, real share) {
+static struct finding finding_of(const struct result_check *check, enum standing standing,
+                                 enum failure_kind fault, real ulps, real share) {
     return (struct finding){.standing = standing,
                             .fault = fault,
                             .ulps = (double)(ulps > 1e300L ? 1e300L : ulps),
@@ -35,10 +35,11 @@ static struct finding undecided(const struct result_check *check, enum standing 
 }
 
 /* Where neither a limit nor the edge cases bind, a fault is only noted. */
-static struct finding breach(const struct result_check *check, enum fault fault, real ulps, real share) {
+static struct finding breach(const struct result_check *check, enum failure_kind fault, real ulps,
+                             real share) {
     bool binding = check->rules->kind != LIMIT_NONE || check->rules->edge_cases;
     return finding_of(check, binding ? IN_BREACH : WITHIN_RULES,
-                      binding || fault == FAULT_NOT_FINITE ? fault : NO_FAULT, ulps, share);
+                      binding || fault == FAILURE_NOT_FINITE ? fault : NO_FAULT, ulps, share);
 }
 
 static bool is_exact_kind(const struct rules *rules) {
@@ -77,7 +78,7 @@ static struct finding judge_not_finite(const struct result_check *check) {
         return undecided(check, NOT_JUDGED);
     if (isnan(check->want) ? isnan(check->got) : check->got == check->want)
         return accept(check, 0, 0);
-    return breach(check, FAULT_NOT_FINITE, NAN, INFINITY);
+    return breach(check, FAILURE_NOT_FINITE, NAN, INFINITY);
 }
 
 static struct finding judge_rounding(const struct result_check *check, real ulps) {
@@ -88,10 +89,10 @@ static struct finding judge_rounding(const struct result_check *check, real ulps
         return undecided(check, TOO_CLOSE);
     const real share = rounding == TO_NEAREST ? 2 * ulps : ulps;
     if (check->got != expected)
-        return breach(check, check->rules->kind == LIMIT_EXACT ? FAULT_VALUE : FAULT_ROUNDING, ulps,
+        return breach(check, check->rules->kind == LIMIT_EXACT ? FAILURE_VALUE : FAILURE_ROUNDING, ulps,
                       share > 1 ? share : 1);
     if (zero_sign_is_wrong(check, expected))
-        return breach(check, FAULT_ZERO_SIGN, ulps, 0);
+        return breach(check, FAILURE_ZERO_SIGN, ulps, 0);
     return fabsl(check->want) > type_info[check->type].highest ? accept(check, 0, 0)
                                                                : accept(check, ulps, share);
 }
@@ -129,7 +130,8 @@ static struct finding judge_distance(const struct result_check *check, real ulp,
     /* Rounding to odd keeps the side of the limit, so the verdict needs no `rest`. */
     real precise = isinf(check->got) ? ulps : fabsl(check->got - check->want - check->rest) / ulp;
     real share = ulps == 0 || isinf(allowed) ? 0 : precise / allowed;
-    return ulps <= allowed ? accept(check, precise, share) : breach(check, FAULT_OVER_LIMIT, precise, share);
+    return ulps <= allowed ? accept(check, precise, share)
+                           : breach(check, FAILURE_OVER_LIMIT, precise, share);
 }
 
 /* A zero may stand for any conforming result that is subnormal before rounding. NOT_JUDGED if this is none.
@@ -171,8 +173,8 @@ static struct finding judge_float(const struct result_check *check) {
     if (isnan(got) || (isinf(got) && !(want / copysignl(highest, got) > 0.5)) ||
         (isfinite(got) && fabsl(want) > 2 * highest)) {
         bool unlimited = rules->kind == LIMIT_NONE && !prescribed;
-        return unlimited ? finding_of(check, WITHIN_RULES, FAULT_NOT_FINITE, NAN, INFINITY)
-                         : breach(check, FAULT_NOT_FINITE, NAN, INFINITY);
+        return unlimited ? finding_of(check, WITHIN_RULES, FAILURE_NOT_FINITE, NAN, INFINITY)
+                         : breach(check, FAILURE_NOT_FINITE, NAN, INFINITY);
     }
     const real ulps = isinf(got) ? fabsl(ulp_error(check->type, got, want)) : fabsl(got - want) / ulp;
     if (is_exact_kind(rules))
@@ -181,15 +183,15 @@ static struct finding judge_float(const struct result_check *check) {
         return judge_distance(check, ulp, ulps, allowed, absolute);
     if (got != want)
         return check->slack > 0 ? undecided(check, TOO_CLOSE)
-                                : breach(check, FAULT_EDGE_CASE, ulps, 1 + ulps / allowed);
-    return zero_sign_is_wrong(check, want) ? breach(check, FAULT_ZERO_SIGN, 0, 0) : accept(check, 0, 0);
+                                : breach(check, FAILURE_EDGE_CASE, ulps, 1 + ulps / allowed);
+    return zero_sign_is_wrong(check, want) ? breach(check, FAILURE_ZERO_SIGN, 0, 0) : accept(check, 0, 0);
 }
 
 static struct finding judge_integer(const struct result_check *check) {
     if (isnan(check->want) || check->got == check->want)
         return accept(check, 0, 0);
     real distance = fabsl(check->got - check->want);
-    return breach(check, FAULT_VALUE, distance,
+    return breach(check, FAILURE_VALUE, distance,
                   1); /* one wrong integer is as bad as another: the first is shown */
 }
 

@@ -4,6 +4,7 @@
 #include "harness/base/accepted.h"
 #include "harness/judge/rules.h"
 #include "harness/oracle/oracle.h"
+#include "harness/record/record.h"
 
 /* From the best to the worst. */
 enum standing {
@@ -13,26 +14,25 @@ enum standing {
     IN_BREACH,
 };
 
-enum fault {
-    NO_FAULT,
-    FAULT_ZERO_SIGN,
-    FAULT_ROUNDING,
-    FAULT_OVER_LIMIT,
-    FAULT_VALUE, /* of a result that must be exact */
-    FAULT_EDGE_CASE,
-    FAULT_NOT_FINITE, /* NaN or infinite where the answer is not, or the reverse */
-    FAULT_UNWRITTEN,
-    FAULT_COUNT,
-};
+#define NO_FAULT FAILURE_OTHER
+/* Earlier names, until their last user has gone. */
+#define FAULT_ZERO_SIGN FAILURE_ZERO_SIGN
+#define FAULT_ROUNDING FAILURE_ROUNDING
+#define FAULT_OVER_LIMIT FAILURE_OVER_LIMIT
+#define FAULT_VALUE FAILURE_VALUE
+#define FAULT_EDGE_CASE FAILURE_EDGE_CASE
+#define FAULT_NOT_FINITE FAILURE_NOT_FINITE
+#define FAULT_UNWRITTEN FAILURE_UNWRITTEN
+#define FAULT_COUNT FAILURE_KIND_COUNT
 
 struct finding {
     enum standing standing;
-    enum fault fault; /* under LIMIT_NONE, FAULT_NOT_FINITE is within the rules */
-    double ulps;      /* NAN if the error is not finite */
-    double share;     /* of the limit */
-    int result;       /* the one that the finding is about */
-    real want;        /* the allowed answer that it was measured from */
-    bool alternative; /* that is one of the function's alternatives */
+    enum failure_kind fault; /* under LIMIT_NONE, FAILURE_NOT_FINITE is within the rules */
+    double ulps;             /* NAN if the error is not finite */
+    double share;            /* of the limit */
+    int result;              /* the one that the finding is about */
+    real want;               /* the allowed answer that it was measured from */
+    bool alternative;        /* that is one of the function's alternatives */
 };
 
 /* Judges by the best of all allowed outcomes. `answer` is for `input`, which is_defined. */

@@ -106,3 +106,9 @@ bool rules_equal(const struct rules *a, const struct rules *b) {
            x->absolute_from == y->absolute_from && x->absolute_to == y->absolute_to && x->least == y->least &&
            x->most == y->most;
 }
+
+double rules_limit_ulp(const struct rules *rules) {
+    if (rules->kind == LIMIT_NONE || rules_vary(rules))
+        return NAN;
+    return rules->kind == LIMIT_ROUNDED ? (rules->rounding == TO_NEAREST ? 0.5 : 1) : rules->bound.ulps;
+}

@@ -21,6 +21,8 @@ struct rules {
 /* `options` as the program is built with. */
 struct rules rules_for(const struct operation *operation, const struct device *device, const char *options);
 bool rules_equal(const struct rules *a, const struct rules *b);
+/* For a record: NAN if there is no limit, or it differs from input to input. */
+double rules_limit_ulp(const struct rules *rules);
 
 /* Whether the limit differs from input to input. */
 static inline bool rules_vary(const struct rules *rules) {

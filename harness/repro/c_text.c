@@ -104,9 +104,9 @@ char *c_program_text(const struct c_program *program) {
             hidden >>= 1;
         else if (*line == '@')
             text_add(&text, "%s",
-                     starts_with(line, "@STORY")  ? program->story.data
-                     : starts_with(line, "@DATA") ? program->data.data
-                                                  : program->steps.data);
+                     starts_with(line, "@SUMMARY") ? program->summary.data
+                     : starts_with(line, "@DATA")  ? program->data.data
+                                                   : program->steps.data);
         else if (!hidden)
             text_add_bytes(&text, line, strcspn(line, "\n") + 1);
     }
@@ -114,7 +114,7 @@ char *c_program_text(const struct c_program *program) {
 }
 
 void c_program_free(struct c_program *program) {
-    free(program->story.data);
+    free(program->summary.data);
     free(program->data.data);
     free(program->loads.data);
     free(program->steps.data);

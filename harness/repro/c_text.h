@@ -22,7 +22,7 @@ enum part {
 struct c_program {
     const char *directory; /* for arrays that are too long to write out */
     unsigned parts;
-    struct text story, data, loads, steps;
+    struct text summary, data, loads, steps;
     struct strings arrays; /* the hashes of those so far, by number */
 };
 

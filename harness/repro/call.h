@@ -13,7 +13,7 @@ struct call_argument {
     bool is_literal;             /* written into the kernel */
 };
 
-struct call {
+struct builtin_call {
     const char *spelling; /* as the sweep's kernel has it */
     int width;
     struct call_argument arguments[MOST_CALL_ARGUMENTS];
@@ -29,8 +29,8 @@ struct call {
 };
 
 /* False if the cell is of no built-in. */
-bool call_read(const struct failure *failure, struct call *call);
+bool call_read(const struct failing_cell *failure, struct builtin_call *call);
 /* What the recorder is to look for in a sweep, and what that result should be; NULL for other cells. */
-json_t *sought_result(const struct failure *failure, struct accepted_range *range);
+json_t *sought_result(const struct failing_cell *failure, struct accepted_range *range);
 /* The extensions that the cell's types need, between blanks. The caller frees them. */
-char *needed_extensions(const struct failure *failure);
+char *needed_extensions(const struct failing_cell *failure);

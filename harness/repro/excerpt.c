@@ -14,10 +14,10 @@ static size_t place_of(const struct case_file *file, const char *test) {
     return place;
 }
 
-bool excerpt_save(const struct failure *failure, const char *directory, struct error *error) {
-    const char *path = get_string(failure->json, "source");
+bool excerpt_save(const struct failing_cell *failure, const char *directory, struct error *error) {
+    const char *path = failure->record->source;
     struct program program;
-    bool ok = program_open(&program, path, failure->record->flags, &failure->device, error) ||
+    bool ok = program_open(&program, path, failure->record->flags, failure->device, error) ||
               fail(error,
                    "%s\nThe results name the case file as clgauge check was given it: run repro from the "
                    "same directory.",

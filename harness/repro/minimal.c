@@ -34,7 +34,7 @@ static void add_literal(struct text *text, const struct call_argument *argument)
 }
 
 /* Adds each argument to the kernel's parameters, the call and the test. */
-static void add_arguments(const struct call *call, struct text *parameters, struct text *arguments,
+static void add_arguments(const struct builtin_call *call, struct text *parameters, struct text *arguments,
                           struct case_test *test) {
     for (int k = 0; k < call->argument_count; k++) {
         const struct call_argument *argument = &call->arguments[k];
@@ -56,7 +56,7 @@ static void add_arguments(const struct call *call, struct text *parameters, stru
 }
 
 /* The statements that leave the value in question in `out`. */
-static void add_body(struct text *kernel, const struct call *call, const char *arguments) {
+static void add_body(struct text *kernel, const struct builtin_call *call, const char *arguments) {
     if (call->stores_half) {
         text_add(kernel, "%s(%s, 0, out);", call->spelling, arguments);
         return;
@@ -76,13 +76,12 @@ static void add_body(struct text *kernel, const struct call *call, const char *a
 }
 
 /* With the macros that spell the function expanded. NULL if the suite's files cannot be read. */
-static char *program_of(const struct failure *failure, const struct call *call, const char *needs,
-                        const char *kernel) {
+static char *program_of(const struct failing_cell *failure, const struct builtin_call *call,
+                        const char *needs, const char *kernel) {
     char *suffix = format("#define SUFFIX %.0d\n", call->width > 1 ? call->width : 0);
     char *macros = kernel_source(suffix, "sweep/operators.cl"), *whole = format("%s\n%s\n", macros, kernel);
     struct error error;
-    const struct source source = {"repro.cl", whole, call->flags,
-                                  get_string(failure->device.json, "extensions")};
+    const struct source source = {"repro.cl", whole, call->flags, failure->device->extensions};
     char *expanded = source_expanded(&source, &error);
     struct strings extensions = strings_split(needs, " ");
     struct text program = {0};
@@ -99,7 +98,7 @@ static char *program_of(const struct failure *failure, const struct call *call, 
 }
 
 /* An output that is not judged as a whole needs values to start from. */
-static void add_output(struct case_test *test, const struct call *call) {
+static void add_output(struct case_test *test, const struct builtin_call *call) {
     const enum type type = call->results[call->result];
     struct contents *contents = &case_append_argument(test, ARGUMENT_BUFFER)->in;
     const size_t length = call->stores_half ? (size_t)call->width : 1;
@@ -108,8 +107,8 @@ static void add_output(struct case_test *test, const struct call *call) {
     contents->shape = (struct shape){type, 1, length};
 }
 
-bool minimal_case(const struct failure *failure, struct case_file *file) {
-    struct call call;
+bool minimal_case(const struct failing_cell *failure, struct case_file *file) {
+    struct builtin_call call;
     if (!call_read(failure, &call))
         return false;
     *file = (struct case_file){.build_options = call.flags, .device_extensions = needed_extensions(failure)};

@@ -15,7 +15,7 @@ struct holder {
 };
 
 struct replay {
-    const struct failure *failure;
+    const struct failing_cell *failure;
     const char *directory;
     const json_t *episode;
     struct case_file *file;
@@ -56,8 +56,8 @@ static struct contents contents_of_value(const json_t *bytes, const struct param
  * hold anything. */
 static void watch(const struct replay *replay, struct argument *argument) {
     const struct shape shape = argument->in.shape;
-    if (!type_info[shape.type].is_float || !(failure_has_cause(replay->failure, "out-of-bounds-read") ||
-                                             failure_has_cause(replay->failure, "nondeterministic")))
+    if (!type_info[shape.type].is_float || !(has_cause(replay->failure, CAUSE_OUT_OF_BOUNDS_READ) ||
+                                             has_cause(replay->failure, CAUSE_NONDETERMINISTIC)))
         return;
     argument->out = contents_repeated((struct shape){shape.type, 1, 1}, 0);
     argument->out.shape = shape;
@@ -185,7 +185,7 @@ static void add_launches(struct replay *replay) {
     /* A build fails its cell by a claim of the device's, which other devices need not share. */
     if (file->test_count == 0 && replay->failure->record->verdict == VERDICT_FAIL) {
         file->expect_build_failure = !get_bool(replay->episode, "rejected");
-        file->device_regex = exact_pattern(replay->failure->device.name);
+        file->device_regex = exact_pattern(replay->failure->device->name);
     }
 }
 
@@ -212,7 +212,7 @@ static void drop_dead_code(char *text, struct source source) {
     free(whole);
 }
 
-bool replay_case(const struct failure *failure, const char *directory, struct case_file *file,
+bool replay_case(const struct failing_cell *failure, const char *directory, struct case_file *file,
                  struct error *error) {
     char *path = format("%s/" RECORDER_EPISODE, directory);
     json_t *episode = json_load_file(path, 0, NULL);
@@ -228,7 +228,7 @@ bool replay_case(const struct failure *failure, const char *directory, struct ca
     struct replay replay = {failure, directory, episode, file,
                             .holders = allocate(buffers + 1, sizeof(struct holder))};
     const struct source source = {"repro.cl", get_string(episode, "source"), file->build_options,
-                                  get_string(failure->device.json, "extensions")};
+                                  failure->device->extensions};
     signatures_read(&source, &replay.signatures, error); /* without them, buffers are bytes */
     drop_dead_code(file->source, source);
     add_launches(&replay);

@@ -19,6 +19,6 @@ struct reproducer {
 };
 
 /* Writes repro.cl, repro.c and their data into `directory`, which exists. Free the reproducer either way. */
-bool reproducer_write(const struct failure *failure, const char *directory, struct reproducer *reproducer,
+bool reproducer_write(struct failing_cell *failure, const char *directory, struct reproducer *reproducer,
                       struct error *error);
 void reproducer_free(struct reproducer *reproducer);

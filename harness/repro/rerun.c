@@ -6,62 +6,52 @@
 #include "harness/plan/family.h"
 #include "harness/process/system.h"
 #include "harness/repro/recorder.h"
-#include "reports/diff/pairing.h"
 
 /* The suite's small kernels are hung after a moment, but a case's launch may include compiling. */
 enum { SHORT_DEADLINE = 10 };
 
-double failure_deadline(const struct failure *failure) {
-    const enum verdict verdict = failure->record->verdict;
-    const char *within = strstr(failure->record->reason, "within ");
-    const bool is_short = verdict == VERDICT_TIMEOUT && within && strtod(within + 7, NULL) < SHORT_DEADLINE;
+double failure_deadline(const struct failing_cell *failure) {
+    const bool is_short = failure->record->deadline < SHORT_DEADLINE;
     return failure->settings.timeout > 0 ? failure->settings.timeout : is_short ? SHORT_DEADLINE : 0;
 }
 
 /* 0 for another model. */
 static int likeness(const struct device *here, const struct device *there) {
-    if (strcmp(here->platform, there->platform) != 0 || !same_model(here->json, there->json))
+    const unsigned like = device_likeness(here, there, true);
+    if (!(like & LIKE_PLATFORM) || !(like & LIKE_MODEL))
         return 0;
-    return 1 + 4 * (strcmp(here->driver, there->driver) == 0) +
-           2 * (strcmp(here->uuid, there->uuid) == 0 && strcmp(here->pci, there->pci) == 0) +
+    return 1 + (like & LIKE_DRIVER ? 4 : 0) + (like & (LIKE_UUID | LIKE_SLOT) ? 2 : 0) +
            (here->id == there->id);
 }
 
-bool site_open(struct site *site, const struct failure *failure, struct error *error) {
-    *site = (struct site){.request = request_default()};
-    site->request.settings = failure->settings;
-    session_open(&site->session, &site->request, error);
+bool local_session_open(struct local_session *here, const struct failing_cell *failure, struct error *error) {
+    *here = (struct local_session){.request = request_default()};
+    here->request.settings = failure->settings;
+    session_open(&here->session, &here->request, error);
     int best = 0;
-    for (size_t d = 0; d < site->session.device_count; d++) {
-        const int rank = likeness(&site->session.devices[d], &failure->device);
-        site->device = rank > best ? &site->session.devices[d] : site->device;
+    for (size_t d = 0; d < here->session.device_count; d++) {
+        const int rank = likeness(&here->session.devices[d], failure->device);
+        here->device = rank > best ? &here->session.devices[d] : here->device;
         best = rank > best ? rank : best;
     }
-    return site->session.scratch && !interrupted();
+    return here->session.scratch && !interrupted();
 }
 
-void site_close(struct site *site) {
-    session_close(&site->session);
-    request_free(&site->request);
+void local_session_close(struct local_session *here) {
+    session_close(&here->session);
+    request_free(&here->request);
 }
 
-static void keep_record(void *records, const struct job *job, json_t *record) {
+static void keep_record(void *results, const struct job *job, struct record *record) {
     (void)job;
-    json_array_append(records, record);
+    results_append(results, record_take(record));
 }
 
-/* The records, in the order in which they came. */
-static json_t *run_plan(struct site *site, const struct plan *plan) {
-    json_t *records = json_array();
-    session_run(&site->session, plan, (struct listener){.record = keep_record, .context = records});
-    return records;
-}
-
-static enum verdict verdict_of(const json_t *record) {
-    enum verdict verdict = VERDICT_CRASH;
-    while (verdict > VERDICT_SKIP && strcmp(get_string(record, "verdict"), verdict_names[verdict]) != 0)
-        verdict--;
-    return verdict;
+/* The records are in the order in which they came. */
+static struct results run_plan(struct local_session *here, const struct plan *plan) {
+    struct results results = results_blank();
+    session_run(&here->session, plan, (struct listener){.result = keep_record, .context = &results});
+    return results;
 }
 
 static bool is_the_cell(const struct job *job, const struct cell *cell, void *context) {
@@ -71,40 +61,41 @@ static bool is_the_cell(const struct job *job, const struct cell *cell, void *co
            strcmp(cell->flags, record->flags) == 0 && cell->width == record->width;
 }
 
-static bool run_cell(struct site *site, const struct record *record, struct error *error) {
+static bool run_cell(struct local_session *here, const struct record *record, struct error *error) {
     struct plan plan = {0};
-    strings_add(&site->request.patterns, record->test);
-    strings_add(&site->request.flag_sets, record->flags);
-    site->request.widths = record->width > 0 && record->width <= 16 ? WIDTH(record->width) : 0;
-    families_plan(&site->request, site->device, &plan);
+    strings_add(&here->request.patterns, record->test);
+    strings_add(&here->request.flag_sets, record->flags);
+    here->request.widths = record->width > 0 && record->width <= 16 ? WIDTH(record->width) : 0;
+    families_plan(&here->request, here->device, &plan);
     plan_filter(&plan, is_the_cell, (void *)record);
     for (size_t j = 0; j < plan.job_count; j++)
         plan.jobs[j]->once = true;
-    json_t *records = run_plan(site, &plan);
-    const json_t *again = json_array_get(records, 0);
-    const bool fails = again && is_failure(verdict_of(again));
+    struct results results = run_plan(here, &plan);
+    const struct record *again = results.count ? results.records : NULL;
+    const bool fails = again && is_failure(again->verdict);
     if (!fails && again)
         fail(error,
              "run again on its own, the cell's verdict is %s: the fault comes and goes, needs other "
              "cells before it, or has been fixed",
-             get_string(again, "verdict"));
+             verdict_names[again->verdict]);
     else if (!fails)
         fail(error, "%s",
              interrupted() ? "interrupted"
                            : "the suite has no such cell; repro takes the results of run and check");
-    json_decref(records);
+    results_free(&results);
     plan_free(&plan);
     return fails;
 }
 
 /* Workers inherit the variable, so these get a session of their own. */
-bool rerun_recorded(const struct failure *failure, const char *directory, struct error *error) {
-    struct site site;
+bool rerun_recorded(const struct failing_cell *failure, const char *directory, struct error *error) {
+    struct local_session here;
     setenv(RECORDER_VARIABLE, directory, 1);
-    const bool ok = site_open(&site, failure, error) && (site.device || fail(error, "the device has gone")) &&
-                    run_cell(&site, failure->record, error);
+    const bool ok = local_session_open(&here, failure, error) &&
+                    (here.device || fail(error, "the device has gone")) &&
+                    run_cell(&here, failure->record, error);
     unsetenv(RECORDER_VARIABLE);
-    site_close(&site);
+    local_session_close(&here);
     return ok;
 }
 
@@ -117,19 +108,19 @@ static struct job *add_tests(struct plan *plan, const char *kind, const struct u
     return job;
 }
 
-bool rerun_oracle(struct site *site, const struct user_case *reproducer, const char *flags,
+bool rerun_oracle(struct local_session *here, const struct user_case *reproducer, const char *flags,
                   struct plan *oracles, struct error *error) {
-    const struct device *device = oracle_device(&site->session, NULL, error);
+    const struct device *device = oracle_device(&here->session, NULL, error);
     if (!device)
         return false;
     char *defining = defining_flags(flags);
-    case_keep_outputs(add_tests(oracles, ORACLE_JOB, reproducer, device, defining), &site->session);
-    json_t *records = run_plan(site, oracles);
+    case_keep_outputs(add_tests(oracles, ORACLE_JOB, reproducer, device, defining), &here->session);
+    struct results results = run_plan(here, oracles);
     bool ok = !interrupted() || fail(error, "interrupted");
-    for (size_t i = 0; ok && i < json_array_size(records); i++)
-        ok = verdict_of(json_array_get(records, i)) == VERDICT_PASS ||
-             fail(error, "the oracle gave no result: %s", get_string(json_array_get(records, i), "reason"));
-    json_decref(records);
+    for (size_t i = 0; ok && i < results.count; i++)
+        ok = results.records[i].verdict == VERDICT_PASS ||
+             fail(error, "the oracle gave no result: %s", results.records[i].reason);
+    results_free(&results);
     free(defining);
     return ok;
 }
@@ -141,24 +132,26 @@ static bool is_alike(enum verdict found, enum verdict sought) {
     return found == sought || (is_failure(found) && !refused);
 }
 
-json_t *rerun_case(struct site *site, const struct failure *failure, const struct user_case *reproducer,
-                   const char *flags, const struct job *oracle) {
+bool rerun_case(struct local_session *here, struct failing_cell *failure, const struct user_case *reproducer,
+                const char *flags, const struct job *oracle) {
     struct plan plan = {0};
-    struct job *job = add_tests(&plan, CASE_JOB, reproducer, site->device, flags);
+    struct job *job = add_tests(&plan, CASE_JOB, reproducer, here->device, flags);
     if (oracle)
         case_use_oracle(job, oracle);
-    site->request.settings.timeout = failure_deadline(failure);
-    json_t *records = run_plan(site, &plan), *found = NULL;
-    site->request.settings = failure->settings;
+    here->request.settings.timeout = failure_deadline(failure);
+    struct results results = run_plan(here, &plan);
+    bool found = false;
+    here->request.settings = failure->settings;
     /* The earlier stages of a user's test may fail in ways of their own. */
-    for (size_t i = 0; !found && i < json_array_size(records); i++) {
-        json_t *record = json_array_get(records, i);
-        if (is_alike(verdict_of(record), failure->record->verdict) &&
-            (!is_of_user(failure) ||
-             strcmp(get_string(record, "test"), job->cells[job->cell_count - 1].test) == 0))
-            found = json_incref(record);
+    for (size_t i = 0; !found && i < results.count; i++) {
+        const struct record *record = &results.records[i];
+        found = is_alike(record->verdict, failure->record->verdict) &&
+                (!is_of_user(failure) || strcmp(record->test, job->cells[job->cell_count - 1].test) == 0);
+        /* The C program has guard zones only where a cause calls for them, and not every record names one. */
+        if (found && !failure->causes)
+            failure->causes = record->causes;
     }
-    json_decref(records);
+    results_free(&results);
     plan_free(&plan);
     return found;
 }

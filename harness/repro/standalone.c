@@ -274,7 +274,7 @@ static void add_carried_expectation(struct translation *translation, size_t plac
 
 static bool add_expectation(struct translation *translation, size_t place, size_t index) {
     const struct contents *out = &translation->file->tests[place].arguments[index].out;
-    const struct device *device = &translation->standalone->failure->device;
+    const struct device *device = translation->standalone->failure->device;
     struct shape shape = out->shape;
     struct expectation expectation = {
         .from_oracle = out->fill == FILL_ORACLE,
@@ -343,11 +343,11 @@ static void add_requirements(struct translation *translation) {
 }
 
 static void add_build(struct translation *translation) {
-    const struct failure *failure = translation->standalone->failure;
+    const struct failing_cell *failure = translation->standalone->failure;
     const bool rounds = flags_in_force(translation->options) & FLAG_ROUNDED_DIVIDE_SQRT;
     const bool is_about_claim = rounds && !is_of_user(failure) && translation->file->test_count == 0 &&
                                 failure->record->verdict == VERDICT_FAIL;
-    const bool needs_claim = rounds && !is_about_claim && failure->device.floats[F32].rounded_divide_sqrt;
+    const bool needs_claim = rounds && !is_about_claim && failure->device->floats[F32].rounded_divide_sqrt;
     if (needs_claim)
         text_add(&translation->c.steps, "    if (!claims_rounding())\n        return UNABLE;\n");
     text_add(&translation->c.steps, "    build(%s);\n",
@@ -359,7 +359,7 @@ static void add_build(struct translation *translation) {
 
 static void add_entry(struct translation *translation) {
     const struct case_file *file = translation->file;
-    const struct failure *failure = translation->standalone->failure;
+    const struct failing_cell *failure = translation->standalone->failure;
     struct text *steps = &translation->c.steps;
     text_add(steps, "static int reproduce(void) {\n");
     add_requirements(translation);
@@ -369,7 +369,7 @@ static void add_entry(struct translation *translation) {
         text_add(steps, "    return HEALTHY;\n}\n\n");
         return;
     }
-    const bool varies = failure->record->order_dependent || failure_has_cause(failure, "nondeterministic");
+    const bool varies = failure->record->order_dependent || has_cause(failure, CAUSE_NONDETERMINISTIC);
     text_add(steps, "    for (pass = 0; pass < %d && !wrong; pass++)\n        run_kernels();\n",
              varies ? STEADY_PASSES : POISONS);
     if (file->tests[file->test_count - 1].launch.expect_failure)
@@ -392,7 +392,7 @@ static void add_program(struct translation *translation) {
     text_add(data, ";\nstatic const char options[] = ");
     c_add_string(data, translation->options);
     text_add(data, ";\nstatic const char failing_device[] = ");
-    c_add_string(data, standalone->failure->device.name);
+    c_add_string(data, standalone->failure->device->name);
     text_add(data, ";\n\n");
     free(source);
 }
@@ -409,21 +409,21 @@ static void add_constants(struct translation *translation) {
 }
 
 bool standalone_save(const struct standalone *standalone, struct error *error) {
-    const struct failure *failure = standalone->failure;
+    const struct failing_cell *failure = standalone->failure;
     const struct case_file *file = &standalone->program->file;
-    const bool reads_outside = failure_has_cause(failure, "out-of-bounds-read");
+    const bool reads_outside = has_cause(failure, CAUSE_OUT_OF_BOUNDS_READ);
     struct translation translation = {
         .standalone = standalone,
         .file = file,
         .c = {.directory = standalone->directory},
         .buffers = allocate(file->test_count, sizeof(size_t *)),
-        .guarded = reads_outside || failure_has_cause(failure, "out-of-bounds-write"),
+        .guarded = reads_outside || has_cause(failure, CAUSE_OUT_OF_BOUNDS_WRITE),
         .steady = !failure->record->order_dependent &&
-                  (reads_outside || failure_has_cause(failure, "nondeterministic") ||
-                   (is_of_user(failure) && failure_has_cause(failure, "unwritten-output"))),
-        .options = program_build_options(standalone->program, &failure->device, standalone->flags),
+                  (reads_outside || has_cause(failure, CAUSE_NONDETERMINISTIC) ||
+                   (is_of_user(failure) && has_cause(failure, CAUSE_UNWRITTEN_OUTPUT))),
+        .options = program_build_options(standalone->program, failure->device, standalone->flags),
         .error = error};
-    add_comment(&translation.c.story, " *", failure->story);
+    add_comment(&translation.c.summary, " *", failure->summary);
     add_program(&translation);
     bool ok = file->test_count == 0 || add_tests(&translation);
     add_entry(&translation);

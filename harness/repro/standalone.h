@@ -5,7 +5,7 @@
 #include "harness/repro/failure.h"
 
 struct standalone {
-    const struct failure *failure;
+    const struct failing_cell *failure;
     const struct program *program;
     const char *flags;     /* the flag set that the case is checked under */
     const char *oracle;    /* the directory of the oracle's outputs; NULL if the case needs none */

@@ -1,6 +1,7 @@
 /* The screen: accepts the f32 results that are plainly right, a vector at a time, and leaves the rest. */
 #pragma once
 
+#include "harness/launch/poison.h"
 #include "harness/simd/functions.h"
 #include "harness/simd/simd.h"
 
@@ -62,7 +63,7 @@ static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum t
                           const double *want, const float *allowed, float *errors, bool combine,
                           size_t count) {
     const bool flush = rules->flush_results, unlimited = rules->kind == LIMIT_NONE;
-    const lanes poison = all_of((double)value_of(F32, SWEEP_POISON >> 32));
+    const lanes poison = all_of(unlimited ? (double)value_of(F32, poison_bits(F32, POISON_HUGE)) : 0);
     /* A zero may stand for a subnormal within the limit; without a limit, only for a subnormal answer. */
     const double flushable = unlimited ? 0x1p-125 : INFINITY;
     mask undecided = {0};

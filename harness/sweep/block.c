@@ -7,6 +7,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/judge/scalar_screen.h"
+#include "harness/launch/poison.h"
 #include "harness/simd/simd.h"
 
 /* As a check on the screening oracles, MPFR confirms the first failures of the first blocks, and later of one
@@ -145,7 +146,7 @@ static bool is_unwritten(const struct pass *pass, size_t i, const struct finding
     if (pass->unwritten && finding->standing == WITHIN_RULES && pass->rules->kind == LIMIT_NONE)
         wrong = !(finding->ulps <= 1);
     return wrong && (pass->unwritten || (size >= 4 && load_bits(type, pass->results[finding->result], i) ==
-                                                          SWEEP_POISON >> (64 - 8 * size)));
+                                                          poison_bits(type, POISON_HUGE)));
 }
 
 static bool follows_precedent(const struct pass *pass, size_t i) {
@@ -185,8 +186,8 @@ static struct finding decide(struct pass *pass, size_t i) {
     if (confirm)
         pass->confirmations += finding.standing == IN_BREACH ? -1 : BLOCK;
     if (is_unwritten(pass, i, &finding))
-        finding =
-            (struct finding){.standing = IN_BREACH, .fault = FAULT_UNWRITTEN, .ulps = NAN, .share = INFINITY};
+        finding = (struct finding){
+            .standing = IN_BREACH, .fault = FAILURE_UNWRITTEN, .ulps = NAN, .share = INFINITY};
     pass->has_precedent = pass->operands_are_alike && !settles;
     pass->precedent = i;
     pass->precedent_finding = finding;
@@ -215,7 +216,7 @@ static void judge_one(struct pass *pass, size_t i) {
     if (finding.standing == IN_BREACH) {
         tally->failures++;
         keep_if_worse(pass, &tally->failing,
-                      finding.fault == FAULT_UNWRITTEN ? FLT_MAX : capped(finding.share), i);
+                      finding.fault == FAILURE_UNWRITTEN ? FLT_MAX : capped(finding.share), i);
     }
 }
 
@@ -323,11 +324,16 @@ static void add_up(const struct pass *pass) {
     }
 }
 
-static bool holds_only_poison(const void *results, size_t bytes) {
-    size_t i = 0;
-    while (i < bytes / 2 && ((const uint16_t *)results)[i] == (uint16_t)SWEEP_POISON)
-        i++;
-    return i == bytes / 2;
+uint64_t poison_word(enum type type) {
+    uint64_t word = 0;
+    for (size_t i = 0; i < sizeof word / (size_t)type_info[type].size; i++)
+        store_bits(type, &word, i, poison_bits(type, POISON_HUGE));
+    return word;
+}
+
+static bool holds_only_poison(enum type type, const uint64_t *results) {
+    const size_t words = BLOCK * (size_t)type_info[type].size / sizeof *results;
+    return *results == poison_word(type) && memcmp(results, results + 1, (words - 1) * sizeof *results) == 0;
 }
 
 void block_judge(struct input_block *block, const struct rules *rules, const void *const *results,
@@ -339,8 +345,7 @@ void block_judge(struct input_block *block, const struct rules *rules, const voi
         .results = results,
         .tally = tally,
         .confirmations = number < CONFIRMED_BLOCKS || number % CONFIRMED_BLOCKS == 0 ? CONFIRMED_FAILURES : 0,
-        .unwritten =
-            holds_only_poison(results[0], BLOCK * (size_t)type_info[block->operation->results[0]].size),
+        .unwritten = holds_only_poison(block->operation->results[0], results[0]),
         .operands_are_alike = block->fast && block->one_slot && !rules_vary(rules) &&
                               rules->bound.most == 0 && rules->rounding == TO_NEAREST &&
                               isnormal((float)block->x[0][0]),

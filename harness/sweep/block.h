@@ -6,6 +6,9 @@
 
 enum { BLOCK = 3072 }; /* inputs: a multiple of every width times the work-group size */
 
+/* Eight bytes of what fills an output before each launch: POISON_HUGE, since NaN may be the answer. */
+uint64_t poison_word(enum type type);
+
 /* One thread's room for one operation. */
 struct input_block;
 

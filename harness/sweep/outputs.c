@@ -137,7 +137,6 @@ static void send_operands(struct device_side *side, const struct chunk *chunk) {
 
 static void launch(struct device_side *side, struct cell_score *score, const struct chunk *chunk,
                    struct output *output) {
-    static const uint64_t poison = SWEEP_POISON;
     struct task *task = side->sweep->task;
     const struct operation *operation = side->sweep->operation;
     const size_t size = (size_t)side->plane * (size_t)operation->result_count;
@@ -146,9 +145,11 @@ static void launch(struct device_side *side, struct cell_score *score, const str
         output->buffer =
             shares_memory(task) ? ocl_buffer_new_on_host(task->ocl, size) : ocl_buffer_new(task->ocl, size);
     ocl_unmap(output->buffer);
-    for (int r = 0; r < operation->result_count; r++)
+    for (int r = 0; r < operation->result_count; r++) {
+        const uint64_t poison = poison_word(operation->results[r]);
         ocl_fill(output->buffer, (size_t)r * side->plane, chunk_bytes(chunk, operation->results[r]), &poison,
                  sizeof poison);
+    }
     double started = now();
     uint64_t nanoseconds =
         sweep_launch(task, score->cell, side->in, output->buffer, side->plane, chunk->blocks);
@@ -170,7 +171,8 @@ static void fetch(struct device_side *side, const struct chunk *chunk, struct ou
         /* A short read must not leave the last cell's right answers in place: poison is strewn, thickest at
          * the end. */
         for (size_t end = bytes; end > 0; end -= smaller(end, end + 4 * PAGE > bytes ? PAGE / 16 : 16 * PAGE))
-            *(uint64_t *)(output->host + offset + end - sizeof(uint64_t)) = SWEEP_POISON;
+            *(uint64_t *)(output->host + offset + end - sizeof(uint64_t)) =
+                poison_word(operation->results[r]);
         ocl_read(output->buffer, offset, bytes, output->host + offset);
     }
 }

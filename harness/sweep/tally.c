@@ -24,7 +24,7 @@ void tally_add(struct error_tally *sum, const struct error_tally *part) {
     sum->judged += part->judged;
     sum->failures += part->failures;
     sum->waived += part->waived;
-    for (int fault = 0; fault < FAULT_COUNT; fault++)
+    for (int fault = 0; fault < FAILURE_KIND_COUNT; fault++)
         sum->faults[fault] += part->faults[fault];
     for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
         sum->histogram[bucket] += part->histogram[bucket];

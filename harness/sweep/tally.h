@@ -18,7 +18,7 @@ struct worst_input {
 };
 
 struct error_tally {
-    uint64_t judged, failures, faults[FAULT_COUNT], waived;
+    uint64_t judged, failures, faults[FAILURE_KIND_COUNT], waived;
     uint64_t histogram[HISTOGRAM_BUCKETS];
     float binades[BINADE_SLOTS]; /* the worst error by the first operand's size; below 0 if none */
     struct worst_input by_ulps, by_share, failing;
