@@ -8,8 +8,11 @@
 #include "harness/check/outcome.h"
 #include "harness/check/plan.h"
 
-struct stage {
-    struct outcome_of_test outcome; /* without fields until the test has run */
+enum { MOST_LISTED_STAGES = 100 }; /* or the records of a chain would grow with the square of its length */
+
+struct stage_result {
+    bool has_run;
+    struct test_result result;
     uint64_t stimulus;
 };
 
@@ -18,7 +21,7 @@ struct case_run {
     struct ocl_program *built;
     char *options;
     uint64_t program_hash;
-    struct stage *stages; /* by test */
+    struct stage_result *stages; /* by test */
 };
 
 /* Without #line, so that a file keeps its hash when it moves. */
@@ -48,17 +51,16 @@ static uint64_t stimulus_of(const struct case_run *run, const struct case_test *
     return hash;
 }
 
-static bool save_output(const struct case_run *run, const struct cell *cell, json_t *output,
+static bool save_output(const struct case_run *run, const struct cell *cell, struct output_figures *output,
                         struct array array, int width, struct error *error) {
     const struct task *task = run->chain.task;
     char *label = flags_label(cell->flags, false);
     char *whose = format("device%d-%s", task->device.id, label ? label : cell->flags);
-    char *path = output_save(get_string(task->spec, "save"), cell, (size_t)get_integer(output, "arg"), whose,
-                             array, width, error);
+    char *path = output_save(get_string(task->spec, "save"), cell, output->arg, whose, array, width, error);
     free(whose);
     free(label);
     if (path)
-        set_owned_string(output, "saved", path);
+        output->saved = path;
     return path != NULL;
 }
 
@@ -66,11 +68,11 @@ static bool save_output(const struct case_run *run, const struct cell *cell, jso
 static bool store_outputs(const struct case_run *run, size_t place, const struct cell *cell,
                           const struct launch_results *results, struct error *error) {
     const json_t *spec = run->chain.task->spec;
-    const json_t *outputs = json_object_get(run->stages[place].outcome.fields, "outputs");
+    const struct record *record = &run->stages[place].result.record;
     bool ok = true;
-    for (size_t i = 0; ok && cell && i < json_array_size(outputs); i++) {
-        json_t *output = json_array_get(outputs, i);
-        const size_t index = (size_t)get_integer(output, "arg");
+    for (size_t i = 0; ok && cell && i < record->output_count; i++) {
+        struct output_figures *output = &record->outputs[i];
+        const size_t index = output->arg;
         const int width = run->chain.program.file.tests[place].arguments[index].out.shape.width;
         if (*get_string(spec, "keep"))
             ok = output_keep(get_string(spec, "keep"), place, index, results->arrays[index], error);
@@ -80,65 +82,64 @@ static bool store_outputs(const struct case_run *run, size_t place, const struct
     return ok;
 }
 
+static struct test_result try_test(const struct case_run *run, size_t place, const struct test_launch *launch,
+                                   struct launch_outcome *found) {
+    struct task *task = run->chain.task;
+    struct launch_effort effort = EVERY_POISON;
+    effort.repeats = (int)get_integer(task->spec, "repeats");
+    *found = launch_examine(task, &launch->description, effort);
+    return judge_test(&run->chain, place, found, &launch->names, flags_in_force(run->options));
+}
+
 static void run_stage(struct case_run *run, size_t place, const struct cell *cell) {
     struct chain *chain = &run->chain;
     const struct case_test *test = &chain->program.file.tests[place];
-    struct stage *stage = &run->stages[place];
+    struct stage_result *stage = &run->stages[place];
     struct launch_outcome found = {0};
     struct error error = {""};
     struct test_launch launch;
     bool ok = chain_describe(chain, place, run->built, test->launch.kernel, false, &launch, &error);
+    *stage = (struct stage_result){.has_run = true, .result = {.record = record_blank()}};
     if (ok) {
-        struct launch_effort effort = EVERY_POISON;
-        effort.repeats = (int)get_integer(chain->task->spec, "repeats");
         stage->stimulus = stimulus_of(run, test, launch.inputs);
-        found = launch_examine(chain->task, &launch.description, effort);
-    }
-    if (ok && !task_failed(chain->task)) {
-        stage->outcome = judge_test(chain, place, &found, &launch.names, flags_in_force(run->options));
-        set_hash(stage->outcome.fields, "stimulus", stage->stimulus);
-        ok = store_outputs(run, place, cell, &found.first, &error);
+        stage->result = try_test(run, place, &launch, &found);
+        stage->result.record.stimulus = hex_hash(stage->stimulus);
+        ok = task_failed(chain->task) || store_outputs(run, place, cell, &found.first, &error);
         chain_hand_on(chain, place, &found.first);
     }
     if (!ok) {
-        outcome_of_test_free(&stage->outcome);
-        stage->outcome = (struct outcome_of_test){VERDICT_ERROR, duplicate(error.text), json_object(), false};
+        record_free(&stage->result.record);
+        stage->result = (struct test_result){.record = record_of_verdict(VERDICT_ERROR, error.text)};
     }
     launch_outcome_free(&found);
     test_launch_free(&launch);
 }
 
 /* A stage inherits the variation of those before it, and names the first of them that went astray. */
-static void describe_chain(struct case_run *run, size_t place, const bool *needed) {
-    const struct case_file *file = &run->chain.program.file;
-    struct outcome_of_test *outcome = &run->stages[place].outcome;
-    json_t *earlier = json_array();
-    size_t failing = SIZE_MAX, diverging = SIZE_MAX;
-    for (size_t t = 0; t <= place; t++) {
-        const struct outcome_of_test *stage = &run->stages[t].outcome;
+static void describe_chain(const struct case_run *run, size_t place, const bool *needed,
+                           struct record *record) {
+    const struct case_test *tests = run->chain.program.file.tests;
+    size_t failing = SIZE_MAX, diverging = SIZE_MAX, earlier = 0, first_listed = place;
+    for (size_t t = place + 1; t-- > 0;) {
+        const struct test_result *result = &run->stages[t].result;
         if (!needed[t])
             continue;
-        if (t < place)
-            json_array_append_new(earlier, json_string(file->tests[t].name));
-        failing = smaller(failing, is_failure(stage->verdict) ? t : SIZE_MAX);
-        diverging = smaller(diverging, stage->diverges ? t : SIZE_MAX);
-        if (get_bool(stage->fields, "order_dependent"))
-            set_bool(outcome->fields, "order_dependent", true);
+        if (t < place && ++earlier <= MOST_LISTED_STAGES)
+            first_listed = t;
+        failing = is_failure(result->record.verdict) ? t : failing;
+        diverging = failing == t || result->diverges ? t : diverging;
+        record->order_dependent |= result->record.order_dependent;
     }
-    if (json_array_size(earlier) > 0) {
-        json_object_set(outcome->fields, "earlier_stages", earlier);
-        if (smaller(failing, diverging) <= place)
-            set_string(outcome->fields, "first_divergence", file->tests[smaller(failing, diverging)].name);
-        if (failing <= place)
-            set_string(outcome->fields, "first_failure", file->tests[failing].name);
-    }
-    if (failing < place && outcome->reason) {
-        char *reason =
-            format("%s; the first stage that fails is \"%s\"", outcome->reason, file->tests[failing].name);
-        free(outcome->reason);
-        outcome->reason = reason;
-    }
-    json_decref(earlier);
+    for (size_t t = first_listed; t < place; t++)
+        if (needed[t])
+            strings_add(&record->earlier_stages, tests[t].name);
+    if (earlier && diverging <= place)
+        record->first_divergence = duplicate(tests[diverging].name);
+    if (earlier && failing <= place)
+        record->first_failure = duplicate(tests[failing].name);
+    if (failing < place && *record->reason)
+        replace_text(&record->reason,
+                     format("%s; the first stage that fails is \"%s\"", record->reason, tests[failing].name));
 }
 
 static void run_cell(struct case_run *run, size_t cell) {
@@ -147,12 +148,12 @@ static void run_cell(struct case_run *run, size_t cell) {
     bool *needed = stages_of(&run->chain.program.file, place);
     task_blame(task, cell);
     for (size_t t = 0; t <= place && !task_failed(task); t++)
-        if (needed[t] && !run->stages[t].outcome.fields)
+        if (needed[t] && !run->stages[t].has_run)
             run_stage(run, t, t == place ? &task->cells[cell] : NULL);
     if (!task_failed(task)) {
-        const struct outcome_of_test *outcome = &run->stages[place].outcome;
-        describe_chain(run, place, needed);
-        task_report(task, cell, outcome->verdict, outcome->reason, json_incref(outcome->fields));
+        struct record record = record_copy(&run->stages[place].result.record);
+        describe_chain(run, place, needed, &record);
+        task_record(task, cell, &record);
     }
     free(needed);
 }
@@ -179,11 +180,12 @@ static char *build(struct case_run *run) {
 
 /* A file without tests has one cell, for its build. */
 static void report_build(struct case_run *run) {
-    json_t *fields = json_object();
-    bool as_expected = !run->built == run->chain.program.file.expect_build_failure;
-    set_hash(fields, "stimulus", run->program_hash);
-    task_report(run->chain.task, 0, as_expected ? VERDICT_PASS : VERDICT_FAIL,
-                as_expected ? NULL : "expect_build_fail is set, but the program builds", fields);
+    const bool as_expected = !run->built == run->chain.program.file.expect_build_failure;
+    struct record record =
+        as_expected ? record_of_verdict(VERDICT_PASS, NULL)
+                    : record_of_verdict(VERDICT_FAIL, "expect_build_fail is set, but the program builds");
+    record.stimulus = hex_hash(run->program_hash);
+    task_record(run->chain.task, 0, &record);
 }
 
 static void run_case(struct task *task) {
@@ -200,7 +202,8 @@ static void run_case(struct task *task) {
             run_cell(&run, cell);
     }
     for (size_t i = 0; i < file->test_count; i++)
-        outcome_of_test_free(&run.stages[i].outcome);
+        if (run.stages[i].has_run)
+            record_free(&run.stages[i].result.record);
     free(run.stages);
     free(run.options);
     free(log);

@@ -18,7 +18,7 @@ bool chain_open(struct chain *chain, struct task *task) {
         if (chain_place(chain, i) == chain->program.file.test_count)
             ok = fail(&error, "%s has changed since the run began", chain->program.file.path);
     for (size_t i = 0; !ok && i < task->cell_count; i++)
-        task_report(task, i, VERDICT_ERROR, error.text, NULL);
+        task_verdict(task, i, VERDICT_ERROR, error.text);
     return ok;
 }
 

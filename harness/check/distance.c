@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/judge/ulp.h"
 
 real array_value(struct array array, size_t index) {
     if (array.type == F32)
@@ -53,19 +54,13 @@ bool expectation_binds(const struct expectation *expectation, enum type type) {
     return !is_boundless(expectation->tolerance, type);
 }
 
-/* At a power of two the smaller gap counts. A listed value is itself rounded, and may stand for a slightly
- * larger one: there the gap above counts, as in piglit. */
-static real ulp_of(enum type type, real want, bool from_oracle) {
-    const struct type_info *info = &type_info[type];
-    int binade = want == 0 ? info->min_exponent : binade_of(want);
-    binade -= from_oracle && fabsl(want) == power_of_two(binade);
-    binade = binade < info->min_exponent   ? info->min_exponent
-             : binade > info->max_exponent ? info->max_exponent
-                                           : binade;
-    return power_of_two(binade - info->precision + 1);
+/* A listed value is itself rounded, and may stand for a slightly larger one: at a power of two the gap above
+ * it counts, as in piglit. */
+static real ulp_at(enum type type, real want, bool from_oracle) {
+    return ulp_of(type, from_oracle ? want : want * (1 + LDBL_EPSILON));
 }
 
-struct tally {
+struct distance_sums {
     struct distance distance;
     const struct expectation *expectation;
     enum type type;
@@ -74,21 +69,21 @@ struct tally {
     float *ulps;
 };
 
-static void note(struct tally *tally, size_t index, bool fails, real score) {
-    struct distance *distance = &tally->distance;
+static void note(struct distance_sums *sums, size_t index, bool fails, real score) {
+    struct distance *distance = &sums->distance;
     bool first_failure = fails && distance->failures == 0;
-    if (first_failure || (fails == (distance->failures > 0) && score > tally->worst_score)) {
-        tally->worst_score = score;
+    if (first_failure || (fails == (distance->failures > 0) && score > sums->worst_score)) {
+        sums->worst_score = score;
         distance->worst = index;
     }
     distance->failures += fails;
 }
 
-static void add_unlike(struct tally *tally, size_t index, real want) {
-    const struct expectation *expectation = tally->expectation;
-    tally->distance.differing++;
-    tally->distance.unlike++;
-    note(tally, index, tally->binds || (expectation->from_oracle && isfinite(want)), INFINITY);
+static void add_unlike(struct distance_sums *sums, size_t index, real want) {
+    const struct expectation *expectation = sums->expectation;
+    sums->distance.differing++;
+    sums->distance.unlike++;
+    note(sums, index, sums->binds || (expectation->from_oracle && isfinite(want)), INFINITY);
 }
 
 static void raise_to(double *most, real value) {
@@ -96,28 +91,28 @@ static void raise_to(double *most, real value) {
         *most = value < DBL_MAX ? (double)value : DBL_MAX;
 }
 
-static void add_finite(struct tally *tally, size_t index, real got, real want) {
-    const struct expectation *expectation = tally->expectation;
+static void add_finite(struct distance_sums *sums, size_t index, real got, real want) {
+    const struct expectation *expectation = sums->expectation;
     const struct tolerance tolerance = expectation->tolerance;
-    struct distance *distance = &tally->distance;
-    const bool is_float = type_info[tally->type].is_float;
-    if (got == 0 && expectation->may_flush && is_subnormal(tally->type, want))
+    struct distance *distance = &sums->distance;
+    const bool is_float = type_info[sums->type].is_float;
+    if (got == 0 && expectation->may_flush && is_subnormal(sums->type, want))
         want = 0;
     const real error = fabsl(got - want);
-    tally->want_squares += want * want;
-    tally->ulps[tally->distance.finite++] = 0;
+    sums->want_squares += want * want;
+    sums->ulps[sums->distance.finite++] = 0;
     if (error == 0)
         return;
-    const real ulps = is_float ? error / ulp_of(tally->type, want, expectation->from_oracle) : error;
+    const real ulps = is_float ? error / ulp_at(sums->type, want, expectation->from_oracle) : error;
     const real relative = want != 0 ? error / fabsl(want) : 0;
     const real score = tolerance.kind == TOLERANCE_ABSOLUTE   ? error
                        : tolerance.kind != TOLERANCE_RELATIVE ? ulps
                        : want != 0                            ? relative
                                                               : LDBL_MAX;
     /* No tolerance can ask for more than the nearest value of the type. */
-    const bool differs = !is_float || got != round_to(tally->type, want, TO_NEAREST);
-    tally->error_squares += error * error;
-    tally->ulps[tally->distance.finite - 1] = ulps < FLT_MAX ? (float)ulps : FLT_MAX;
+    const bool differs = !is_float || got != round_to(sums->type, want, TO_NEAREST);
+    sums->error_squares += error * error;
+    sums->ulps[sums->distance.finite - 1] = ulps < FLT_MAX ? (float)ulps : FLT_MAX;
     distance->differing += differs;
     raise_to(&distance->max_ulp, ulps);
     raise_to(&distance->max_relative, relative);
@@ -125,25 +120,25 @@ static void add_finite(struct tally *tally, size_t index, real got, real want) {
     if (tolerance.amount > 0)
         raise_to(&distance->limit_used,
                  differs ? score / tolerance.amount : fminl(1, score / tolerance.amount));
-    note(tally, index, tally->binds && differs && score > tolerance.amount, score);
+    note(sums, index, sums->binds && differs && score > tolerance.amount, score);
 }
 
 struct distance distance_between(struct array got, const struct expectation *expectation) {
-    struct tally tally = {.distance = {.limit_used = expectation->tolerance.amount > 0 ? 0 : NAN},
-                          .expectation = expectation,
-                          .type = got.type,
-                          .binds = expectation_binds(expectation, got.type),
-                          .ulps = allocate(got.count, sizeof(float))};
+    struct distance_sums sums = {.distance = {.limit_used = expectation->tolerance.amount > 0 ? 0 : NAN},
+                                 .expectation = expectation,
+                                 .type = got.type,
+                                 .binds = expectation_binds(expectation, got.type),
+                                 .ulps = allocate(got.count, sizeof(float))};
     for (size_t i = 0; i < got.count; i++) {
         real value = array_value(got, i), want = array_value(expectation->want, i);
         if (isfinite(value) && isfinite(want))
-            add_finite(&tally, i, value, want);
+            add_finite(&sums, i, value, want);
         else if (value != want && !(isnan(value) && isnan(want)))
-            add_unlike(&tally, i, want);
+            add_unlike(&sums, i, want);
     }
-    tally.distance.median_ulp = median_of(tally.ulps, tally.distance.finite);
-    tally.distance.normwise =
-        tally.error_squares == 0 ? 0 : (double)sqrtl(tally.error_squares / tally.want_squares);
-    free(tally.ulps);
-    return tally.distance;
+    sums.distance.median_ulp = median_of(sums.ulps, sums.distance.finite);
+    sums.distance.normwise =
+        sums.error_squares == 0 ? 0 : (double)sqrtl(sums.error_squares / sums.want_squares);
+    free(sums.ulps);
+    return sums.distance;
 }

@@ -11,11 +11,10 @@ struct judging {
     size_t place;
     const struct strings *names;
     unsigned in_force;
-    json_t *fields, *outputs;
-    char *mismatch;       /* the first failing output in words */
-    struct error trouble; /* why an output could not be judged */
-    size_t values, failures, unlike, differing, judged, unbound, floats;
-    double max_ulp, limit_used, limit_ulp; /* the limit is NAN unless all floats have the same in ulps */
+    struct record *record; /* its limit_ulp is NAN unless all floats have the same limit in ulps */
+    char *mismatch;        /* the first failing output in words */
+    struct error trouble;  /* why an output could not be judged; "" if all could */
+    size_t unlike, differing, judged, unbound, floats;
 };
 
 char *tolerance_text(struct tolerance tolerance) {
@@ -25,18 +24,19 @@ char *tolerance_text(struct tolerance tolerance) {
                                             : format("%.9Lg%s", tolerance.amount, units[tolerance.kind]);
 }
 
-static bool fetch_expected(struct judging *judging, size_t index, struct array *want) {
+static bool fetch_expected(const struct judging *judging, size_t index, struct array *want,
+                           struct error *error) {
     const struct case_test *test = &judging->chain->program.file.tests[judging->place];
     const struct contents *out = &test->arguments[index].out;
     const json_t *spec = judging->chain->task->spec;
     *want = (struct array){0};
     if (out->fill != FILL_ORACLE)
-        return chain_values(judging->chain, out, index, want, &judging->trouble);
+        return chain_values(judging->chain, out, index, want, error);
     const char *failure = get_string(json_object_get(spec, "oracle_errors"), test->name);
     if (*failure)
-        return fail(&judging->trouble, "the oracle gave no result: %s", failure);
+        return fail(error, "the oracle gave no result: %s", failure);
     return output_fetch(get_string(spec, "oracle"), judging->place, index, oracle_type(out->shape.type),
-                        shape_values(out->shape), want, &judging->trouble);
+                        shape_values(out->shape), want, error);
 }
 
 static char *mismatch_words(struct array got, const struct expectation *expectation,
@@ -69,73 +69,65 @@ static char *mismatch_words(struct array got, const struct expectation *expectat
     return text_take(&words);
 }
 
-static void add_figures(json_t *output, struct array got, const struct expectation *expectation,
-                        const struct distance *distance) {
-    set_integer(output, "failures", (int64_t)distance->failures);
-    set_integer(output, "differing", (int64_t)distance->differing);
-    if (distance->unlike)
-        set_integer(output, "not_finite", (int64_t)distance->unlike);
-    const bool has_figures = distance->unlike < got.count;
+static void add_figures(struct output_figures *output, struct array got,
+                        const struct expectation *expectation, const struct distance *distance) {
+    output->failures = distance->failures;
+    output->differing = distance->differing;
+    output->not_finite = distance->unlike;
+    output->worst_index = distance->worst;
+    output->got = value_text(got.type, array_value(got, distance->worst));
+    output->want = value_text(got.type, array_value(expectation->want, distance->worst));
+    if (distance->unlike == got.count)
+        return;
     if (type_info[got.type].is_float) {
-        set_number(output, "max_ulp", has_figures ? distance->max_ulp : NAN);
-        set_number(output, "median_ulp", has_figures ? distance->median_ulp : NAN);
+        output->max_ulp = distance->max_ulp;
+        output->median_ulp = distance->median_ulp;
     }
-    set_number(output, "max_abs", has_figures ? distance->max_absolute : NAN);
+    output->max_abs = distance->max_absolute;
     /* Errors only where 0 is expected have no relative size. */
-    set_number(output, "max_rel",
-               has_figures && (distance->max_relative > 0 || distance->max_absolute == 0)
-                   ? distance->max_relative
-                   : NAN);
-    set_number(output, "normwise", has_figures ? distance->normwise : NAN);
-    set_integer(output, "worst_index", (int64_t)distance->worst);
-    set_owned_string(output, "got", value_text(got.type, array_value(got, distance->worst)));
-    set_owned_string(output, "want", value_text(got.type, array_value(expectation->want, distance->worst)));
-}
-
-static void set_worst(struct judging *judging, const json_t *output, const char *name) {
-    json_t *worst = json_pack("{s[]}", "args");
-    set_string(worst, "got", get_string(output, "got"));
-    set_string(worst, "want", get_string(output, "want"));
-    set_owned_string(worst, "where",
-                     format("index %zu of %s", (size_t)get_integer(output, "worst_index"), name));
-    json_object_set_new(judging->fields, "worst", worst);
+    if (distance->max_relative > 0 || distance->max_absolute == 0)
+        output->max_rel = distance->max_relative;
+    output->normwise = distance->normwise;
 }
 
 static void add_up(struct judging *judging, struct array got, const struct expectation *expectation,
                    const struct distance *distance) {
     const struct tolerance tolerance = expectation->tolerance;
     const bool binds = expectation_binds(expectation, got.type);
+    const bool vacuous = expectation->from_oracle && !distance->finite && !distance->unlike;
+    struct record *record = judging->record;
     judging->judged++;
-    judging->failures += distance->failures;
     judging->unlike += distance->unlike;
     judging->differing += distance->differing;
-    const bool vacuous = expectation->from_oracle && !distance->finite && !distance->unlike;
     judging->unbound += !binds || vacuous;
+    record->failures += distance->failures;
+    record->not_finite += vacuous ? got.count : distance->unlike;
     if (vacuous)
-        set_string(judging->fields, "note",
-                   "An output holds only NaNs and infinities, in the oracle too, so no number was compared. "
-                   "Are the inputs in the kernel's domain?");
+        replace_text(
+            &record->note,
+            duplicate(
+                "An output holds only NaNs and infinities, in the oracle too, so no number was compared. "
+                "Are the inputs in the kernel's domain?"));
     if (binds)
-        judging->limit_used = fmax(judging->limit_used, distance->limit_used);
+        record->limit_used = fmax(record->limit_used, distance->limit_used);
     if (!type_info[got.type].is_float)
         return;
     double limit = binds && tolerance.kind == TOLERANCE_ULP ? (double)tolerance.amount : NAN;
-    judging->limit_ulp = judging->floats++ == 0 || limit == judging->limit_ulp ? limit : NAN;
-    judging->max_ulp = fmax(judging->max_ulp, distance->max_ulp);
+    record->limit_ulp = judging->floats++ == 0 || limit == record->limit_ulp ? limit : NAN;
+    record->max_ulp = fmax(record->max_ulp, distance->max_ulp);
 }
 
-static json_t *describe_output(const struct judging *judging, size_t index, struct array got) {
+static struct output_figures *describe_output(const struct judging *judging, size_t index, struct array got) {
     const struct case_test *test = &judging->chain->program.file.tests[judging->place];
     const struct contents *out = &test->arguments[index].out;
     const struct parameter *parameter = parameter_of(&judging->chain->program, test->launch.kernel, index);
-    json_t *output = json_object();
-    set_integer(output, "arg", (int64_t)index);
-    set_string(output, "name", parameter ? parameter->name : "");
-    set_owned_string(output, "type", shape_text(out->shape));
-    set_string(output, "against", out->fill == FILL_ORACLE ? "oracle" : "expected");
-    if (out->tolerance.kind != TOLERANCE_NONE)
-        set_owned_string(output, "tolerance", tolerance_text(out->tolerance));
-    set_hash(output, "digest", digest_values(got.type, got.values, got.count, 0));
+    struct output_figures *output = record_add_output(judging->record);
+    output->arg = index;
+    output->name = duplicate(parameter ? parameter->name : "");
+    output->type = shape_text(out->shape);
+    output->against = duplicate(out->fill == FILL_ORACLE ? "oracle" : "expected");
+    output->tolerance = tolerance_text(out->tolerance);
+    output->digest = hex_hash(digest_values(got.type, got.values, got.count, 0));
     return output;
 }
 
@@ -149,11 +141,13 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
         .tolerance = out->tolerance,
         .may_flush = device_may_flush(&judging->chain->task->device, got.type, judging->in_force) &&
                      device_has_type(&judging->chain->task->device, got.type)};
-    json_t *output = describe_output(judging, index, got);
-    json_array_append_new(judging->outputs, output);
-    judging->values += got.count;
-    if (!fetch_expected(judging, index, &expectation.want))
+    struct output_figures *output = describe_output(judging, index, got);
+    struct error error;
+    judging->record->inputs += got.count;
+    if (!fetch_expected(judging, index, &expectation.want, &error)) {
+        judging->trouble = error;
         return;
+    }
     struct distance distance = distance_between(got, &expectation);
     for (size_t i = 0; found->varies && i < found->other_count && distance.failures == 0; i++) {
         struct distance again = distance_between(found->others[i].arrays[index], &expectation);
@@ -161,8 +155,11 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
         distance = again.failures ? again : distance;
     }
     add_figures(output, got, &expectation, &distance);
-    if (!judging->mismatch && (distance.failures || !judging->judged || distance.max_ulp > judging->max_ulp))
-        set_worst(judging, output, name);
+    if (!judging->mismatch &&
+        (distance.failures || !judging->judged || distance.max_ulp > fmax(judging->record->max_ulp, 0)))
+        record_set_worst(judging->record, got.type, array_value(got, distance.worst),
+                         array_value(expectation.want, distance.worst),
+                         format("index %zu of %s", distance.worst, name));
     if (!judging->mismatch && distance.failures)
         judging->mismatch = mismatch_words(got, &expectation, &distance, name);
     add_up(judging, got, &expectation, &distance);
@@ -175,87 +172,73 @@ static bool may_vary(const struct judging *judging) {
     return judging->floats && (strstr(text, "_cmpxchg") || strstr(text, "atomic_compare_exchange"));
 }
 
-static void add_totals(struct judging *judging, const struct launch_outcome *found) {
-    json_t *fields = judging->fields;
+static void add_findings(const struct judging *judging, const struct launch_outcome *found) {
+    struct record *record = judging->record;
     const struct launch_fault *fault = &found->fault;
-    set_integer(fields, "inputs", (int64_t)judging->values);
-    set_integer(fields, "failures", (int64_t)judging->failures);
-    if (judging->floats)
-        set_number(fields, "max_ulp", judging->max_ulp);
-    set_number(fields, "limit_ulp", judging->limit_ulp);
-    if (!isnan(judging->limit_used))
-        set_number(fields, "limit_used", judging->limit_used);
-    if (fault->words)
-        set_string(fields, "brief", fault->cause == CAUSE_UNWRITTEN_OUTPUT ? "unset" : "overrun");
-    else if (judging->unlike)
-        set_string(fields, "brief", "NaN/inf");
-    if (fault->words && !judging->failures) /* no value to show: the fault is elsewhere */
-        json_object_del(fields, "worst");
-    if (fault->words && fault->argument != NO_ARGUMENT)
-        set_integer(fields, "argument", (int64_t)fault->argument);
-    unsigned causes = (fault->words ? CAUSE_BIT(fault->cause) : 0) |
-                      (found->varies ? CAUSE_BIT(CAUSE_NONDETERMINISTIC) : 0);
-    if (causes)
-        json_object_set_new(fields, "causes", causes_to_json(causes));
-    if (found->varies || may_vary(judging))
-        set_bool(fields, "order_dependent", true);
-    if (found->varies)
-        set_string(fields, "note", "The results change from run to run.");
-    set_hash(fields, "digest", found->first.digest);
-    set_integer(fields, "kernel_ns", (int64_t)found->kernel_ns);
-    json_object_set(fields, "outputs", judging->outputs);
+    if (fault->words) {
+        record->brief = duplicate(fault->cause == CAUSE_UNWRITTEN_OUTPUT ? "unset" : "overrun");
+        record->causes = CAUSE_BIT(fault->cause);
+        record->argument = fault->argument == NO_ARGUMENT ? NO_INDEX : (int64_t)fault->argument;
+        if (!record->failures) /* no value to show: the fault is elsewhere */
+            record_drop_worst(record);
+    } else if (judging->unlike) {
+        record->brief = duplicate("NaN/inf");
+    }
+    if (found->varies) {
+        record->causes |= CAUSE_BIT(CAUSE_NONDETERMINISTIC);
+        replace_text(&record->note, duplicate("The results change from run to run."));
+    }
+    record->order_dependent = found->varies || may_vary(judging);
+    record->digest = hex_hash(found->first.digest);
+    record->kernel_ns = found->kernel_ns;
 }
 
-static void decide(struct outcome_of_test *outcome, const struct judging *judging,
-                   const struct launch_fault *fault) {
-    const struct task *task = judging->chain->task;
-    const char *failure = fault->words ? fault->words : judging->mismatch;
-    const bool licensed = !fault->words && (flags_in_force(task->cells[0].flags) & LICENCES);
+static char *fault_words(const struct launch_fault *fault) {
+    return format("%s%s", fault->words,
+                  fault->cause == CAUSE_UNWRITTEN_OUTPUT
+                      ? "; if the kernel adds to an output or may skip some of it, give an arg_in too"
+                      : "");
+}
+
+/* `failure` may be NULL. */
+static void decide(const struct judging *judging, const char *failure, bool is_fault) {
+    struct record *record = judging->record;
+    const bool licensed = !is_fault && (flags_in_force(judging->chain->task->cells[0].flags) & LICENCES);
     const bool should_fail = judging->chain->program.file.tests[judging->place].launch.expect_failure;
     if (!failure && *judging->trouble.text) {
-        outcome->verdict = VERDICT_ERROR;
-        outcome->reason = duplicate(judging->trouble.text);
+        record->verdict = VERDICT_ERROR;
+        record->reason = duplicate(judging->trouble.text);
     } else if (!failure && !should_fail) {
-        outcome->verdict = judging->unbound || !judging->judged ? VERDICT_MEASURED : VERDICT_PASS;
+        record->verdict = judging->unbound || !judging->judged ? VERDICT_MEASURED : VERDICT_PASS;
     } else if (failure && should_fail) {
-        outcome->verdict = VERDICT_PASS;
-        set_string(outcome->fields, "brief", "xfail");
-        set_string(outcome->fields, "expected_failure", failure);
+        record->verdict = VERDICT_PASS;
+        replace_text(&record->brief, duplicate("xfail"));
+        record->expected_failure = duplicate(failure);
     } else if (licensed) {
-        outcome->verdict = VERDICT_MEASURED;
-        set_string(outcome->fields, "licensed", failure ? failure : "the expected failure did not come");
+        record->verdict = VERDICT_MEASURED;
+        record->licensed = duplicate(failure ? failure : "the expected failure did not come");
         if (!judging->floats)
-            set_string(outcome->fields, "brief", "differs");
+            replace_text(&record->brief, duplicate("differs"));
     } else {
-        outcome->verdict = VERDICT_FAIL;
-        outcome->reason = duplicate(failure ? failure : "expect_test_fail is set, but every output is right");
+        record->verdict = VERDICT_FAIL;
+        record->reason = duplicate(failure ? failure : "expect_test_fail is set, but every output is right");
     }
 }
 
-struct outcome_of_test judge_test(const struct chain *chain, size_t place, const struct launch_outcome *found,
-                                  const struct strings *names, unsigned in_force) {
+struct test_result judge_test(const struct chain *chain, size_t place, const struct launch_outcome *found,
+                              const struct strings *names, unsigned in_force) {
     const struct case_test *test = &chain->program.file.tests[place];
-    struct judging judging = {.chain = chain,
-                              .place = place,
-                              .names = names,
-                              .in_force = in_force,
-                              .fields = json_object(),
-                              .outputs = json_array(),
-                              .limit_used = NAN,
-                              .limit_ulp = NAN};
+    struct test_result result = {.record = record_blank()};
+    struct judging judging = {chain, place, names, in_force, .record = &result.record};
     for (size_t i = 0; i < test->argument_count; i++)
         if (test->arguments[i].out.fill != FILL_ABSENT)
             judge_output(&judging, i, found);
-    add_totals(&judging, found);
-    struct outcome_of_test outcome = {.fields = judging.fields, .diverges = judging.differing > 0};
-    decide(&outcome, &judging, &found->fault);
-    json_decref(judging.outputs);
+    add_findings(&judging, found);
+    char *fault = found->fault.words ? fault_words(&found->fault) : NULL;
+    decide(&judging, fault ? fault : judging.mismatch, fault);
+    result.went_wrong = fault || judging.mismatch;
+    result.diverges = judging.differing > 0;
+    free(fault);
     free(judging.mismatch);
-    return outcome;
-}
-
-void outcome_of_test_free(struct outcome_of_test *outcome) {
-    free(outcome->reason);
-    json_decref(outcome->fields);
-    *outcome = (struct outcome_of_test){0};
+    return result;
 }

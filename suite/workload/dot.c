@@ -109,11 +109,11 @@ static void model(const struct problem *problem, struct arithmetic in, const str
 static void annotate(const struct variant *variant, const struct device *device,
                      struct judgement *judgement) {
     (void)device;
-    set_owned_string(judgement->fields, "note",
-                     format("n=%zu, condition number %.3g: %.3g ulps from the oracle, which uses %.2g%% of "
-                            "the k*u bound.",
-                            variant->size[0], get_number(judgement->fields, "condition"), judgement->max_ulp,
-                            100 * judgement->used));
+    judgement->record.note =
+        format("n=%zu, condition number %.3g: %.3g ulps from the oracle, which uses %.2g%% of "
+               "the k*u bound.",
+               variant->size[0], judgement->figures->condition, judgement->record.max_ulp,
+               100 * judgement->record.limit_used);
 }
 
 static const struct workload dot_workload = {

@@ -155,11 +155,11 @@ static void model(const struct problem *problem, struct arithmetic in, const str
 static void annotate(const struct variant *variant, const struct device *device,
                      struct judgement *judgement) {
     (void)device;
-    set_owned_string(judgement->fields, "note",
-                     format("m=%zu, n=%zu, k=%zu: up to %.2g from the oracle, which uses %.2g%% of the "
-                            "k*u bound.",
-                            variant->size[0], variant->size[1], variant->size[2], judgement->max_absolute,
-                            100 * judgement->used));
+    judgement->record.note =
+        format("m=%zu, n=%zu, k=%zu: up to %.2g from the oracle, which uses %.2g%% of the "
+               "k*u bound.",
+               variant->size[0], variant->size[1], variant->size[2], judgement->figures->max_absolute,
+               100 * judgement->record.limit_used);
 }
 
 static const struct workload gemm_workload = {

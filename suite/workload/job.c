@@ -30,7 +30,6 @@ struct workload_cell {
     size_t group_limit;
     const char *refusal; /* why it is skipped after all; NULL if it is not */
     struct judgement judgement;
-    struct model_comparison comparison;
 };
 
 static char *source_for(const struct workload *workload, enum type type) {
@@ -102,9 +101,9 @@ static void judge_later_run(const struct problem_run *run, const struct launch_r
     const struct problem_answer answer = answer_of(results);
     struct judgement alone = judgement_new(judgement->rules);
     run->workload->judge(run->problem, &answer, &alone);
-    if (alone.failures && !judgement->failures)
+    if (alone.record.failures && !judgement->record.failures)
         run->workload->judge(run->problem, &answer, judgement);
-    judgement_free(&alone);
+    record_free(&alone.record);
 }
 
 static void judge_outcome(const struct problem_run *run, const struct launch_outcome *outcome,
@@ -120,14 +119,14 @@ static void judge_outcome(const struct problem_run *run, const struct launch_out
             judge_later_run(run, &outcome->others[i], judgement);
         run->workload->judge(problem, &answer, judgement);
     }
-    if (judgement->failures)
+    if (judgement->record.failures)
         record_wrong_element(run, outcome, judgement);
     judgement->digest = answer_digest(problem, &answer, judgement->digest);
-    judgement->kernel_ns += outcome->kernel_ns;
+    judgement->record.kernel_ns += outcome->kernel_ns;
     if (problem->order_dependent)
-        set_bool(judgement->fields, "order_dependent", true);
+        judgement->record.order_dependent = true;
     if (problem->condition > 0)
-        set_number(judgement->fields, "condition", problem->condition);
+        judgement->figures->condition = problem->condition;
 }
 
 /* The cells share the problem's buffers, and the models' results. */
@@ -152,7 +151,7 @@ static void solve(struct workload_job *job, const struct problem *problem, struc
         if (group_was_refused(task, cell))
             cell->refusal = "the device allows this kernel no work-group of 64";
         if (job->explain)
-            model_comparison_add(&cell->comparison, &run, &outcome, &models);
+            compare_with_models(&run, &outcome, &models, cell->judgement.figures);
         launch_outcome_free(&outcome);
     }
     answer_free(&models.plain);
@@ -172,16 +171,14 @@ static void report(struct workload_job *job, const struct variant *variant, stru
                    uint64_t stimulus) {
     struct judgement *judgement = &cell->judgement;
     if (cell->refusal) {
-        task_report(job->task, cell->index, VERDICT_SKIP, cell->refusal, NULL);
+        task_verdict(job->task, cell->index, VERDICT_SKIP, cell->refusal);
         return;
     }
-    if (job->workload->annotate && !judgement->failures)
+    if (job->workload->annotate && !judgement->record.failures)
         job->workload->annotate(variant, &job->task->device, judgement);
-    const enum verdict verdict = judgement_finish(judgement);
-    set_hash(judgement->fields, "stimulus", stimulus);
-    if (job->explain)
-        model_comparison_to_record(&cell->comparison, job->workload, judgement->fields);
-    task_report(job->task, cell->index, verdict, judgement->reason, json_incref(judgement->fields));
+    judgement_finish(judgement);
+    judgement->record.stimulus = hex_hash(stimulus);
+    task_record(job->task, cell->index, &judgement->record);
 }
 
 /* The cells from `first` to before `end` have one variant, and so share its problems. */
@@ -209,7 +206,7 @@ static void run_variant(struct workload_job *job, size_t first, size_t end) {
     }
     for (size_t i = 0; i < count; i++) {
         report(job, variant, &cells[i], stimulus);
-        judgement_free(&cells[i].judgement);
+        record_free(&cells[i].judgement.record);
         ocl_kernel_free(cells[i].kernel);
     }
     free(cells);

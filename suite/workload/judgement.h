@@ -16,21 +16,20 @@ struct bounded_result {
 
 struct judgement {
     struct rounding_rules rules;
-    json_t *fields; /* of the record; a workload adds its own */
-    uint64_t values, failures, kernel_ns, digest;
-    double used;                                /* the greatest share of a bound; negative before the first */
-    double max_ulp, max_relative, max_absolute; /* from the oracle; negative before the first */
-    char *reason;                               /* of the first failure */
-    unsigned causes;                            /* what the guards found */
-    bool measured;                              /* no limit applies to some of it */
-    struct bounded_result worst;                /* as the record has it */
+    /* `limit_used` is the greatest share of a bound, and `reason` is the first failure's. */
+    struct record record;
+    struct workload_details *figures; /* the record's; a workload adds its own */
+    uint64_t digest;
+    unsigned causes;             /* what the guards found */
+    bool measured;               /* no limit applies to some of it */
+    struct bounded_result worst; /* as the record has it */
 };
 
 struct judgement judgement_new(struct rounding_rules rules);
 /* Notes how far a result is from the oracle's, without judging it. */
 void judgement_distance(struct judgement *judgement, enum type type, real got, real want);
 void judgement_compare(struct judgement *judgement, const struct problem *problem,
-                       struct bounded_result comparison);
+                       struct bounded_result result);
 /* Both, for an output element whose error is bounded by relative * magnitude + absolute. */
 void judgement_element(struct judgement *judgement, const struct problem *problem,
                        const struct problem_answer *answer, size_t array, size_t index, real relative,
@@ -42,10 +41,9 @@ void judgement_fault(struct judgement *judgement, const struct problem *problem,
                      const char *words);
 /* Sets the record's `worst`. */
 void judgement_set_worst(struct judgement *judgement, const struct problem *problem, enum type type,
-                         struct bounded_result comparison);
-/* Completes `fields`. */
-enum verdict judgement_finish(struct judgement *judgement);
-void judgement_free(struct judgement *judgement);
+                         struct bounded_result result);
+/* Completes the record. */
+void judgement_finish(struct judgement *judgement);
 
 /* A relative error as "7.9%", or if tiny as "a relative 4e-11". The caller frees it. */
 char *relative_words(double relative);

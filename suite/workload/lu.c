@@ -108,9 +108,9 @@ static void judge_backward(const struct problem *problem, const real *a, const v
         largest_a = fmaxl(largest_a, fabsl(a[at]));
         largest_u = fmaxl(largest_u, j >= i ? fabs(float_at(problem->type, factors, at)) : 0);
     }
-    set_number(judgement->fields, "growth", (double)(largest_u / largest_a));
-    set_number(judgement->fields, "backward_error", (double)backward);
-    set_number(judgement->fields, "backward_bound", (double)relative);
+    judgement->figures->growth = (double)(largest_u / largest_a);
+    judgement->figures->backward_error = (double)backward;
+    judgement->figures->backward_bound = (double)relative;
 }
 
 /* Poor pivots keep the backward error within its bound, which grows with them; so they are judged apart. */
@@ -191,15 +191,13 @@ static void model(const struct problem *problem, struct arithmetic in, const str
 static void annotate(const struct variant *variant, const struct device *device,
                      struct judgement *judgement) {
     (void)device;
-    char *distance = relative_words(judgement->max_relative);
-    set_owned_string(
-        judgement->fields, "note",
+    char *distance = relative_words(judgement->figures->max_relative);
+    judgement->record.note =
         format("%zux%zu %s pivoting, condition number %g, growth %.3g: the factors are up to %.3g "
                "ulps (%s) from the oracle's; the backward error is %.2g, and its bound %.2g.",
                variant->size[0], variant->size[0], is_pivoted(variant) ? "with" : "without",
-               variant->parameter, get_number(judgement->fields, "growth"), judgement->max_ulp, distance,
-               get_number(judgement->fields, "backward_error"),
-               get_number(judgement->fields, "backward_bound")));
+               variant->parameter, judgement->figures->growth, judgement->record.max_ulp, distance,
+               judgement->figures->backward_error, judgement->figures->backward_bound);
     free(distance);
 }
 

@@ -18,55 +18,43 @@ static void run_models(const struct problem_run *run, const struct problem_answe
     models->ready = !run->problem->order_dependent;
 }
 
-static void measure_against_plain(struct model_comparison *comparison, const struct launch_argument *array,
+static void measure_against_plain(struct from_plain *distance, const struct launch_argument *array,
                                   const void *got, const void *plain) {
-    comparison->values += array->count / array->stride * array->columns;
+    distance->values += array->count / array->stride * array->columns;
     for (size_t i = 0; i < array->count; i++) {
         if (load_bits(array->type, got, i) == load_bits(array->type, plain, i))
             continue;
-        comparison->differing++;
+        distance->differing++;
         if (type_info[array->type].is_float && float_at(array->type, plain, i) != 0) {
             const double want = float_at(array->type, plain, i);
-            comparison->max_relative =
-                fmax(comparison->max_relative, fabs((float_at(array->type, got, i) - want) / want));
+            distance->max_relative =
+                fmax(distance->max_relative, fabs((float_at(array->type, got, i) - want) / want));
         }
     }
 }
 
-void model_comparison_add(struct model_comparison *comparison, const struct problem_run *run,
-                          const struct launch_outcome *outcome, struct model_results *models) {
+void compare_with_models(const struct problem_run *run, const struct launch_outcome *outcome,
+                         struct model_results *models, struct workload_details *figures) {
     const struct problem *problem = run->problem;
+    const unsigned liberties = run->workload->liberties;
     const struct problem_answer answer = answer_of(&outcome->first);
     if (!models->ready)
         run_models(run, &answer, models);
-    for (unsigned model = 0; model < MODEL_COUNT; model++)
-        comparison->unlike[model] |= models->digests[model] != outcome->first.digest;
-    comparison->order_matters |=
-        models->digests[run->workload->liberties & MODEL_INDEX_ORDER] != models->digests[0];
-    if ((int)outcome->other_count >= comparison->unlike_first) {
-        comparison->runs = outcome->runs;
-        comparison->unlike_first = (int)outcome->other_count;
+    for (unsigned model = 0, place = 0; model < MODEL_COUNT; model++) {
+        if (!model_applies(model, liberties))
+            continue;
+        if (place == figures->model_count)
+            APPEND(figures->models, figures->model_count, (struct model_match){model_name(model), true});
+        figures->models[place++].matches &= models->digests[model] == outcome->first.digest;
     }
+    figures->order_matters |= models->digests[liberties & MODEL_INDEX_ORDER] != models->digests[0];
+    if ((int)outcome->other_count >= figures->runs_unlike_first) {
+        figures->runs = outcome->runs;
+        figures->runs_unlike_first = (int)outcome->other_count;
+    }
+    figures->from_plain.max_relative = fmax(figures->from_plain.max_relative, 0);
     for (size_t i = 0; i < problem->array_count; i++)
         if (problem->arrays[i].use == USE_OUTPUT)
-            measure_against_plain(comparison, &problem->arrays[i], answer.arrays[i], models->plain.arrays[i]);
-}
-
-void model_comparison_to_record(const struct model_comparison *comparison, const struct workload *workload,
-                                json_t *fields) {
-    json_t *models = json_object(), *from_plain = json_object();
-    for (unsigned model = 0; model < MODEL_COUNT; model++) {
-        char *name = model_name(model);
-        if (model_applies(model, workload->liberties))
-            set_bool(models, name, !comparison->unlike[model]);
-        free(name);
-    }
-    json_object_set_new(fields, "models", models);
-    set_bool(fields, "order_matters", comparison->order_matters);
-    set_integer(fields, "runs", comparison->runs);
-    set_integer(fields, "runs_unlike_first", comparison->unlike_first);
-    set_integer(from_plain, "values", (int64_t)comparison->values);
-    set_integer(from_plain, "differing", (int64_t)comparison->differing);
-    set_number(from_plain, "max_relative", comparison->max_relative);
-    json_object_set_new(fields, "from_plain", from_plain);
+            measure_against_plain(&figures->from_plain, &problem->arrays[i], answer.arrays[i],
+                                  models->plain.arrays[i]);
 }

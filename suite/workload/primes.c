@@ -90,12 +90,11 @@ static void launch(struct problem_run *run) {
 
 static void note_first_wrong(const struct problem *problem, size_t index, uint8_t got,
                              struct judgement *judgement) {
-    set_owned_string(judgement->fields, "first_wrong", format("%zu", problem->from + index));
+    judgement->figures->first_wrong = format("%zu", problem->from + index);
     judgement_set_worst(
         judgement, problem, U8,
         (struct bounded_result){got, problem->truth[index], .array = "is_prime", .index = index});
-    json_array_append(json_object_get(json_object_get(judgement->fields, "worst"), "args"),
-                      json_object_get(judgement->fields, "first_wrong"));
+    strings_add(&judgement->record.worst->args, judgement->figures->first_wrong);
 }
 
 static void judge(const struct problem *problem, const struct problem_answer *answer,
@@ -103,24 +102,24 @@ static void judge(const struct problem *problem, const struct problem_answer *an
     const uint8_t *got = answer->arrays[IS_PRIME];
     const bool rounded = judgement->rules.binding && judgement->rules.divide == 1;
     const bool limited = problem->type == U32 || (problem->type == F64 && rounded);
-    int64_t wrong = get_integer(judgement->fields, "wrong"),
-            primes = get_integer(judgement->fields, "primes");
+    struct workload_details *figures = judgement->figures;
+    if (figures->wrong == NO_INDEX)
+        figures->wrong = figures->primes = 0;
     for (size_t i = 0; i < problem->size; i++) {
-        primes += got[i] == 1;
+        figures->primes += got[i] == 1;
         if (got[i] == problem->truth[i])
             continue;
-        if (wrong++ == 0)
+        if (figures->wrong++ == 0)
             note_first_wrong(problem, i, got[i], judgement);
         if (limited || (rounded && !((problem->from + i) >> type_info[problem->type].precision)))
             judgement_fail(judgement, problem,
-                           judgement->reason ? NULL
-                                             : format("%zu is %sprime, but the kernel says otherwise",
-                                                      problem->from + i, problem->truth[i] ? "" : "not "));
+                           *judgement->record.reason
+                               ? NULL
+                               : format("%zu is %sprime, but the kernel says otherwise", problem->from + i,
+                                        problem->truth[i] ? "" : "not "));
     }
-    judgement->values += problem->size;
+    judgement->record.inputs += problem->size;
     judgement->measured |= !limited;
-    set_integer(judgement->fields, "wrong", wrong);
-    set_integer(judgement->fields, "primes", primes);
 }
 
 static bool model_is_prime(struct arithmetic in, const uint32_t *divisors, uint32_t number) {
@@ -143,30 +142,30 @@ static void model(const struct problem *problem, struct arithmetic in, const str
 }
 
 static const char *watchdog_words(const struct device *device) {
-    const json_t *watchdog = json_object_get(device->json, "watchdog");
-    return !watchdog                ? "The driver does not tell whether a watchdog is on."
-           : json_is_true(watchdog) ? "A watchdog is on: it ends launches that take seconds."
-                                    : "No watchdog is on.";
+    return !device_has_extension(device, "cl_nv_device_attribute_query")
+               ? "The driver does not tell whether a watchdog is on."
+           : device->watchdog ? "A watchdog is on: it ends launches that take seconds."
+                              : "No watchdog is on.";
 }
 
 static void annotate(const struct variant *variant, const struct device *device,
                      struct judgement *judgement) {
-    const char *first_wrong = get_string(judgement->fields, "first_wrong");
+    const char *first_wrong = judgement->figures->first_wrong;
     struct text note = {0};
     if (*first_wrong)
         text_add(&note, "With floating-point division in place of %%, the kernel first goes wrong at %s%s.",
                  first_wrong, variant->size[0] ? "" : ", of the numbers tried");
     else if (variant->size[0])
-        text_add(&note, "All %" PRId64 " primes up to %zu are right.",
-                 get_integer(judgement->fields, "primes"), variant->size[0]);
+        text_add(&note, "All %" PRId64 " primes up to %zu are right.", judgement->figures->primes,
+                 variant->size[0]);
     if (variant->size[0]) {
         text_add(&note, " %s", watchdog_words(device));
-        set_integer(judgement->fields, "single_launch_ns", (int64_t)judgement->kernel_ns);
+        judgement->figures->single_launch_ns = (int64_t)judgement->record.kernel_ns;
     }
     if (note.length)
-        set_owned_string(judgement->fields, "note", text_take(&note));
+        judgement->record.note = text_take(&note);
     if (judgement->measured)
-        set_string(judgement->fields, "brief", *first_wrong ? "off" : "ok");
+        judgement->record.brief = duplicate(*first_wrong ? "off" : "ok");
 }
 
 static const struct flaw *flaw(const struct variant *variant, enum type type) {

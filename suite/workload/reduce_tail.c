@@ -48,9 +48,9 @@ static void judge(const struct problem *problem, const struct problem_answer *an
     int64_t wrong = 0;
     for (size_t i = 0; i < GROUPS; i++)
         wrong += float_at(problem->type, answer->arrays[SUMS], i) != problem->want[i];
-    judgement->values += GROUPS;
+    judgement->record.inputs += GROUPS;
     judgement->measured = true;
-    set_integer(judgement->fields, "wrong", wrong);
+    judgement->figures->wrong = wrong;
 }
 
 static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
@@ -66,14 +66,13 @@ static void annotate(const struct variant *variant, const struct device *device,
     (void)device;
     if (!is_unfenced(variant))
         return;
-    const bool forgiven = get_integer(judgement->fields, "wrong") == 0;
-    set_bool(judgement->fields, "forgiven", forgiven);
-    set_string(judgement->fields, "brief", forgiven ? "ok" : "off");
-    set_owned_string(judgement->fields, "note",
-                     format("This device %s. Relying on such a tail is not portable.",
-                            forgiven
-                                ? "forgave a reduction tail without barriers"
-                                : "does not forgive a reduction tail without barriers: the sums are wrong"));
+    const bool forgiven = judgement->figures->wrong == 0;
+    judgement->figures->forgiven = forgiven;
+    judgement->record.brief = duplicate(forgiven ? "ok" : "off");
+    judgement->record.note =
+        format("This device %s. Relying on such a tail is not portable.",
+               forgiven ? "forgave a reduction tail without barriers"
+                        : "does not forgive a reduction tail without barriers: the sums are wrong");
 }
 
 static const struct flaw *flaw(const struct variant *variant, enum type type) {
