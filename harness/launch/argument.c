@@ -79,14 +79,6 @@ static void create_buffer(struct bound_argument *bound) {
     bound->given = ARG_BUFFER(bound->zone ? ocl_buffer_view(bound->whole, bound->zone, size) : bound->whole);
 }
 
-/* Each argument's zones have bits of their own, so that they show when they are copied into another's zones,
- * and do not look unwritten in an output. Their NaN is a signalling one, which changes even under += 1. */
-static uint64_t zone_bits(const struct bound_argument *bound, enum poison poison) {
-    const struct type_info *info = &type_info[bound->argument->type];
-    return poison_bits(bound->argument->type, poison) ^ (1 + bound->index % UINT8_MAX) ^
-           (info->is_float && poison == POISON_NAN ? (uint64_t)3 << (info->precision - 3) : 0);
-}
-
 static void fill(const struct bound_argument *bound, size_t offset, size_t size, uint64_t bits) {
     uint64_t pattern = 0;
     store_bits(bound->argument->type, &pattern, 0, bits);
@@ -100,7 +92,7 @@ static void prepare_buffer(struct bound_argument *bound, struct poisoning poison
     const bool is_new = !bound->whole;
     if (is_new)
         create_buffer(bound);
-    bound->zone_bits = zone_bits(bound, poisoning.zones);
+    bound->zone_bits = zone_poison_bits(argument->type, bound->index, poisoning.zones);
     fill(bound, 0, bound->zone, bound->zone_bits);
     fill(bound, bound->zone + size, bound->zone, bound->zone_bits);
     if (has_padding(argument) || (argument->values && (argument->width == 3 || argument->unset))) {

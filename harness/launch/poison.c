@@ -12,3 +12,9 @@ uint64_t poison_bits(enum type type, enum poison poison) {
     return (poison == POISON_NAN ? 0xa5a5a5a5a5a5a5a5 : 0x6b6b6b6b6b6b6b6b) >>
            (64 - 8 * type_info[type].size);
 }
+
+uint64_t zone_poison_bits(enum type type, size_t argument, enum poison poison) {
+    const struct type_info *info = &type_info[type];
+    return poison_bits(type, poison) ^ (1 + argument % UINT8_MAX) ^
+           (info->is_float && poison == POISON_NAN ? (uint64_t)3 << (info->precision - 3) : 0);
+}

@@ -8,3 +8,6 @@
 enum poison { POISON_NAN, POISON_HUGE, POISON_LOW, POISON_COUNT };
 
 uint64_t poison_bits(enum type type, enum poison poison);
+/* Each argument's guard zones have bits of their own, so that they show when they are copied into another's
+ * zones, and do not look unwritten in an output. Their NaN is a signalling one, which changes under += 1. */
+uint64_t zone_poison_bits(enum type type, size_t argument, enum poison poison);
