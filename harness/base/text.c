@@ -149,6 +149,13 @@ bool strings_contain(const struct strings *list, const char *string) {
     return false;
 }
 
+bool strings_add_new(struct strings *list, const char *string) {
+    const bool is_new = !strings_contain(list, string);
+    if (is_new)
+        strings_add(list, string);
+    return is_new;
+}
+
 struct strings strings_split(const char *string, const char *separators) {
     struct strings list = {0};
     for (string += strspn(string, separators); *string; string += strspn(string, separators)) {

@@ -44,6 +44,8 @@ struct strings {
 void strings_add(struct strings *list, const char *string);
 /* Like strings_add, but takes over an allocated string. */
 void strings_adopt(struct strings *list, char *string);
+/* Adds it unless the list has it. True if it was added. */
+bool strings_add_new(struct strings *list, const char *string);
 bool strings_contain(const struct strings *list, const char *string);
 /* The non-empty pieces between any of the `separators`. */
 struct strings strings_split(const char *string, const char *separators);

@@ -2,22 +2,23 @@
 
 #include <string.h>
 
-#include "harness/base/flags.h"
 #include "harness/base/memory.h"
 
-void members_append(struct member **members, size_t *count, const struct source *source) {
-    const struct results *results = &source->results;
-    for (size_t first = 0, end = 0; first < results->count; first = end) {
-        struct member member = {.source = source,
-                                .device = results_device(results, results->records[first].device),
-                                .records = &results->records[first]};
-        for (; end < results->count && results->records[end].device == member.records->device; end++) {
-            member.verdicts[results->records[end].verdict]++;
-            member.failures += is_failure(results->records[end].verdict);
-        }
-        member.count = end - first;
-        APPEND(*members, *count, member);
+struct member member_of(const struct results_file *source, const struct device *device) {
+    const struct records own = results_of_device(&source->results, device->id);
+    struct member member = {source, device, own.items, own.count, .id = device->id};
+    for (size_t i = 0; i < own.count; i++) {
+        member.verdicts[own.items[i].verdict]++;
+        member.failures += is_failure(own.items[i].verdict);
     }
+    return member;
+}
+
+void members_append(struct member **members, size_t *count, const struct results_file *source) {
+    const struct results *results = &source->results;
+    for (size_t first = 0; first < results->count; first += (*members)[*count - 1].count)
+        APPEND(*members, *count,
+               member_of(source, results_find_device(results, results->records[first].device)));
 }
 
 /* What tells devices of one name apart, in the order that people would look for it. */
@@ -27,13 +28,13 @@ static char *trait_of(const struct collection *collection, size_t place, enum tr
     const struct member *member = &collection->members[place];
     switch (trait) {
     case TRAIT_DRIVER:
-        return duplicate(get_string(member->device, "driver"));
+        return duplicate(member->device->driver);
     case TRAIT_HOST:
-        return duplicate(get_string(member->source->results.run, "host"));
+        return duplicate(member->source->results.head.run.host);
     case TRAIT_PCI:
-        return duplicate(get_string(member->device, "pci"));
+        return duplicate(member->device->pci);
     case TRAIT_ID:
-        return format("device %d", member->records->device);
+        return format("device %d", member->id);
     case TRAIT_FILE:
         return duplicate(member->source->path);
     default:
@@ -43,46 +44,38 @@ static char *trait_of(const struct collection *collection, size_t place, enum tr
 
 /* Adds the trait to every label that is shared by members which differ in it. */
 static void qualify_labels(struct collection *collection, enum trait trait) {
-    json_t *seen = json_object(); /* label -> the first member's trait, or true once another's differs */
+    struct strings labels = {0}, values = {0};
     for (size_t i = 0; i < collection->count; i++) {
-        const char *label = collection->members[i].label;
-        char *value = trait_of(collection, i, trait);
-        if (!json_object_get(seen, label))
-            json_object_set_new_nocheck(seen, label, json_string_nocheck(value));
-        else if (strcmp(get_string(seen, label), value) != 0)
-            json_object_set_new_nocheck(seen, label, json_true());
-        free(value);
+        strings_adopt(&labels, collection->members[i].label);
+        strings_adopt(&values, trait_of(collection, i, trait));
     }
-    for (size_t i = 0; i < collection->count; i++) {
-        char *label = collection->members[i].label, *value = trait_of(collection, i, trait);
-        if (get_bool(seen, label) && *value) {
-            collection->members[i].label = format("%s, %s", label, value);
-            free(label);
-        }
-        free(value);
+    for (size_t i = 0; i < labels.count; i++) {
+        const char *label = labels.items[i], *value = values.items[i];
+        bool tells = false;
+        for (size_t j = 0; j < labels.count && *value && !tells; j++)
+            tells = strcmp(label, labels.items[j]) == 0 && strcmp(value, values.items[j]) != 0;
+        collection->members[i].label = tells ? format("%s, %s", label, value) : duplicate(label);
     }
-    json_decref(seen);
+    strings_free(&labels);
+    strings_free(&values);
 }
 
 /* A CPU's name is long, and says less than that of the OpenCL implementation that runs on it. */
-static char *plain_label(const json_t *device) {
-    const char *name = get_string(device, "name"), *platform = get_string(device, "platform"),
-               *driver = get_string(device, "driver");
-    if (strcmp(get_string(device, "type"), "cpu") != 0 || !*platform)
-        return duplicate(*name ? name : "unnamed device");
-    if (strcmp(platform, "Portable Computing Language") != 0)
-        return format("%s CPU", platform);
-    int version = (int)strspn(driver, "0123456789.");
-    return format("PoCL %.*s%sCPU", version, driver, version ? " " : "");
+static char *plain_label(const struct device *device) {
+    if (!device->is_cpu || !*device->platform)
+        return duplicate(*device->name ? device->name : "unnamed device");
+    if (strcmp(device->platform, "Portable Computing Language") != 0)
+        return format("%s CPU", device->platform);
+    int version = (int)strspn(device->driver, "0123456789.");
+    return format("PoCL %.*s%sCPU", version, device->driver, version ? " " : "");
 }
 
-bool collection_load(struct collection *collection, const struct strings *paths, unsigned loading,
-                     struct error *error) {
+bool collection_load(struct collection *collection, const struct strings *paths, struct error *error) {
     collection->sources = allocate(paths->count, sizeof *collection->sources);
     for (size_t i = 0; i < paths->count; i++) {
-        struct source *source = &collection->sources[collection->source_count++];
+        struct results_file *source = &collection->sources[collection->source_count++];
         source->path = paths->items[i];
-        if (!results_load(&source->results, source->path, loading, error))
+        if (!results_load(&source->results, source->path, LOAD_WHOLE, error))
             return false;
         members_append(&collection->members, &collection->count, source);
     }
@@ -93,31 +86,23 @@ bool collection_load(struct collection *collection, const struct strings *paths,
     return true;
 }
 
-static void add_warnings(struct strings *warnings, const struct source *source) {
-    const struct results *results = &source->results;
-    if (!get_bool(results->run, "complete"))
+static void add_warnings(struct strings *warnings, const struct results_file *source) {
+    const struct results_head *head = &source->results.head;
+    const struct run *run = &head->run;
+    const char *path = source->path;
+    if (!run->complete)
+        strings_adopt(warnings, format("%s: the run is incomplete: some cells have no result.", path));
+    if (run->shard.count)
+        strings_adopt(warnings, format("%s is one shard of a run; 'clgauge merge' joins the shards.", path));
+    for (size_t i = 0; i < head->driver_error_count; i++)
+        strings_adopt(warnings, format("%s: driver %s was left out: %s", path, head->driver_errors[i].driver,
+                                       head->driver_errors[i].error));
+    for (size_t i = 0; i < run->baseline.missing.count; i++)
+        strings_adopt(warnings, format("%s: %s", path, run->baseline.missing.items[i]));
+    for (size_t i = 0; i < run->incident_count; i++)
         strings_adopt(warnings,
-                      format("%s: the run is incomplete: some cells have no result.", source->path));
-    if (json_object_get(results->run, "shard"))
-        strings_adopt(warnings,
-                      format("%s is one shard of a run; 'clgauge merge' joins the shards.", source->path));
-    for (size_t i = 0; i < json_array_size(results->driver_errors); i++) {
-        const json_t *entry = json_array_get(results->driver_errors, i);
-        strings_adopt(warnings, format("%s: driver %s was left out: %s", source->path,
-                                       get_string(entry, "driver"), get_string(entry, "error")));
-    }
-    const json_t *missing = json_object_get(json_object_get(results->run, "baseline"), "missing");
-    for (size_t i = 0; i < json_array_size(missing); i++)
-        if (json_is_string(json_array_get(missing, i)))
-            strings_adopt(warnings,
-                          format("%s: %s", source->path, json_string_value(json_array_get(missing, i))));
-    const json_t *incidents = json_object_get(results->run, "incidents");
-    for (size_t i = 0; i < json_array_size(incidents); i++) {
-        const json_t *entry = json_array_get(incidents, i);
-        strings_adopt(warnings, format("%s: a fault on device %d, near %s, did not come back: %s",
-                                       source->path, (int)get_integer(entry, "device"),
-                                       get_string(entry, "test"), get_string(entry, "reason")));
-    }
+                      format("%s: a fault on device %d, near %s, did not come back: %s", path,
+                             run->incidents[i].device, run->incidents[i].test, run->incidents[i].reason));
 }
 
 struct strings collection_warnings(const struct collection *collection) {
@@ -137,14 +122,14 @@ void collection_free(struct collection *collection) {
     *collection = (struct collection){0};
 }
 
-size_t member_test_end(const struct member *member, size_t first) {
-    size_t end = first + 1;
-    while (end < member->count && strcmp(member->records[end].test, member->records[first].test) == 0)
+static struct records stretch_of(const struct member *member, size_t first, const char *test) {
+    size_t end = first;
+    while (end < member->count && strcmp(member->records[end].test, test) == 0)
         end++;
-    return end;
+    return (struct records){end > first ? (struct record *)&member->records[first] : NULL, end - first};
 }
 
-const struct record **member_test(const struct member *member, const char *test, size_t *count) {
+struct records member_test(const struct member *member, const char *test) {
     size_t low = 0, high = member->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -153,43 +138,12 @@ const struct record **member_test(const struct member *member, const char *test,
         else
             high = middle;
     }
-    const struct record **records = NULL;
-    for (*count = 0; low < member->count && strcmp(member->records[low].test, test) == 0; low++)
-        APPEND(records, *count, &member->records[low]);
-    return records;
+    return stretch_of(member, low, test);
 }
 
-/* Moves a set from `present` (flags_key -> flags) to the lists. */
-static void take_flag_set(json_t *present, const char *set, struct strings *sets, struct strings *keys) {
-    char *key = flags_key(set);
-    if (json_object_get(present, key)) {
-        strings_add(sets, get_string(present, key));
-        strings_add(keys, key);
-        json_object_del(present, key);
-    }
-    free(key);
-}
-
-struct strings collection_flag_sets(const struct collection *collection, struct strings *keys) {
-    json_t *present = json_object();
-    for (size_t m = 0; m < collection->count; m++) {
-        const struct member *member = &collection->members[m];
-        for (size_t i = 0; i < member->count; i++)
-            if (!json_object_get(present, member->records[i].flags_key))
-                set_string(present, member->records[i].flags_key, member->records[i].flags);
-    }
-    struct strings sets = {0};
-    take_flag_set(present, "", &sets, keys);
-    for (size_t s = 0; s < collection->source_count; s++) {
-        const json_t *asked = json_object_get(collection->sources[s].results.run, "flag_sets");
-        for (size_t i = 0; i < json_array_size(asked); i++)
-            if (json_is_string(json_array_get(asked, i)))
-                take_flag_set(present, json_string_value(json_array_get(asked, i)), &sets, keys);
-    }
-    for (void *at = json_object_iter(present); at; at = json_object_iter_next(present, at)) {
-        strings_add(&sets, json_string_value(json_object_iter_value(at)));
-        strings_add(keys, json_object_iter_key(at));
-    }
-    json_decref(present);
-    return sets;
+bool member_next_test(const struct member *member, struct records *test) {
+    const size_t first = test->items ? (size_t)(test->items - member->records) + test->count : 0;
+    if (first < member->count)
+        *test = stretch_of(member, first, member->records[first].test);
+    return first < member->count;
 }

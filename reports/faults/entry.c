@@ -16,30 +16,29 @@ static bool is_worse(const struct record *a, const struct record *b) {
     return a->max_ulp > b->max_ulp;
 }
 
-static const struct record *like_in(const struct record *const *records, size_t count,
-                                    const struct record *record, const char *flags_key) {
-    for (size_t i = 0; i < count; i++)
-        if (records[i]->width == record->width && strcmp(records[i]->flags_key, flags_key) == 0 &&
-            strcmp(records[i]->variant, record->variant) == 0)
-            return records[i];
+static const struct record *like_in(struct records row, const struct record *record, const char *flags_key) {
+    for (const struct record *like = row.items; like < row.items + row.count; like++)
+        if (like->width == record->width && strcmp(like->flags_key, flags_key) == 0 &&
+            strcmp(like->variant, record->variant) == 0)
+            return like;
     return NULL;
 }
 
-struct entry entry_of(const struct record *const *records, size_t count, const char *flags_key,
-                      const char *first_key) {
+struct entry entry_of(struct records row, const char *flags_key, const char *first_key) {
     struct entry entry = {0};
     bool differs = false, unknown = false;
-    for (size_t i = 0; i < count; i++) {
-        const struct record *record = records[i];
+    for (size_t i = 0; i < row.count; i++) {
+        const struct record *record = &row.items[i];
         if (strcmp(record->flags_key, flags_key) != 0)
             continue;
         if (!entry.worst || is_worse(record, entry.worst))
             entry.worst = record;
         entry.kernel_ns += record->kernel_ns;
+        entry.inputs += record->kernel_ns ? record->inputs : 0;
         entry.timed += record->kernel_ns > 0;
         if (record->verdict == VERDICT_SKIP || record->order_dependent)
             continue;
-        const struct record *like = like_in(records, count, record, first_key);
+        const struct record *like = like_in(row, record, first_key);
         if (like && like != record && *like->digest && *record->digest) {
             entry.comparable = true;
             differs |= strcmp(like->digest, record->digest) != 0;
@@ -54,12 +53,9 @@ struct entry entry_of(const struct record *const *records, size_t count, const c
 char *limit_text(const struct record *record) {
     if (isnan(record->limit_ulp))
         return duplicate("");
-    json_t *json = record->limit_ulp == 0.5 || record->limit_ulp == 1 ? record_json(record) : NULL;
-    bool exact = get_bool(json, "correctly_rounded");
-    json_decref(json);
-    return exact                     ? duplicate("cr")
-           : record->limit_ulp < 1e4 ? format("%.4g", record->limit_ulp)
-                                     : short_number(record->limit_ulp);
+    if (record->correctly_rounded && (record->limit_ulp == 0.5 || record->limit_ulp == 1))
+        return duplicate("cr");
+    return record->limit_ulp < 1e4 ? format("%.4g", record->limit_ulp) : short_number(record->limit_ulp);
 }
 
 static char *error_text(const struct record *record, bool with_limit) {
@@ -90,11 +86,23 @@ char *entry_text(const struct record *record, bool with_limit) {
     };
     if (words[record->verdict][0])
         return duplicate(words[record->verdict][with_limit]);
-    json_t *json = strstr(record->line, "\"brief\"") ? record_json(record) : NULL;
-    const char *brief = get_string(json, "brief");
-    char *text = *brief ? format("%.*s", with_limit ? 9 : 4, brief) : error_text(record, with_limit);
-    json_decref(json);
-    return text;
+    return *record->brief ? format("%.*s", with_limit ? 9 : 4, record->brief)
+                          : error_text(record, with_limit);
+}
+
+char *worst_text(const struct record *record) {
+    const struct worst *worst = record->worst;
+    if (!worst)
+        return duplicate("");
+    char *arguments = strings_join(&worst->args, " ");
+    const char *const parts[][2] = {
+        {"input", arguments}, {"got", worst->got}, {"want", worst->want}, {"at", worst->where}};
+    struct text text = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (*parts[i][1])
+            text_add(&text, "%s%s %s", text.length ? ", " : "", parts[i][0], parts[i][1]);
+    free(arguments);
+    return text_take(&text);
 }
 
 double entry_speed(struct entry entry, struct entry reference) {

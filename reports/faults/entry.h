@@ -1,7 +1,7 @@
 /* One entry of the table: the records of a row under one flag set, in a few characters. */
 #pragma once
 
-#include "harness/record/record.h"
+#include "harness/record/results.h"
 
 /* Less of a difference in speed than this is within the noise of one launch. */
 #define CLEAR_RATIO 1.5
@@ -11,14 +11,29 @@ struct entry {
     bool same_bits;             /* every record has the digest of its like in the first column */
     bool comparable;            /* there are digests on both sides */
     uint64_t kernel_ns;         /* of the records that ran */
+    uint64_t inputs;            /* of the same */
     size_t timed;               /* how many those are */
 };
 
-/* `records` are one row's. `first_key` is the flags_key of the column that the others are compared with. */
-struct entry entry_of(const struct record *const *records, size_t count, const char *flags_key,
-                      const char *first_key);
+static inline bool entry_ran(struct entry entry) {
+    return entry.worst && entry.worst->verdict != VERDICT_SKIP;
+}
+
+static inline bool entry_failed(struct entry entry) {
+    return entry.worst && is_failure(entry.worst->verdict);
+}
+
+/* Probes have tables of their own. */
+static inline bool is_probe(const struct record *record) {
+    return starts_with(record->test, "probe/");
+}
+
+/* `first_key` is the flags_key of the column that the others are compared with. */
+struct entry entry_of(struct records row, const char *flags_key, const char *first_key);
 /* The worst error, with its limit if `with_limit`; or the verdict in a word. The caller frees it. */
 char *entry_text(const struct record *record, bool with_limit);
+/* "input X, got Y, want Z", or "". The caller frees it. */
+char *worst_text(const struct record *record);
 /* The limit alone; "" if there is none. */
 char *limit_text(const struct record *record);
 /* How many times faster than `reference`; 0 if either ran too briefly to tell. */

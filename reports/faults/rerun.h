@@ -5,3 +5,5 @@
 
 /* As words, quoted for a POSIX shell. */
 struct strings rerun_words(const struct results *results, const struct record *record);
+/* On one line. The caller frees it. */
+char *rerun_command(const struct results *results, const struct record *record);

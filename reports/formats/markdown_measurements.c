@@ -3,33 +3,32 @@
 
 #include "harness/base/memory.h"
 #include "reports/faults/entry.h"
-#include "reports/faults/excerpt.h"
 #include "reports/formats/markdown.h"
 
 /* The tests outside math/ and probe/ get a table if they are no more than this. */
 enum { MOST_OTHER_TESTS = 60 };
 
 /* A row of a table: the cells of a test under one flag set. */
-struct row {
+struct sheet_row {
     const char *test, *flags_key;
 };
 
 static int compare_rows(const void *first, const void *second) {
-    const struct row *a = first, *b = second;
+    const struct sheet_row *a = first, *b = second;
     int order = strverscmp(a->test, b->test);
     return order ? order : strcmp(a->flags_key, b->flags_key);
 }
 
 /* Sorted, and each once. `wanted` sees every record that ran. */
-static struct row *choose_rows(const struct sheet *sheet, bool (*wanted)(const struct record *),
-                               size_t *count) {
-    struct row *rows = NULL;
+static struct sheet_row *choose_rows(const struct sheet *sheet, bool (*wanted)(const struct record *),
+                                     size_t *count) {
+    struct sheet_row *rows = NULL;
     size_t found = 0;
     for (size_t m = 0; m < sheet->count; m++) {
         for (size_t i = 0; i < sheet->members[m]->count; i++) {
             const struct record *record = &sheet->members[m]->records[i];
             if (record->verdict != VERDICT_SKIP && wanted(record))
-                APPEND(rows, found, (struct row){record->test, record->flags_key});
+                APPEND(rows, found, (struct sheet_row){record->test, record->flags_key});
         }
     }
     if (found)
@@ -42,39 +41,24 @@ static struct row *choose_rows(const struct sheet *sheet, bool (*wanted)(const s
 }
 
 /* NULL if the member has no such cell that ran. */
-static const struct record *worst_in(const struct member *member, struct row row) {
-    size_t count;
-    const struct record **records = member_test(member, row.test, &count);
-    const struct record *worst = entry_of(records, count, row.flags_key, row.flags_key).worst;
-    free(records);
-    return worst && worst->verdict != VERDICT_SKIP ? worst : NULL;
-}
-
-static char *field_words(const struct record *record, const char *key) {
-    json_t *value = record_field(record, key);
-    char *words = json_is_string(value)    ? duplicate(json_string_value(value))
-                  : json_is_boolean(value) ? duplicate(json_is_true(value) ? "yes" : "no")
-                                           : duplicate("");
-    json_decref(value);
-    return words;
+static const struct record *worst_in(const struct member *member, struct sheet_row row) {
+    const struct entry entry = entry_of(member_test(member, row.test), row.flags_key, row.flags_key);
+    return entry_ran(entry) ? entry.worst : NULL;
 }
 
 static char *observation_text(const struct record *record) {
-    char *observed = field_words(record, "observed"), *claimed = field_words(record, "claimed");
-    char *text = !*observed                                    ? entry_text(record, true)
-                 : !*claimed || strcmp(claimed, "either") == 0 ? duplicate(observed)
-                 : strcmp(claimed, observed) == 0              ? format("%s, as claimed", observed)
-                                                               : format("%s; claimed: %s", observed, claimed);
-    free(observed);
-    free(claimed);
-    return text;
+    const char *observed = record->observed, *claimed = record->claimed;
+    return !*observed                                    ? entry_text(record, true)
+           : !*claimed || strcmp(claimed, "either") == 0 ? duplicate(observed)
+           : strcmp(claimed, observed) == 0              ? format("%s, as claimed", observed)
+                                                         : format("%s; claimed: %s", observed, claimed);
 }
 
 static char *error_with_limit(const struct record *record) {
     return entry_text(record, true);
 }
 
-static void print_row(const struct sheet *sheet, const char *name, struct row row,
+static void print_row(const struct sheet *sheet, const char *name, struct sheet_row row,
                       char *(*text_of)(const struct record *)) {
     markdown_cell(sheet, name, false);
     for (size_t m = 0; m < sheet->count; m++) {
@@ -89,14 +73,10 @@ static void print_row(const struct sheet *sheet, const char *name, struct row ro
     fputs("|\n", sheet->stream);
 }
 
-static bool is_probe(const struct record *record) {
-    return starts_with(record->test, "probe/");
-}
-
-static bool fails_only_with_flags(const struct sheet *sheet, struct row row) {
+static bool fails_only_with_flags(const struct sheet *sheet, struct sheet_row row) {
     for (size_t m = 0; m < sheet->count; m++) {
         const struct record *worst = worst_in(sheet->members[m], row);
-        const struct record *plain = worst_in(sheet->members[m], (struct row){row.test, ""});
+        const struct record *plain = worst_in(sheet->members[m], (struct sheet_row){row.test, ""});
         if (worst && is_failure(worst->verdict) && !(plain && is_failure(plain->verdict)))
             return true;
     }
@@ -105,12 +85,12 @@ static bool fails_only_with_flags(const struct sheet *sheet, struct row row) {
 
 static void print_probes(const struct sheet *sheet) {
     size_t count;
-    struct row *rows = choose_rows(sheet, is_probe, &count);
+    struct sheet_row *rows = choose_rows(sheet, is_probe, &count);
     if (count) {
-        fputs("\n## Observed against claimed\n\nWhat each device was seen to do with no flags, and under "
-              "flags where "
-              "only those make it fail.\n\u2717 marks a claim or a rule that the device does not keep.\n",
-              sheet->stream);
+        fputs(
+            "\n## Observed against claimed\n\nWhat each device was seen to do with no flags, and under flags "
+            "where only those make it fail.\n\u2717 marks a claim or a rule that the device does not keep.\n",
+            sheet->stream);
         markdown_head(sheet, "probe");
     }
     for (size_t i = 0; i < count; i++) {
@@ -140,7 +120,8 @@ static bool is_plain_other(const struct record *record) {
 }
 
 /* Only the devices that have the type get a column. */
-static void print_math(const struct sheet *all, const struct row *rows, size_t count, const char *suffix) {
+static void print_math(const struct sheet *all, const struct sheet_row *rows, size_t count,
+                       const char *suffix) {
     struct sheet sheet = *all;
     sheet.members = allocate(all->count, sizeof(const struct member *));
     sheet.count = 0;
@@ -169,16 +150,15 @@ static void print_math(const struct sheet *all, const struct row *rows, size_t c
 void markdown_print_measurements(const struct sheet *sheet) {
     print_probes(sheet);
     size_t math_count, other_count;
-    struct row *math = choose_rows(sheet, is_plain_math, &math_count);
-    struct row *others = choose_rows(sheet, is_plain_other, &other_count);
+    struct sheet_row *math = choose_rows(sheet, is_plain_math, &math_count);
+    struct sheet_row *others = choose_rows(sheet, is_plain_other, &other_count);
     bool with_others = other_count && (other_count <= MOST_OTHER_TESTS || sheet->report->verbose);
     if (math_count || with_others)
-        fputs("\n## Worst errors with no flags\n\nWorst error / limit in ulps, over all widths and variants; "
-              "cr is "
-              "correctly rounded. A percentage is the share used\nof another kind of limit, and a bare "
-              "number has no "
-              "limit in ulps. \u2717 fails, which a wrong edge case does within the limit too.\n",
-              sheet->stream);
+        fputs(
+            "\n## Worst errors with no flags\n\nWorst error / limit in ulps, over all widths and variants; "
+            "cr is correctly rounded. A percentage is the share used\nof another kind of limit, and a bare "
+            "number has no limit in ulps. \u2717 fails, which a wrong edge case does within the limit too.\n",
+            sheet->stream);
     for (size_t i = 0; i < COUNT_OF(float_suffixes); i++)
         print_math(sheet, math, math_count, float_suffixes[i]);
     if (with_others) {

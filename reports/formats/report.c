@@ -37,10 +37,9 @@ void report_formats_print(FILE *stream) {
         fprintf(stream, "  %-10s %-7s %s\n", formats[i]->name, formats[i]->extension, formats[i]->help);
 }
 
-static bool compare_with_old(struct report *report, const struct diff_options *options, unsigned loading,
-                             struct error *error) {
+static bool compare_with_old(struct report *report, const struct diff_options *options, struct error *error) {
     const struct results *new = &report->collection.sources[0].results;
-    if (!results_load(&report->old.results, report->old.path, loading, error) ||
+    if (!results_load(&report->old.results, report->old.path, LOAD_WHOLE, error) ||
         !diff_compute(&report->diff, &report->old.results, new, options, error))
         return false;
     report->changes = allocate(new->count, sizeof(const struct change *));
@@ -55,12 +54,12 @@ static bool compare_with_old(struct report *report, const struct diff_options *o
 
 bool report_load(struct report *report, const struct strings *paths, const char *old_path,
                  const struct diff_options *options, unsigned loading, struct error *error) {
+    (void)loading; /* BRIDGE */
     report->old.path = old_path;
-    if (!collection_load(&report->collection, paths, loading, error) ||
-        (old_path && !compare_with_old(report, options, loading, error)))
+    if (!collection_load(&report->collection, paths, error) ||
+        (old_path && !compare_with_old(report, options, error)))
         return false;
     report->fleets = fleets_of(&report->collection);
-    report->findings = fleets_findings(&report->fleets, &report->collection, &report->finding_count);
     report->warnings = collection_warnings(&report->collection);
     return true;
 }
@@ -70,7 +69,6 @@ void report_free(struct report *report) {
     diff_free(&report->diff);
     results_free(&report->old.results);
     strings_free(&report->warnings);
-    findings_free(report->findings, report->finding_count);
     fleets_free(&report->fleets);
     collection_free(&report->collection);
 }
@@ -100,11 +98,3 @@ char *report_pair_title(const struct device_pair *pair) {
         text_add(&title, "%s, driver %s", get_string(pair->new, "name"), get_string(pair->new, "driver"));
     return text_take(&title);
 }
-
-static const struct report_format junit_format = {
-    .name = "junit",
-    .extension = ".xml",
-    .help = "test cases for a CI system",
-    .write = write_junit,
-};
-REGISTER_FORMAT(junit_format)

@@ -2,17 +2,15 @@
 #pragma once
 
 #include "reports/diff/diff.h"
-#include "reports/faults/findings.h"
+#include "reports/diff/fleet.h"
 
 struct report {
     struct collection collection;
     struct fleets fleets;
-    struct finding *findings;
-    size_t finding_count;
     struct strings warnings;
     bool verbose;
     /* With --against, the collection has one source, and: */
-    struct source old; /* its path is NULL without */
+    struct results_file old; /* its path is NULL without */
     struct diff diff;
     const struct change **changes; /* by the place of a record in that source: its gravest change, or NULL */
 };
@@ -21,6 +19,11 @@ struct report {
 bool report_load(struct report *report, const struct strings *paths, const char *old_path,
                  const struct diff_options *options, unsigned loading, struct error *error);
 void report_free(struct report *report);
+
+/* Whether a member gets a place of its own: unless verbose, only the first of those with the same bits. */
+static inline bool report_shows(const struct report *report, size_t member) {
+    return report->verbose || report->fleets.twin[member] == member;
+}
 
 /* How a record changed; NULL if it did not, or without --against. */
 const struct change *report_change(const struct report *report, const struct record *record);
@@ -48,9 +51,3 @@ const struct report_format *report_format_named(const char *name, struct error *
 const struct report_format *report_format_for(const char *path);
 /* A line a format, for --help. */
 void report_formats_print(FILE *stream);
-
-void write_table(const struct report *report, FILE *stream);
-void write_markdown(const struct report *report, FILE *stream);
-void write_csv(const struct report *report, FILE *stream);
-void write_junit(const struct report *report, FILE *stream);
-void write_html(const struct report *report, FILE *stream);

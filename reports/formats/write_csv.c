@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "harness/base/memory.h"
-#include "reports/faults/excerpt.h"
 #include "reports/formats/escape.h"
 #include "reports/formats/report.h"
 #include "reports/terminal/terminal.h"
@@ -23,13 +22,10 @@ static void print_number(FILE *stream, double value) {
 
 static void print_row(const struct report *report, const struct member *member, const struct record *record,
                       FILE *stream) {
-    const char *const place[] = {member->source->path, get_string(member->source->results.run, "host")};
-    const char *const cell[] = {get_string(member->device, "platform"),
-                                get_string(member->device, "name"),
-                                get_string(member->device, "driver"),
-                                record->test,
-                                record->variant,
-                                record->flags};
+    const char *const place[] = {member->source->path, member->source->results.head.run.host};
+    const char *const cell[] = {member->device->platform, member->device->name,
+                                member->device->driver,   record->test,
+                                record->variant,          record->flags};
     print_texts(stream, place, COUNT_OF(place));
     fprintf(stream, "%d,", record->device);
     print_texts(stream, cell, COUNT_OF(cell));
@@ -42,21 +38,19 @@ static void print_row(const struct report *report, const struct member *member, 
         fprintf(stream, "%" PRIu64, record->kernel_ns);
     fputc(',', stream);
 
-    struct worst_case worst = excerpt_worst(record);
+    const struct worst *worst = record->worst;
+    char *arguments = worst ? strings_join(&worst->args, " ") : duplicate("");
     const struct change *change = report_change(report, record);
-    const char *const outcome[] = {worst.arguments,
-                                   worst.got,
-                                   worst.want,
-                                   record->digest,
-                                   mark_names[record->mark],
-                                   change ? change_names[change->kind].key : ""};
+    const char *const outcome[] = {
+        arguments,      worst ? worst->got : "",  worst ? worst->want : "",
+        record->digest, mark_names[record->mark], change ? change_names[change->kind].key : ""};
     print_texts(stream, outcome, COUNT_OF(outcome));
     print_csv(stream, record->reason);
     fputc('\n', stream);
-    worst_case_free(&worst);
+    free(arguments);
 }
 
-void write_csv(const struct report *report, FILE *stream) {
+static void write_csv(const struct report *report, FILE *stream) {
     fputs("file,host,device,platform,name,driver,test,variant,flags,width,verdict,inputs,failures,max_ulp,"
           "limit_ulp,limit_used,kernel_ns,worst_args,worst_got,worst_want,digest,baseline,change,reason\n",
           stream);

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "reports/faults/excerpt.h"
+#include "reports/faults/entry.h"
+#include "reports/faults/rerun.h"
 #include "reports/formats/escape.h"
 #include "reports/formats/report.h"
 
@@ -80,7 +81,7 @@ static char *message_of(const struct report *report, const struct record *record
 
 static void print_evidence(FILE *stream, const struct member *member, const struct record *record) {
     json_t *log = record_field(record, "build_log");
-    char *worst = excerpt_worst_text(record), *command = excerpt_command(&member->source->results, record);
+    char *worst = worst_text(record), *command = rerun_command(&member->source->results, record);
     struct text text = {0};
     if (!isnan(record->max_ulp))
         text_add(&text, "worst error %g ulp\n", record->max_ulp);
@@ -120,7 +121,12 @@ static void print_case(FILE *stream, const struct report *report, const struct m
 }
 
 static void print_suite(FILE *stream, const struct report *report, const struct member *member) {
-    static const char *const properties[] = {"name", "platform", "driver", "uuid", "pci"};
+    const struct device *device = member->device;
+    const char *const properties[][2] = {{"name", device->name},
+                                         {"platform", device->platform},
+                                         {"driver", device->driver},
+                                         {"uuid", device->uuid},
+                                         {"pci", device->pci}};
     const char *host = get_string(member->source->results.run, "host");
     struct tally tally = {0};
     count_member(&tally, report, member);
@@ -128,10 +134,10 @@ static void print_suite(FILE *stream, const struct report *report, const struct 
     print_attribute(stream, "hostname", *host ? host : "localhost");
     fputs(">\n<properties>\n", stream);
     for (size_t i = 0; i < COUNT_OF(properties); i++) {
-        if (!*get_string(member->device, properties[i]))
+        if (!*properties[i][1])
             continue;
-        fprintf(stream, "<property name=\"%s\"", properties[i]);
-        print_attribute(stream, "value", get_string(member->device, properties[i]));
+        fprintf(stream, "<property name=\"%s\"", properties[i][0]);
+        print_attribute(stream, "value", properties[i][1]);
         fputs("/>\n", stream);
     }
     fputs("</properties>\n", stream);
@@ -140,7 +146,7 @@ static void print_suite(FILE *stream, const struct report *report, const struct 
     fputs("</testsuite>\n", stream);
 }
 
-static void add_troubles_of(const struct source *source, struct trouble **troubles, size_t *count) {
+static void add_troubles_of(const struct results_file *source, struct trouble **troubles, size_t *count) {
     const struct results *results = &source->results;
     bool ran = false;
     for (size_t i = 0; i < results->count; i++)
@@ -154,7 +160,7 @@ static void add_troubles_of(const struct source *source, struct trouble **troubl
 static struct trouble *find_troubles(const struct report *report, size_t *count) {
     struct trouble *troubles = NULL;
     for (size_t s = 0; s < report->collection.source_count; s++) {
-        const struct source *source = &report->collection.sources[s];
+        const struct results_file *source = &report->collection.sources[s];
         const json_t *missing = json_object_get(json_object_get(source->results.run, "baseline"), "missing");
         add_troubles_of(source, &troubles, count);
         for (size_t i = 0; i < json_array_size(missing) && !report->old.path; i++) {
@@ -195,7 +201,7 @@ static void print_troubles(FILE *stream, const struct trouble *troubles, size_t 
     fputs("</testsuite>\n", stream);
 }
 
-void write_junit(const struct report *report, FILE *stream) {
+static void write_junit(const struct report *report, FILE *stream) {
     size_t count = 0;
     struct trouble *troubles = find_troubles(report, &count);
     struct tally of_troubles = {0};
@@ -219,3 +225,11 @@ void write_junit(const struct report *report, FILE *stream) {
     }
     free(troubles);
 }
+
+static const struct report_format junit_format = {
+    .name = "junit",
+    .extension = ".xml",
+    .help = "test cases for a CI system",
+    .write = write_junit,
+};
+REGISTER_FORMAT(junit_format)

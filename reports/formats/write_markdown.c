@@ -1,5 +1,5 @@
 /* Markdown: the devices side by side, short enough for a page of documentation or a pull request. */
-#include <string.h>
+#include <inttypes.h>
 
 #include "harness/base/memory.h"
 #include "reports/formats/escape.h"
@@ -25,36 +25,28 @@ void markdown_head(const struct sheet *sheet, const char *corner) {
     fputs("|\n", sheet->stream);
 }
 
-static char *run_text(const json_t *run) {
-    struct strings parts = {0};
-    if (*get_string(run, "depth"))
-        strings_add(&parts, get_string(run, "depth"));
-    if (get_integer(run, "inputs"))
-        strings_adopt(&parts, format("%lld inputs", (long long)get_integer(run, "inputs")));
-    if (json_object_get(run, "seed"))
-        strings_adopt(&parts, format("seed %lld", (long long)get_integer(run, "seed")));
-    if (!get_bool(run, "complete"))
-        strings_add(&parts, "incomplete");
-    char *text = strings_join(&parts, ", ");
-    strings_free(&parts);
-    return text;
+static char *run_text(const struct run *run) {
+    struct text text = {0};
+    text_add(&text, "%s", depth_names[run->settings.depth]);
+    if (run->settings.inputs)
+        text_add(&text, ", %" PRIu64 " inputs", run->settings.inputs);
+    text_add(&text, ", seed %" PRIu64 "%s", run->settings.seed, run->complete ? "" : ", incomplete");
+    return text_take(&text);
 }
 
 static void print_identities(const struct sheet *sheet) {
-    static const char *const rows[][2] = {{"device", "name"}, {"platform", "platform"}, {"driver", "driver"}};
+    static const char *const rows[] = {"device", "platform", "driver", "run"};
     for (size_t r = 0; r < COUNT_OF(rows); r++) {
-        markdown_cell(sheet, rows[r][0], false);
-        for (size_t m = 0; m < sheet->count; m++)
-            markdown_cell(sheet, get_string(sheet->members[m]->device, rows[r][1]), false);
+        markdown_cell(sheet, rows[r], false);
+        for (size_t m = 0; m < sheet->count; m++) {
+            const struct device *device = sheet->members[m]->device;
+            char *run = run_text(&sheet->members[m]->source->results.head.run);
+            markdown_cell(sheet, (const char *[]){device->name, device->platform, device->driver, run}[r],
+                          false);
+            free(run);
+        }
         fputs("|\n", sheet->stream);
     }
-    markdown_cell(sheet, "run", false);
-    for (size_t m = 0; m < sheet->count; m++) {
-        char *text = run_text(sheet->members[m]->source->results.run);
-        markdown_cell(sheet, text, false);
-        free(text);
-    }
-    fputs("|\n", sheet->stream);
 }
 
 static void print_counts(const struct sheet *sheet, enum verdict verdict) {
@@ -86,9 +78,9 @@ static void print_summary(const struct sheet *sheet) {
 
 static void print_findings(const struct sheet *sheet) {
     const struct report *report = sheet->report;
-    fputs(report->finding_count ? "\n## Fleets\n" : "", sheet->stream);
-    for (size_t i = 0; i < report->finding_count; i++) {
-        const struct finding *finding = &report->findings[i];
+    fputs(report->fleets.finding_count ? "\n## Fleets\n" : "", sheet->stream);
+    for (size_t i = 0; i < report->fleets.finding_count; i++) {
+        const struct fleet_finding *finding = &report->fleets.findings[i];
         if (!finding->examples)
             markdown_between(sheet, "\n", finding->text, "\n\n");
         else
@@ -137,11 +129,11 @@ static void print_diff(const struct sheet *sheet) {
     }
 }
 
-void write_markdown(const struct report *report, FILE *stream) {
+static void write_markdown(const struct report *report, FILE *stream) {
     struct sheet sheet = {.stream = stream, .report = report};
     sheet.members = allocate(report->collection.count, sizeof(const struct member *));
     for (size_t m = 0; m < report->collection.count; m++)
-        if (report->verbose || report->fleets.twin[m] == m)
+        if (report_shows(report, m))
             sheet.members[sheet.count++] = &report->collection.members[m];
     fputs("# clgauge results\n", stream);
     for (size_t i = 0; i < report->warnings.count; i++)

@@ -6,11 +6,11 @@ const {devices, flagSets} = report;
 const hasFailed = cell => cell.rank >= report.verdicts.indexOf('fail');
 
 function readCells() {
-  const {rows, strings} = JSON.parse(byId('index').textContent);
-  return rows.map(([device, test, variant, flags, width, rank, mark, text, limit, reason, used, ulps, digest], id) => ({
+  const [rows, strings] = ['index', 'strings'].map(id => JSON.parse(byId(id).textContent));
+  return rows.map(([device, flags, width, rank, test, variant, mark, text, limit, reason, fault, used, ulps, digest], id) => ({
     id, device, flags, width, rank, used, ulps, digest, test: strings[test], variant: strings[variant],
     verdict: report.verdicts[rank], mark: strings[mark], text: strings[text], limit: strings[limit],
-    reason: strings[reason], sameBits: false,
+    reason: strings[reason], fault: strings[fault], sameBits: false,
   }));
 }
 
@@ -38,12 +38,12 @@ let archive;
 // The records come after this script in the file.
 const stillLoading = () => document.readyState === 'loading';
 
-// The record, and the words of the command that reruns it. Fields and words that repeat are stored once, and a cell lists those that it is made of.
+// The record, and the words of the command that reruns it. Each is a list of pieces, which are stored once.
 function detailsOf(cell) {
-  archive ??= ['records', 'pieces', 'words'].map(id => byId(id).textContent.split('\n'));
-  const [records, pieces, words] = archive, [ofRecord, ofCommand] = JSON.parse(records[cell.id]);
-  return {record: JSON.parse(ofRecord.map(place => pieces[place]).join('')),
-          rerun: ofCommand.map(place => JSON.parse(words[place]))};
+  archive ??= [byId('records').textContent.split('\n'), JSON.parse(byId('pieces').textContent)];
+  const [records, pieces] = archive;
+  const [fields, rerun] = JSON.parse(records[cell.id]).map(places => places.map(place => pieces[place]));
+  return {record: JSON.parse(fields.join('')), rerun};
 }
 
 // Above 0 if `a` is worse, by the rule of the terminal table.
@@ -63,16 +63,10 @@ function shadeOf(cell) {
   return shareUsed(cell) > 0 ? `used${Math.ceil(4 * shareUsed(cell))}` : 'exact';
 }
 
-// Where a cell fails though its largest finite error is within the limit, that number would mislead.
-function faultText(cell) {
-  const faults = [['NaN or infinity', 'NaN'], ['than the prescribed', 'edge'], ['sign of zero', '±0']];
-  return cell.verdict === 'fail' && !(cell.used > 1) && faults.find(([words]) => cell.reason.includes(words))?.[1];
-}
-
 // A few characters that say without colour what the shade says.
 function entryText(cell, sameBits) {
   const word = {skip: '–', 'build-error': '✗ build', crash: '✗ crash', timeout: '✗ hang', error: '✗ error'};
-  const text = sameBits ? '=' : faultText(cell) || cell.text;
+  const text = sameBits ? '=' : cell.fault || cell.text;
   return word[cell.verdict] ?? (hasFailed(cell) ? `✗ ${text}` : cell.verdict === 'measured' ? `~${text}` : text);
 }
 

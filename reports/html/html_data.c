@@ -4,7 +4,7 @@
 #include "harness/base/memory.h"
 #include "reports/faults/trades.h"
 
-static json_t *string_json(const char *string) {
+json_t *page_string(const char *string) {
     char *valid = valid_utf8(string);
     json_t *json = json_string_nocheck(valid);
     free(valid);
@@ -12,7 +12,7 @@ static json_t *string_json(const char *string) {
 }
 
 static json_t *owned_string_json(char *string) {
-    json_t *json = string_json(string);
+    json_t *json = page_string(string);
     free(string);
     return json;
 }
@@ -20,12 +20,13 @@ static json_t *owned_string_json(char *string) {
 static json_t *strings_json(const struct strings *list) {
     json_t *array = json_array();
     for (size_t i = 0; list && i < list->count; i++)
-        json_array_append_new(array, string_json(list->items[i]));
+        json_array_append_new(array, page_string(list->items[i]));
     return array;
 }
 
-static json_t *source_json(const struct source *source) {
-    return json_pack("{so sO}", "path", string_json(source->path), "run", source->results.run);
+static json_t *source_json(const struct results_file *source) {
+    return json_pack("{so so}", "path", page_string(source->path), "run",
+                     form_to_json(&run_form, &source->results.head.run));
 }
 
 static json_t *sources_json(const struct report *report) {
@@ -40,7 +41,8 @@ static json_t *sources_json(const struct report *report) {
 static json_t *device_json(const struct page *page, size_t place) {
     const struct report *report = page->report;
     const struct member *member = &page->members[place];
-    json_t *json = json_pack("{so s{}}", "description", json_deep_copy(member->device), "verdicts");
+    json_t *json =
+        json_pack("{so s{}}", "description", form_to_json(&device_form, member->device), "verdicts");
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         set_integer(json_object_get(json, "verdicts"), verdict_names[verdict],
                     (int64_t)member->verdicts[verdict]);
@@ -51,40 +53,50 @@ static json_t *device_json(const struct page *page, size_t place) {
         set_integer(json, "twin", (int64_t)report->fleets.twin[place]);
         set_bool(json, "odd", report->fleets.odd[place]);
     } else {
-        set_owned_string(json, "label",
-                         format("%s, in %s", get_string(member->device, "name"), report->old.path));
+        set_owned_string(json, "label", format("%s, in %s", member->device->name, report->old.path));
         set_integer(json, "source", (int64_t)report->collection.source_count);
         set_bool(json, "old", true);
     }
     return json;
 }
 
-static void add_flag_set(struct page *page, json_t *sets, const char *set, const char *key) {
+static void add_flag_set(struct page *page, json_t *sets, const json_t *spellings, const char *key) {
+    const char *set = json_string_value(json_object_get(spellings, key));
+    if (!set || json_object_get(page->flag_places, key))
+        return;
     char *label = flags_label(set, false);
     set_integer(page->flag_places, key, (int64_t)json_array_size(sets));
     json_array_append_new(sets, json_pack("{ss ss}", "flags", set, "label", label ? label : set));
     free(label);
 }
 
+/* No flags come first, then the sets that the runs asked for, in their order. */
 static json_t *flag_sets_json(struct page *page) {
-    struct strings keys = {0}, sets = collection_flag_sets(&page->report->collection, &keys);
-    json_t *json = json_array();
-    for (size_t i = 0; i < sets.count; i++)
-        add_flag_set(page, json, sets.items[i], keys.items[i]);
-    for (size_t i = 0; i < page->cell_count; i++) /* those that only the old results have */
-        if (!json_object_get(page->flag_places, page->cells[i].record->flags_key))
-            add_flag_set(page, json, page->cells[i].record->flags, page->cells[i].record->flags_key);
-    strings_free(&keys);
-    strings_free(&sets);
-    return json;
+    const struct collection *collection = &page->report->collection;
+    json_t *sets = json_array(), *spellings = json_object(); /* flags_key -> flags */
+    for (size_t i = page->cell_count; i-- > 0;)
+        set_string(spellings, page->cells[i].record->flags_key, page->cells[i].record->flags);
+    add_flag_set(page, sets, spellings, "");
+    for (size_t s = 0; s < collection->source_count; s++) {
+        const struct strings *asked = &collection->sources[s].results.head.run.flag_sets;
+        for (size_t i = 0; i < asked->count; i++) {
+            char *key = flags_key(asked->items[i]);
+            add_flag_set(page, sets, spellings, key);
+            free(key);
+        }
+    }
+    for (size_t i = 0; i < page->cell_count; i++)
+        add_flag_set(page, sets, spellings, page->cells[i].record->flags_key);
+    json_decref(spellings);
+    return sets;
 }
 
 static json_t *findings_json(const struct report *report) {
     json_t *findings = json_array();
-    for (size_t i = 0; i < report->finding_count; i++) {
-        const struct finding *finding = &report->findings[i];
+    for (size_t i = 0; i < report->fleets.finding_count; i++) {
+        const struct fleet_finding *finding = &report->fleets.findings[i];
         json_array_append_new(findings,
-                              json_pack("{so sb sb so}", "text", string_json(finding->text), "alarming",
+                              json_pack("{so sb sb so}", "text", page_string(finding->text), "alarming",
                                         finding->alarming, "headline", !finding->examples, "examples",
                                         strings_json(finding->examples)));
     }
@@ -112,7 +124,7 @@ static json_t *trades_json(const struct collection *collection) {
 /* Adds an old record to the page, and returns its number. */
 static json_t *add_old_cell(struct page *page, const struct record *record) {
     size_t member = page->report->collection.count;
-    while (page->members[member].records->device != record->device)
+    while (page->members[member].id != record->device)
         member++;
     APPEND(page->cells, page->cell_count, (struct page_cell){record, member});
     return json_integer((json_int_t)page->cell_count - 1);

@@ -16,6 +16,8 @@ struct page {
     json_t *flag_places; /* flags_key -> its place among the page's flag sets */
 };
 
+/* Any bytes as a JSON string. */
+json_t *page_string(const char *string);
 /* Fills `page`, and returns all that is not cells: devices, flag sets, fleets, speeds and changes. */
 json_t *page_describe(struct page *page, const struct report *report);
 void page_free(struct page *page);

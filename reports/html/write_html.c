@@ -4,10 +4,9 @@
 
 #include "harness/base/memory.h"
 #include "reports/faults/entry.h"
-#include "reports/faults/excerpt.h"
+#include "reports/faults/rerun.h"
 #include "reports/formats/escape.h"
 #include "reports/html/html_data.h"
-#include "reports/html/pool.h"
 
 /* The assembler reads the files; ci/report.mk rebuilds this one when they change. */
 #define FILE_BYTES(name) ".incbin \"reports/html/" name "\"\n"
@@ -23,14 +22,14 @@ EMBED(html_script, FILE_BYTES("dom.js") FILE_BYTES("cells.js") FILE_BYTES("chart
                        FILE_BYTES("heat.js") FILE_BYTES("speed.js") FILE_BYTES("devices.js")
                            FILE_BYTES("changes.js") FILE_BYTES("main.js"));
 
-/* Millions of these are printed, and fprintf would take most of the time. */
-static void print_place(FILE *stream, char before, size_t place) {
-    char digits[24], *at = digits + sizeof digits;
-    do
-        *--at = (char)('0' + place % 10);
-    while (place /= 10);
-    *--at = before;
-    fwrite_unlocked(at, 1, (size_t)(digits + sizeof digits - at), stream);
+/* The page stores each string once. `numbers` maps those seen so far to their places, in order. */
+static void print_place(FILE *stream, char before, json_t *numbers, const char *string, size_t length) {
+    json_t *place = json_object_getn(numbers, string, length);
+    if (!place) {
+        place = json_integer((json_int_t)json_object_size(numbers));
+        json_object_setn_new_nocheck(numbers, string, length, place);
+    }
+    fprintf(stream, "%c%" JSON_INTEGER_FORMAT, before, json_integer_value(place));
 }
 
 static void print_number(FILE *stream, double value) {
@@ -40,112 +39,98 @@ static void print_number(FILE *stream, double value) {
         fputs(",null", stream);
 }
 
-static void print_json(FILE *stream, json_t *value) {
+static void print_json(FILE *stream, const char *id, json_t *value) {
     char *line = json_line(value);
+    fprintf(stream, "<script type=\"application/json\" id=\"%s\">", id);
     print_json_in_html(stream, line);
+    fputs("</script>\n", stream);
     free(line);
     json_decref(value);
 }
 
-static void print_string(FILE *stream, const char *string) {
-    char *valid = valid_utf8(string);
-    print_json(stream, json_string_nocheck(valid));
-    free(valid);
+/* Why a cell fails whose largest finite error is within the limit, where that number would mislead. */
+static const char *fault_word(const struct record *record) {
+    static const char *const words[FAILURE_KIND_COUNT] = {
+        [FAILURE_NOT_FINITE] = "NaN", [FAILURE_EDGE_CASE] = "edge", [FAILURE_ZERO_SIGN] = "\u00b10"};
+    const char *word = words[record->failure_kind];
+    return word && record->verdict == VERDICT_FAIL && !(record->limit_used > 1) ? word : "";
 }
 
 /* The columns that readCells in cells.js names. */
-static void print_index_row(FILE *stream, const struct page *page, struct page_cell cell,
-                            struct pool *strings, struct pool *digests) {
+static void print_index_row(FILE *stream, const struct page *page, struct page_cell cell, json_t *strings,
+                            json_t *digests) {
     const struct record *record = cell.record;
-    json_t *brief = excerpt_rare_field(record, "brief"); /* whole: the page has room for it */
-    char *text = json_is_string(brief) ? duplicate(json_string_value(brief)) : entry_text(record, false);
-    json_decref(brief);
-    char *limit = excerpt_limit(record);
-    const size_t places[] = {cell.member,
-                             pool_add(strings, record->test),
-                             pool_add(strings, record->variant),
-                             (size_t)get_integer(page->flag_places, record->flags_key),
-                             record->width > 0 ? (size_t)record->width : 0,
-                             record->verdict,
-                             pool_add(strings, mark_names[record->mark]),
-                             pool_add(strings, text),
-                             pool_add(strings, limit),
-                             pool_add(strings, record->reason)};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        print_place(stream, i ? ',' : '[', places[i]);
+    char *text = *record->brief ? duplicate(record->brief) : entry_text(record, false),
+         *limit = limit_text(record);
+    const char *const texts[] = {record->test, record->variant, mark_names[record->mark], text,
+                                 limit,        record->reason,  fault_word(record)};
+    const char *digest = record->order_dependent ? "" : record->digest;
+    fprintf(stream, "[%zu,%d,%d,%d", cell.member, (int)get_integer(page->flag_places, record->flags_key),
+            record->width, record->verdict);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        print_place(stream, ',', strings, texts[i], strlen(texts[i]));
     print_number(stream, record->limit_used);
     print_number(stream, record->max_ulp);
-    print_place(stream, ',', pool_add(digests, record->order_dependent ? "" : record->digest));
+    print_place(stream, ',', digests, digest, strlen(digest));
     fputc(']', stream);
     free(text);
     free(limit);
 }
 
+/* Frees `numbers`. */
+static void print_strings(FILE *stream, const char *id, json_t *numbers) {
+    json_t *list = json_array();
+    for (void *at = json_object_iter(numbers); at; at = json_object_iter_next(numbers, at))
+        json_array_append_new(list, page_string(json_object_iter_key(at)));
+    print_json(stream, id, list);
+    json_decref(numbers);
+}
+
 static void print_index(FILE *stream, const struct page *page) {
-    struct pool strings = {0}, digests = {0};
-    pool_add(&digests, ""); /* 0 is none */
-    fputs("<script type=\"application/json\" id=\"index\">{\"rows\":[", stream);
+    json_t *strings = json_object(), *digests = json_pack("{si}", "", 0); /* 0 is none */
+    fputs("<script type=\"application/json\" id=\"index\">[", stream);
     for (size_t i = 0; i < page->cell_count; i++) {
         fputs(i ? ",\n" : "", stream);
-        print_index_row(stream, page, page->cells[i], &strings, &digests);
+        print_index_row(stream, page, page->cells[i], strings, digests);
     }
-    fputs("],\"strings\":[", stream);
-    for (size_t i = 0; i < strings.count; i++) {
-        fputs(i ? "," : "", stream);
-        print_string(stream, pool_string(&strings, i));
-    }
-    fputs("]}</script>\n", stream);
-    pool_free(&strings);
-    pool_free(&digests);
+    fputs("]</script>\n", stream);
+    print_strings(stream, "strings", strings);
+    json_decref(digests);
 }
 
 /* Flags and widths mostly give the same histogram and the same worst case. So a record's line is cut before
- * each key, equal pieces are stored once, and the record is the list of its pieces. Its command follows. */
-static void print_record(FILE *stream, const struct page *page, struct page_cell cell, struct pool *pieces,
-                         struct pool *words) {
+ * each key, and the record is the list of its pieces. The words of its command follow. */
+static void print_record(FILE *stream, const struct page *page, struct page_cell cell, json_t *pieces) {
+    char *line = record_text(cell.record);
     fputc('[', stream);
-    for (const char *at = cell.record->line, *end; *at; at = end) {
+    for (const char *at = line, *end; *at; at = end) {
         end = strstr(at + 1, ",\"");
         end = end ? end : at + strlen(at);
-        print_place(stream, at == cell.record->line ? '[' : ',',
-                    pool_add_bytes(pieces, at, (size_t)(end - at)));
+        print_place(stream, at == line ? '[' : ',', pieces, at, (size_t)(end - at));
     }
     fputs("],", stream);
-    struct strings command = excerpt_rerun(&page->members[cell.member].source->results, cell.record);
+    struct strings command = rerun_words(&page->members[cell.member].source->results, cell.record);
     for (size_t i = 0; i < command.count; i++)
-        print_place(stream, i ? ',' : '[', pool_add(words, command.items[i]));
+        print_place(stream, i ? ',' : '[', pieces, command.items[i], strlen(command.items[i]));
     fputs("]]\n", stream);
     strings_free(&command);
-}
-
-/* A string a line. Frees the pool. */
-static void print_pool(FILE *stream, const char *id, struct pool *pool, void (*print)(FILE *, const char *)) {
-    fprintf(stream, "<script type=\"text/plain\" id=\"%s\">", id);
-    for (size_t i = 0; i < pool->count; i++) {
-        print(stream, pool_string(pool, i));
-        putc_unlocked('\n', stream);
-    }
-    fputs("</script>\n", stream);
-    pool_free(pool);
+    free(line);
 }
 
 static void print_records(FILE *stream, const struct page *page) {
-    struct pool pieces = {0}, words = {0};
+    json_t *pieces = json_object();
     fputs("<script type=\"text/plain\" id=\"records\">", stream);
     for (size_t i = 0; i < page->cell_count; i++)
-        print_record(stream, page, page->cells[i], &pieces, &words);
+        print_record(stream, page, page->cells[i], pieces);
     fputs("</script>\n", stream);
-    print_pool(stream, "pieces", &pieces, print_json_in_html);
-    print_pool(stream, "words", &words, print_string);
+    print_strings(stream, "pieces", pieces);
 }
 
 /* The records are most of the file. They come last, so that the page is on screen before they are read. */
-void write_html(const struct report *report, FILE *stream) {
+static void write_html(const struct report *report, FILE *stream) {
     struct page page;
     fprintf(stream, "%s<style>\n%s</style>\n%s", html_head, html_style, html_body);
-    fputs("<script type=\"application/json\" id=\"report\">", stream);
-    print_json(stream, page_describe(&page, report));
-    fputs("</script>\n", stream);
+    print_json(stream, "report", page_describe(&page, report));
     print_index(stream, &page);
     fprintf(stream, "<script>\n%s</script>\n", html_script);
     print_records(stream, &page);

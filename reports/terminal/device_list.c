@@ -1,9 +1,8 @@
 #include "reports/terminal/device_list.h"
 
 #include "harness/base/memory.h"
-#include "harness/record/device.h"
+#include "reports/faults/entry.h"
 #include "reports/terminal/claims.h"
-#include "reports/terminal/table.h"
 
 static void print_claims(struct table_style style, enum type type, const struct float_claims *claims) {
     if (!claims->present)
@@ -16,15 +15,12 @@ static void print_claims(struct table_style style, enum type type, const struct 
                        claims->rounded_divide_sqrt ? ", correctly rounded divide and sqrt on request" : ""));
 }
 
-void device_print_failed_queries(struct table_style style, const json_t *device, int indent) {
-    const json_t *failed = json_object_get(device, "failed_queries");
-    for (size_t i = 0; i < json_array_size(failed); i++)
+void member_print_failed_queries(struct table_style style, const struct member *member, int indent) {
+    const struct strings *failed = &member->device->failed_queries;
+    for (size_t i = 0; i < failed->count; i++)
         print_owned(style, INK_YELLOW, indent, indent + 2,
-                    format("Device %d did not answer %s. The specification's minimum is assumed.",
-                           (int)get_integer(device, "id"),
-                           json_is_string(json_array_get(failed, i))
-                               ? json_string_value(json_array_get(failed, i))
-                               : "a query"));
+                    format("Device %d did not answer %s. The specification's minimum is assumed.", member->id,
+                           failed->items[i]));
 }
 
 static void print_device(struct table_style style, const struct device *device) {
@@ -42,28 +38,51 @@ static void print_device(struct table_style style, const struct device *device) 
                            device->pci));
     for (enum type type = F16; type <= F64; type++)
         print_claims(style, type, &device->floats[type]);
-    device_print_failed_queries(style, device->json, 3);
 }
 
 void device_list_print(const struct results *results, FILE *stream) {
     struct table_style style = table_style_for(stream, false);
     table_print_driver_errors(style, results);
-    for (size_t i = 0; i < json_array_size(results->devices); i++) {
-        struct device device = device_from_json(json_array_get(results->devices, i));
+    const struct results_file source = {.results = *results};
+    for (size_t i = 0; i < results->head.device_count; i++) {
+        const struct member member = member_of(&source, &results->head.devices[i]);
         fputs(i ? "\n" : "", stream);
-        print_device(style, &device);
-        claims_print_device(style, results, device.id);
+        print_device(style, member.device);
+        member_print_failed_queries(style, &member, 3);
+        claims_print_device(style, &member);
     }
 }
 
-void device_list_print_json(const struct results *results, FILE *stream) {
-    json_t *devices = json_deep_copy(results->devices);
-    for (size_t i = 0; i < json_array_size(devices); i++) {
-        json_t *device = json_array_get(devices, i);
-        json_object_set_new(device, "probes", claims_to_json(results, (int)get_integer(device, "id")));
+/* The probes that ran, each cut to what it found. */
+static json_t *probes_json(struct records records) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < records.count; i++) {
+        const struct record *probe = &records.items[i];
+        struct record brief = record_blank();
+        brief.test = probe->test;
+        brief.device = probe->device;
+        brief.flags = probe->flags;
+        brief.width = probe->width;
+        brief.verdict = probe->verdict;
+        brief.claimed = probe->claimed;
+        brief.observed = probe->observed;
+        brief.reason = probe->reason;
+        if (is_probe(probe) && probe->verdict != VERDICT_SKIP)
+            json_array_append_new(list, form_to_json(&record_form, &brief));
     }
-    json_t *json = json_pack("{sosO}", "devices", devices, "driver_errors", results->driver_errors);
-    json_dumpf(json, stream, JSON_INDENT(2));
+    return list;
+}
+
+void device_list_print_json(const struct results *results, FILE *stream) {
+    results_bridge((struct results *)results); /* BRIDGE */
+    const struct results_head *head = &results->head;
+    json_t *devices = form_to_json(LIST_OF(&device_form), &head->devices);
+    for (size_t i = 0; i < head->device_count; i++)
+        json_object_set_new(json_array_get(devices, i), "probes",
+                            probes_json(results_of_device(results, head->devices[i].id)));
+    json_t *json = json_pack("{soso}", "devices", devices, "driver_errors",
+                             form_to_json(LIST_OF(&driver_error_form), &head->driver_errors));
+    json_dumpf(json, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     fputc('\n', stream);
     json_decref(json);
 }

@@ -6,5 +6,5 @@
 /* The records, if any, are those of the probes, sorted. */
 void device_list_print(const struct results *results, FILE *stream);
 void device_list_print_json(const struct results *results, FILE *stream);
-/* A line for each query that a device of a results file owed and failed. */
-void device_print_failed_queries(struct table_style style, const json_t *device, int indent);
+/* A line for each query that a device owed and failed. */
+void member_print_failed_queries(struct table_style style, const struct member *member, int indent);

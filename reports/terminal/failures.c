@@ -1,24 +1,17 @@
 /* The failures below the table: input, got and want, and the command that reruns each. */
-#include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/faults/failing.h"
 #include "reports/faults/rerun.h"
 #include "reports/terminal/table.h"
 
 /* Past this many failing tests on a device, one stands for the others of its family with the same reason. */
 enum { ALL_IN_FULL_UP_TO = 40 };
 
-/* One failing test of one device. */
-struct failure {
-    const struct record *first; /* the plainest failing cell */
-    size_t cells, failing;
-    bool printed;
-};
-
 /* Hexadecimal as recorded, and decimal beside it. */
 static void print_value(struct table_style style, const char *label, const char *value, int digits) {
-    if (!value || !*value)
+    if (!*value)
         return;
     char *end;
     long double number = strtold(value, &end);
@@ -28,14 +21,14 @@ static void print_value(struct table_style style, const char *label, const char 
         print_owned(style, INK_PLAIN, 4, 11, format("%-6s %s", label, value));
 }
 
-static void print_worst(struct table_style style, const struct record *record, const json_t *worst) {
+static void print_worst(struct table_style style, const struct record *record) {
+    const struct worst *worst = record->worst;
     int digits = ends_with(record->test, "/f32") || ends_with(record->test, "/f16") ? 9 : 17;
-    const json_t *arguments = json_object_get(worst, "args");
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        print_value(style, i ? "" : "input", json_string_value(json_array_get(arguments, i)), digits);
-    print_value(style, "got", get_string(worst, "got"), digits);
-    print_value(style, "want", get_string(worst, "want"), digits + 2);
-    print_value(style, "at", get_string(worst, "where"), digits);
+    for (size_t i = 0; i < worst->args.count; i++)
+        print_value(style, i ? "" : "input", worst->args.items[i], digits);
+    print_value(style, "got", worst->got, digits);
+    print_value(style, "want", worst->want, digits + 2);
+    print_value(style, "at", worst->where, digits);
 }
 
 static void print_rerun(struct table_style style, const struct results *results,
@@ -63,8 +56,8 @@ static void print_log(struct table_style style, const char *log) {
 }
 
 static void print_failure(struct table_style style, const struct results *results,
-                          const struct failure *failure) {
-    const struct record *record = failure->first;
+                          const struct failing_test *failure) {
+    const struct record *record = failure->sample;
     struct text heading = {0};
     char *title = record_title(record);
     text_add(&heading, "%s%s%s", mark_names[record->mark], record->mark ? ": " : "", title);
@@ -73,86 +66,36 @@ static void print_failure(struct table_style style, const struct results *result
         text_add(&heading, " (%zu of its %zu cells fail)", failure->failing, failure->cells);
     print_owned(style, INK_RED, 2, 4, text_take(&heading));
     print_owned(style, INK_PLAIN, 4, 4, format("%s: %s", verdict_names[record->verdict], record->reason));
-    json_t *json = record_json(record);
-    print_worst(style, record, json_object_get(json, "worst"));
-    print_log(style, get_string(json, "build_log"));
-    json_decref(json);
+    if (record->worst)
+        print_worst(style, record);
+    print_log(style, record->build_log);
     print_rerun(style, results, record);
 }
 
-/* The same family, verdict and words, whatever the numbers. */
-static bool are_alike(const struct record *a, const struct record *b) {
-    static const char numeric[] = "0123456789.e+";
-    if (a->verdict != b->verdict || a->mark != b->mark ||
-        strncmp(a->test, b->test, strcspn(a->test, "/") + 1) != 0)
-        return false;
-    for (const char *x = a->reason, *y = b->reason;; x++, y++) {
-        x += strspn(x, numeric);
-        y += strspn(y, numeric);
-        if (*x != *y || !*x)
-            return *x == *y;
-    }
-}
-
-static void print_alike(struct table_style style, struct failure *failures, size_t count, size_t model) {
+static void print_alike(struct table_style style, const struct failing_test *tests, size_t count,
+                        size_t model) {
     enum { MOST_NAMES = 24 };
-    struct strings names = {0};
+    struct text names = {0};
     size_t alike = 0;
     for (size_t i = model + 1; i < count; i++) {
-        if (!failures[i].printed && are_alike(failures[model].first, failures[i].first)) {
-            failures[i].printed = true;
-            const char *test = failures[i].first->test;
-            if (alike++ < MOST_NAMES)
-                strings_add(&names, strchr(test, '/') ? strchr(test, '/') + 1 : test);
-        }
+        const char *test = tests[i].sample->test;
+        if (tests[i].model == model && alike++ < MOST_NAMES)
+            text_add(&names, " %s", strchr(test, '/') ? strchr(test, '/') + 1 : test);
     }
-    char *list = strings_join(&names, " ");
     if (alike)
         print_owned(style, INK_PLAIN, 4, 11,
-                    format("alike  %zu more (--verbose shows each): %s%s", alike, list,
+                    format("alike  %zu more (--verbose shows each):%s%s", alike, names.data,
                            alike > MOST_NAMES ? " ..." : ""));
-    free(list);
-    strings_free(&names);
-}
-
-/* Under a baseline, what is new or worse comes before what is plain. */
-static bool is_plainer(const struct record *a, const struct record *b) {
-    if (is_regression(a->mark) != is_regression(b->mark))
-        return is_regression(a->mark);
-    if (strlen(a->flags) != strlen(b->flags))
-        return strlen(a->flags) < strlen(b->flags);
-    return a->width < b->width;
-}
-
-static struct failure *collect(const struct results *results, int device, bool each_cell, size_t *count) {
-    struct failure *failures = NULL;
-    for (size_t first = 0, end = 0; first < results->count; first = end) {
-        struct failure failure = {0};
-        const struct record *start = &results->records[first];
-        for (; end < results->count && (!each_cell || end == first); end++) {
-            const struct record *record = &results->records[end];
-            if (record->device != start->device || strcmp(record->test, start->test) != 0)
-                break;
-            failure.cells += record->verdict != VERDICT_SKIP;
-            failure.failing += is_failure(record->verdict);
-            if (is_failure(record->verdict) && (!failure.first || is_plainer(record, failure.first)))
-                failure.first = record;
-        }
-        if (failure.first && start->device == device)
-            APPEND(failures, *count, failure);
-    }
-    return failures;
+    free(names.data);
 }
 
 /* Failures that a baseline expects are only named. */
-static void print_expected(struct table_style style, struct failure *failures, size_t count, enum mark mark) {
+static void print_expected(struct table_style style, const struct failing_test *tests, size_t count,
+                           enum mark mark) {
     struct text names = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (failures[i].first->mark == mark) {
-            failures[i].printed = true;
-            text_add(&names, " %s", failures[i].first->test);
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        if (tests[i].sample->mark == mark)
+            text_add(&names, " %s", tests[i].sample->test);
     if (names.length) {
         print_owned(style, INK_PLAIN, 2, 4,
                     format("%s (--verbose shows each):%s", mark_names[mark], names.data));
@@ -161,26 +104,33 @@ static void print_expected(struct table_style style, struct failure *failures, s
     free(names.data);
 }
 
+void member_print_failures(struct table_style style, const struct member *member) {
+    size_t count;
+    struct failing_test *tests = failing_tests(member, style.verbose, &count);
+    if (count)
+        print_owned(style, INK_BOLD, 0, 2,
+                    format("Failures on device %d: %s", member->device->id, member->device->name));
+    for (enum mark mark = MARK_KNOWN; mark <= MARK_FLAKY && !style.verbose; mark++)
+        print_expected(style, tests, count, mark);
+    for (size_t i = 0; i < count; i++) {
+        const struct record *sample = tests[i].sample;
+        const bool expected = !style.verbose && (sample->mark == MARK_KNOWN || sample->mark == MARK_FLAKY);
+        const bool grouped = count > ALL_IN_FULL_UP_TO || sample->verdict == VERDICT_BUILD_ERROR;
+        if (expected || (grouped && tests[i].model != i))
+            continue;
+        print_failure(style, &member->source->results, &tests[i]);
+        if (grouped && !style.verbose)
+            print_alike(style, tests, count, i);
+        fputc('\n', style.stream);
+    }
+    free(tests);
+}
+
 void table_print_failures(struct table_style style, const struct results *results) {
-    for (size_t d = 0; d < json_array_size(results->devices); d++) {
-        const json_t *device = json_array_get(results->devices, d);
-        size_t count = 0;
-        int id = (int)get_integer(device, "id");
-        struct failure *failures = collect(results, id, style.verbose, &count);
-        if (count)
-            print_owned(style, INK_BOLD, 0, 2,
-                        format("Failures on device %d: %s", id, get_string(device, "name")));
-        for (enum mark mark = MARK_KNOWN; mark <= MARK_FLAKY && !style.verbose; mark++)
-            print_expected(style, failures, count, mark);
-        for (size_t i = 0; i < count; i++) {
-            if (failures[i].printed)
-                continue;
-            print_failure(style, results, &failures[i]);
-            if (!style.verbose &&
-                (count > ALL_IN_FULL_UP_TO || failures[i].first->verdict == VERDICT_BUILD_ERROR))
-                print_alike(style, failures, count, i);
-            fputc('\n', style.stream);
-        }
-        free(failures);
+    results_bridge((struct results *)results); /* BRIDGE */
+    const struct results_file source = {.results = *results};
+    for (size_t d = 0; d < results->head.device_count; d++) {
+        const struct member member = member_of(&source, &results->head.devices[d]);
+        member_print_failures(style, &member);
     }
 }

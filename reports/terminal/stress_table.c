@@ -4,96 +4,87 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/terminal/table.h"
 
 enum { MOST_LOSSES = 3, MOST_OUTPUT_LINES = 8 }; /* shown for a stage, unless verbose */
 
-static void print_cell(struct table_style style, enum ink ink, int width, char *text) {
-    print_padded(style, ink, width, text);
-    free(text);
-}
-
-static void print_heading(struct table_style style, const json_t *device, const json_t *diagnosis) {
-    print_owned(style, INK_BOLD, 0, 4,
-                format("Device %" PRId64 ": %s (%s, driver %s)", get_integer(device, "id"),
-                       get_string(device, "name"), get_string(device, "platform"),
-                       get_string(device, "driver")));
-    bool knows_free = json_object_get(diagnosis, "free_memory");
-    char *budget = bytes_text((uint64_t)get_integer(diagnosis, "memory")),
-         *available =
-             bytes_text((uint64_t)get_integer(diagnosis, knows_free ? "free_memory" : "global_memory"));
+static void print_heading(struct table_style style, const struct device *device,
+                          const struct stress_diagnosis *diagnosis) {
+    print_device_heading(style, device);
+    char *budget = bytes_text(diagnosis->memory),
+         *available = bytes_text(diagnosis->free_memory ? diagnosis->free_memory : diagnosis->global_memory);
     print_owned(style, INK_PLAIN, 0, 0,
                 format("ECC is %s. The processes share %s of the %s %s.",
-                       get_bool(device, "ecc") ? "on" : "off or not reported", budget, available,
-                       knows_free ? "available" : "of global memory"));
+                       device->ecc ? "on" : "off or not reported", budget, available,
+                       diagnosis->free_memory ? "available" : "of global memory"));
     free(budget);
     free(available);
 }
 
-/* `records` are a stage's: its own, then its tests'. */
-static void print_row(struct table_style style, const struct record *records, size_t count) {
-    json_t *stage = record_json(records);
-    uint64_t words = 0, launches = 0, wrong_launches = 0, wrong = 0;
-    for (size_t i = 1; i < count; i++) {
-        json_t *test = record_json(&records[i]);
-        words += records[i].inputs;
-        wrong += records[i].failures;
-        launches += (uint64_t)get_integer(test, "launches");
-        wrong_launches += (uint64_t)get_integer(test, "wrong_launches");
-        json_decref(test);
-    }
-    print_cell(
-        style, INK_PLAIN, 11,
-        format("%" PRIu64 "%s", records->inputs, ends_with(records->variant, "again") ? " again" : ""));
-    print_cell(style, records->failures ? INK_RED : INK_PLAIN, 10,
-               format("%" PRId64, get_integer(stage, "finished")));
-    print_cell(style, INK_PLAIN, 9, format("%.1f", get_number(stage, "seconds")));
-    print_cell(style, INK_PLAIN, 11, bytes_text(words * sizeof(uint32_t)));
-    print_cell(style, INK_PLAIN, 10, format("%" PRIu64, launches));
-    print_cell(style, wrong ? INK_RED : INK_PLAIN, 16, format("%" PRIu64, wrong_launches));
-    print_cell(style, wrong ? INK_RED : INK_PLAIN, 13, format("%" PRIu64, wrong));
-    if (json_object_get(stage, "ecc_corrected"))
-        print_cell(style, get_integer(stage, "ecc_uncorrected") ? INK_RED : INK_PLAIN, 19,
-                   format("%" PRId64 "/%" PRId64, get_integer(stage, "ecc_corrected"),
-                          get_integer(stage, "ecc_uncorrected")));
-    fputc('\n', style.stream);
-    json_decref(stage);
+static bool is_stage(const struct record *record) {
+    return strcmp(record->test, STAGE_TEST) == 0;
 }
 
-static void print_flips(struct table_style style, const json_t *worst, const json_t *bits) {
+/* `records` are a stage's: its own, then its tests'. */
+static void print_row(struct table_style style, const struct record *records, size_t count) {
+    const struct stress_details *stage = records->stress;
+    uint64_t words = 0, launches = 0, wrong_launches = 0, wrong = 0;
+    for (const struct record *test = records + 1; test < records + count; test++) {
+        words += test->inputs;
+        wrong += test->failures;
+        launches += test->stress ? test->stress->launches : 0;
+        wrong_launches += test->stress ? test->stress->wrong_launches : 0;
+    }
+    const enum ink ink = wrong ? INK_RED : INK_PLAIN;
+    print_padded_owned(
+        style, INK_PLAIN, 11,
+        format("%" PRIu64 "%s", records->inputs, ends_with(records->variant, "again") ? " again" : ""));
+    print_padded_owned(style, records->failures ? INK_RED : INK_PLAIN, 10, format("%d", stage->finished));
+    print_padded_owned(style, INK_PLAIN, 9, format("%.1f", stage->seconds));
+    print_padded_owned(style, INK_PLAIN, 11, bytes_text(words * sizeof(uint32_t)));
+    print_padded_owned(style, INK_PLAIN, 10, format("%" PRIu64, launches));
+    print_padded_owned(style, ink, 16, format("%" PRIu64, wrong_launches));
+    print_padded_owned(style, ink, 13, format("%" PRIu64, wrong));
+    if (stage->ecc_corrected != NO_INDEX)
+        print_padded_owned(style, stage->ecc_uncorrected > 0 ? INK_RED : INK_PLAIN, 19,
+                           format("%" PRId64 "/%" PRId64, stage->ecc_corrected, stage->ecc_uncorrected));
+    fputc('\n', style.stream);
+}
+
+static void print_flips(struct table_style style, const struct worst *worst,
+                        const struct stress_mismatch *mismatch) {
     struct text line = {0};
-    text_add(&line, "got 0x%08lx, want 0x%08lx: flipped bit%s", strtoul(get_string(worst, "got"), NULL, 10),
-             strtoul(get_string(worst, "want"), NULL, 10), json_array_size(bits) > 1 ? "s" : "");
-    for (size_t i = 0; i < json_array_size(bits); i++)
-        text_add(&line, " %d", (int)json_integer_value(json_array_get(bits, i)));
-    print_owned(style, INK_PLAIN, 4, 6, format("first at %s", get_string(worst, "where")));
+    text_add(&line, "got 0x%08lx, want 0x%08lx: flipped bit%s", strtoul(worst->got, NULL, 10),
+             strtoul(worst->want, NULL, 10), mismatch->flipped_bit_count > 1 ? "s" : "");
+    for (size_t i = 0; i < mismatch->flipped_bit_count; i++)
+        text_add(&line, " %d", mismatch->flipped_bits[i]);
+    print_owned(style, INK_PLAIN, 4, 6, format("first at %s", worst->where));
     print_owned(style, INK_PLAIN, 4, 6, text_take(&line));
 }
 
-static void print_mismatch(struct table_style style, const json_t *record) {
+static void print_mismatch(struct table_style style, const struct worst *worst,
+                           const struct stress_mismatch *mismatch) {
     static const char *const replays[][2] = {{"same", "the same error, also in another block"},
                                              {"stuck", "the same error, but only in this block"},
                                              {"differs", "another error, or none"}};
-    const json_t *mismatch = json_object_get(record, "mismatch"), *worst = json_object_get(record, "worst");
     if (worst)
-        print_flips(style, worst, json_object_get(mismatch, "flipped_bits"));
-    if (mismatch)
-        print_wrapped(style, INK_PLAIN, 4, 6, get_string(mismatch, "note"));
+        print_flips(style, worst, mismatch);
+    print_wrapped(style, INK_PLAIN, 4, 6, mismatch->note);
     for (size_t i = 0; i < COUNT_OF(replays); i++)
-        if (strcmp(get_string(mismatch, "replay"), replays[i][0]) == 0)
+        if (strcmp(mismatch->replay, replays[i][0]) == 0)
             print_owned(style, INK_PLAIN, 4, 6, format("written again: %s", replays[i][1]));
 }
 
-static void print_losses(struct table_style style, const json_t *losses) {
-    size_t count = json_array_size(losses), shown = style.verbose ? count : smaller(count, MOST_LOSSES);
+static void print_losses(struct table_style style, const struct lost_process *losses, size_t count) {
+    size_t shown = style.verbose ? count : smaller(count, MOST_LOSSES);
     for (size_t i = 0; i < shown; i++) {
-        const json_t *loss = json_array_get(losses, i);
-        char *pid = get_integer(loss, "pid") ? format(" (pid %" PRId64 ")", get_integer(loss, "pid")) : NULL;
+        const struct lost_process *loss = &losses[i];
+        char *pid = loss->pid > 0 ? format(" (pid %d)", loss->pid) : NULL;
         print_owned(style, INK_PLAIN, 4, 6,
-                    format("process %" PRId64 "%s, with %" PRId64 " rounds done: %s",
-                           get_integer(loss, "process"), pid ? pid : "", get_integer(loss, "rounds"),
-                           get_string(loss, "reason")));
+                    format("process %d%s, with %d rounds done: %s", loss->process, pid ? pid : "",
+                           loss->rounds, loss->reason));
         free(pid);
-        struct strings lines = strings_split(get_string(loss, "output"), "\r\n");
+        struct strings lines = strings_split(loss->output, "\r\n");
         for (size_t j = 0; j < lines.count && (style.verbose || (i == 0 && j < MOST_OUTPUT_LINES)); j++)
             print_wrapped(style, INK_FAINT, 6, 8, lines.items[j]);
         strings_free(&lines);
@@ -103,28 +94,27 @@ static void print_losses(struct table_style style, const json_t *losses) {
 }
 
 static void print_failure(struct table_style style, const struct record *record) {
-    json_t *json = record_json(record);
-    const json_t *losses = json_object_get(json, "lost");
-    if (json_array_size(losses))
+    const struct stress_details *details = record->stress;
+    if (details && details->lost_count) {
         print_owned(style, INK_RED, 2, 6,
-                    format("%s: %zu did not finish", record->variant, json_array_size(losses)));
-    else
-        print_owned(style, INK_RED, 2, 6,
-                    format("%s: %s: %s", record->variant, record->test, record->reason));
-    print_mismatch(style, json);
-    print_losses(style, losses);
-    json_decref(json);
+                    format("%s: %zu did not finish", record->variant, details->lost_count));
+        print_losses(style, details->lost, details->lost_count);
+        return;
+    }
+    print_owned(style, INK_RED, 2, 6, format("%s: %s: %s", record->variant, record->test, record->reason));
+    if (details && details->mismatch)
+        print_mismatch(style, record->worst, details->mismatch);
 }
 
 /* Later failures of a test are only counted in the table, unless verbose. Lost processes always show. */
-static void print_details(struct table_style style, const struct record *records, size_t count) {
+static void print_details(struct table_style style, struct records records) {
     struct strings shown = {0};
-    for (size_t place = 0; place < count; place++) {
-        const struct record *record = &records[place];
-        bool of_stage = strcmp(record->test, STAGE_TEST) == 0,
-             refused = record->verdict == VERDICT_SKIP && starts_with(record->reason, "the device"),
+    for (size_t place = 0; place < records.count; place++) {
+        const struct record *record = &records.items[place];
+        bool refused = record->failure_kind == FAILURE_UNSUPPORTED,
              repeated = strings_contain(&shown, record->test);
-        if (refused ? repeated : !is_failure(record->verdict) || (repeated && !of_stage && !style.verbose))
+        if (refused ? repeated
+                    : !is_failure(record->verdict) || (repeated && !is_stage(record) && !style.verbose))
             continue;
         if (shown.count == 0)
             fputc('\n', style.stream);
@@ -137,36 +127,29 @@ static void print_details(struct table_style style, const struct record *records
     strings_free(&shown);
 }
 
-static void print_diagnosis(struct table_style style, const json_t *diagnosis) {
-    bool clean = strcmp(get_string(diagnosis, "diagnosis"), "clean") == 0;
-    print_owned(style, clean ? INK_GREEN : INK_RED, 0, 2,
-                format("Diagnosis: %s", get_string(diagnosis, "headline")));
-    print_wrapped(style, INK_PLAIN, 2, 2, get_string(diagnosis, "meaning"));
-    const json_t *next = json_object_get(diagnosis, "next");
-    if (json_array_size(next))
+static void print_diagnosis(struct table_style style, const struct stress_diagnosis *diagnosis) {
+    bool clean = strcmp(diagnosis->diagnosis, "clean") == 0;
+    print_owned(style, clean ? INK_GREEN : INK_RED, 0, 2, format("Diagnosis: %s", diagnosis->headline));
+    print_wrapped(style, INK_PLAIN, 2, 2, diagnosis->meaning);
+    if (diagnosis->next.count)
         print_wrapped(style, INK_BOLD, 0, 0, "Try next:");
-    for (size_t i = 0; i < json_array_size(next); i++)
-        print_owned(style, INK_PLAIN, 2, 4, format("- %s", json_string_value(json_array_get(next, i))));
+    for (size_t i = 0; i < diagnosis->next.count; i++)
+        print_owned(style, INK_PLAIN, 2, 4, format("- %s", diagnosis->next.items[i]));
 }
 
-void stress_table_print(struct table_style style, const struct results *results, const json_t *diagnosis) {
-    int device = (int)get_integer(diagnosis, "device");
-    const struct record *first = results->records, *end = first + results->count;
-    while (first < end && first->device != device)
-        first++;
-    size_t count = 0;
-    while (first + count < end && first[count].device == device)
-        count++;
-    print_heading(style, results_device(results, device), diagnosis);
+void stress_print(struct table_style style, const struct results *results,
+                  const struct stress_diagnosis *diagnosis) {
+    const struct records own = results_of_device(results, diagnosis->device);
+    print_heading(style, results_find_device(results, diagnosis->device), diagnosis);
     fprintf(style.stream,
             "\n  processes  finished  seconds   verified  launches  wrong launches  wrong words%s\n",
-            count && strstr(first->line, "\"ecc_corrected\"") ? "  ECC fixed/unfixed" : "");
-    for (size_t stage = 0, next = 1; stage < count; stage = next++) {
-        while (next < count && strcmp(first[next].test, STAGE_TEST) != 0)
+            own.count && own.items->stress->ecc_corrected != NO_INDEX ? "  ECC fixed/unfixed" : "");
+    for (size_t stage = 0, next = 1; stage < own.count; stage = next++) {
+        while (next < own.count && !is_stage(&own.items[next]))
             next++;
-        print_row(style, first + stage, next - stage);
+        print_row(style, own.items + stage, next - stage);
     }
-    print_details(style, first, count);
+    print_details(style, own);
     fputc('\n', style.stream);
     print_diagnosis(style, diagnosis);
 }

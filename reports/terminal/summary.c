@@ -1,5 +1,4 @@
 /* The devices side by side, at the end of a run. */
-#include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -12,68 +11,39 @@
 enum { LABEL_WIDTH = 30, COLUMN = 14, COLUMNS = 5, MOST_COMPARED = 16 };
 
 /* Some of the devices: as many as fit. */
-struct panel {
+struct summary_panel {
     struct table_style style;
-    const struct results *results;
-    int ids[COLUMNS];
+    const struct member *members;
     size_t count;
 };
 
-static void print_owned_column(const struct panel *panel, enum ink ink, char *text) {
-    print_padded(panel->style, ink, COLUMN, text);
-    free(text);
-}
-
-static void print_counts(const struct panel *panel) {
+static void print_counts(const struct summary_panel *panel) {
     static const enum verdict order[] = {VERDICT_PASS,    VERDICT_MEASURED,    VERDICT_SKIP,
                                          VERDICT_FAIL,    VERDICT_BUILD_ERROR, VERDICT_CRASH,
                                          VERDICT_TIMEOUT, VERDICT_ERROR};
+    const struct member *members = panel->members;
     for (size_t v = 0; v < COUNT_OF(order); v++) {
-        size_t counts[COLUMNS] = {0}, total = 0;
-        for (size_t i = 0; i < panel->results->count; i++)
-            for (size_t d = 0; d < panel->count; d++)
-                counts[d] += panel->results->records[i].device == panel->ids[d] &&
-                             panel->results->records[i].verdict == order[v];
+        size_t total = 0;
         for (size_t d = 0; d < panel->count; d++)
-            total += counts[d];
+            total += members[d].verdicts[order[v]];
         if (total == 0 && order[v] != VERDICT_PASS && order[v] != VERDICT_FAIL)
             continue;
         fprintf(panel->style.stream, "cells: %-*s", LABEL_WIDTH - 7, verdict_names[order[v]]);
         for (size_t d = 0; d < panel->count; d++)
-            print_owned_column(panel, counts[d] && is_failure(order[v]) ? INK_RED : INK_PLAIN,
-                               format("%zu", counts[d]));
+            print_padded_owned(panel->style,
+                               members[d].verdicts[order[v]] && is_failure(order[v]) ? INK_RED : INK_PLAIN,
+                               COLUMN, format("%zu", members[d].verdicts[order[v]]));
         fputc('\n', panel->style.stream);
     }
 }
 
-/* Sorted results hold one device's records of one test together. */
-static struct entry entry_for(const struct results *results, int device, const char *test,
-                              const char *flags_key) {
-    size_t low = 0, high = results->count, count = 0;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const struct record *record = &results->records[middle];
-        if (record->device < device || (record->device == device && strcmp(record->test, test) < 0))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct record **records = NULL;
-    for (; low < results->count && results->records[low].device == device &&
-           strcmp(results->records[low].test, test) == 0;
-         low++)
-        APPEND(records, count, &results->records[low]);
-    struct entry entry = entry_of(records, count, flags_key, flags_key);
-    free(records);
-    return entry;
-}
-
 /* All tests if they are few, else the ones that people ask about most. Probes have their own grid. */
-static struct strings tests_to_compare(const struct results *results) {
+static struct strings tests_to_compare(const struct member *members, size_t count) {
     struct strings tests = {0};
-    for (size_t i = 0; i < results->count && tests.count <= MOST_COMPARED; i++)
-        if (!is_probe(results->records[i].test) && !strings_contain(&tests, results->records[i].test))
-            strings_add(&tests, results->records[i].test);
+    for (size_t d = 0; d < count; d++)
+        for (struct records test = {0}; tests.count <= MOST_COMPARED && member_next_test(&members[d], &test);)
+            if (!is_probe(test.items))
+                strings_add_new(&tests, test.items->test);
     if (tests.count <= MOST_COMPARED)
         return tests;
     strings_free(&tests);
@@ -82,134 +52,145 @@ static struct strings tests_to_compare(const struct results *results) {
                          " ");
 }
 
-static void print_errors(const struct panel *panel) {
-    struct strings tests = tests_to_compare(panel->results);
-    for (size_t t = 0; t < tests.count; t++) {
-        struct entry entries[COLUMNS];
-        bool any = false;
-        for (size_t d = 0; d < panel->count; d++) {
-            entries[d] = entry_for(panel->results, panel->ids[d], tests.items[t], "");
-            any |= entries[d].worst && entries[d].worst->verdict != VERDICT_SKIP;
-        }
-        if (!any)
-            continue;
-        bool fits = text_columns(tests.items[t]) <= LABEL_WIDTH;
-        if (!fits)
-            print_wrapped(panel->style, INK_PLAIN, 0, 2, tests.items[t]);
-        print_padded(panel->style, INK_PLAIN, -LABEL_WIDTH, fits ? tests.items[t] : "");
-        for (size_t d = 0; d < panel->count; d++) {
-            bool failed = entries[d].worst && is_failure(entries[d].worst->verdict);
-            char *text = entries[d].worst ? entry_text(entries[d].worst, true) : duplicate(".");
-            print_owned_column(panel, failed ? INK_RED : INK_PLAIN, format("%s%s", text, failed ? "!" : ""));
-            free(text);
-        }
-        fputc('\n', panel->style.stream);
+static void print_error(const struct summary_panel *panel, const char *test) {
+    struct entry entries[COLUMNS];
+    bool any = false;
+    for (size_t d = 0; d < panel->count; d++)
+        any |= entry_ran(entries[d] = entry_of(member_test(&panel->members[d], test), "", ""));
+    if (!any)
+        return;
+    print_row_name(panel->style, INK_PLAIN, LABEL_WIDTH, test);
+    for (size_t d = 0; d < panel->count; d++) {
+        const bool failed = entry_failed(entries[d]);
+        char *text = entries[d].worst ? entry_text(entries[d].worst, true) : duplicate(".");
+        print_padded_owned(panel->style, failed ? INK_RED : INK_PLAIN, COLUMN,
+                           format("%s%s", text, failed ? "!" : ""));
+        free(text);
     }
-    strings_free(&tests);
+    fputc('\n', panel->style.stream);
 }
 
-/* The native_ and half_ functions that ran long enough to be timed: by test, an entry for each device. Of
- * many, only those that are clearly faster. */
-static json_t *timed_shortcuts(const struct panel *panel) {
-    json_t *rows = json_object();
+/* A native_ or half_ function on each device. */
+struct shortcut_row {
+    const char *test;
+    struct trade trades[COLUMNS];
+};
+
+/* Those that ran long enough to be timed. Of many, only those that are clearly faster. */
+static struct shortcut_row *timed_shortcuts(const struct summary_panel *panel, size_t *row_count) {
+    struct shortcut_row *rows = NULL;
     for (size_t d = 0; d < panel->count; d++) {
-        const struct records own = results_of_device(panel->results, panel->ids[d]);
         size_t count;
-        struct trade *trades = trades_of(&(struct member){.records = own.items, .count = own.count}, &count);
+        struct trade *trades = trades_of(&panel->members[d], &count);
         for (size_t i = 0; i < count; i++) {
             const struct trade *trade = &trades[i];
             const bool dull = trade->speed < CLEAR_RATIO && count > MOST_COMPARED && !panel->style.verbose;
             if (strcmp(trade->kind, "flags") == 0 || trade->speed == 0 || dull)
                 continue;
-            if (!json_object_get(rows, trade->cell->test))
-                json_object_set_new(rows, trade->cell->test, json_array());
-            json_t *row = json_object_get(rows, trade->cell->test);
-            while (json_array_size(row) < panel->count)
-                json_array_append_new(row, json_string("."));
-            char *error = entry_text(trade->cell, false);
-            json_array_set_new(row, d,
-                               json_sprintf("%.*fx, %s%s", trade->speed < 9.95 ? 1 : 0, trade->speed, error,
-                                            is_failure(trade->cell->verdict) ? "!" : ""));
-            free(error);
+            size_t r = 0;
+            while (r < *row_count && strcmp(rows[r].test, trade->cell->test) != 0)
+                r++;
+            if (r == *row_count)
+                APPEND(rows, *row_count, (struct shortcut_row){.test = trade->cell->test});
+            rows[r].trades[d] = *trade;
         }
         free(trades);
     }
     return rows;
 }
 
-static void print_shortcuts(const struct panel *panel) {
-    json_t *rows = timed_shortcuts(panel), *row;
-    const char *test;
-    if (json_object_size(rows))
+static char *trade_text(const struct trade *trade) {
+    if (!trade->cell)
+        return duplicate(".");
+    char *error = entry_text(trade->cell, false);
+    char *text = format("%.*fx, %s%s", trade->speed < 9.95 ? 1 : 0, trade->speed, error,
+                        is_failure(trade->cell->verdict) ? "!" : "");
+    free(error);
+    return text;
+}
+
+static void print_shortcuts(const struct summary_panel *panel) {
+    size_t count = 0;
+    struct shortcut_row *rows = timed_shortcuts(panel, &count);
+    if (count)
         print_wrapped(panel->style, INK_BOLD, 0, 0,
                       "Speed against the plain function, and worst error in ulps");
-    json_object_foreach (rows, test, row) {
-        print_padded(panel->style, INK_PLAIN, -LABEL_WIDTH, test);
+    for (size_t r = 0; r < count; r++) {
+        print_padded(panel->style, INK_PLAIN, -LABEL_WIDTH, rows[r].test);
         for (size_t d = 0; d < panel->count; d++)
-            print_padded(panel->style, INK_PLAIN, COLUMN, json_string_value(json_array_get(row, d)));
+            print_padded_owned(panel->style, INK_PLAIN, COLUMN, trade_text(&rows[r].trades[d]));
         fputc('\n', panel->style.stream);
     }
-    json_decref(rows);
+    free(rows);
 }
 
-static void print_panel(const struct panel *panel) {
+static void print_panel(const struct summary_panel *panel, const struct strings *tests, bool name_files) {
     print_padded(panel->style, INK_BOLD, -LABEL_WIDTH, "Summary (errors with no flags)");
     for (size_t d = 0; d < panel->count; d++)
-        print_owned_column(panel, INK_BOLD, format("device %d", panel->ids[d]));
+        print_padded_owned(panel->style, INK_BOLD, COLUMN, format("device %d", panel->members[d].id));
     fputc('\n', panel->style.stream);
     print_counts(panel);
-    print_errors(panel);
+    for (size_t t = 0; t < tests->count; t++)
+        print_error(panel, tests->items[t]);
     print_shortcuts(panel);
-    for (size_t d = 0; d < panel->count; d++) {
-        const json_t *device = results_device(panel->results, panel->ids[d]);
-        print_owned(panel->style, INK_FAINT, 0, 10,
-                    format("device %d: %s, driver %s", panel->ids[d], get_string(device, "name"),
-                           get_string(device, "driver")));
+    for (const struct member *member = panel->members; member < panel->members + panel->count; member++) {
+        struct text line = {0};
+        text_add(&line, "device %d: %s", member->id, member->device->name);
+        if (name_files)
+            text_add(&line, " (device %d in %s)", member->device->id, member->source->path);
+        text_add(&line, ", driver %s", member->device->driver);
+        print_owned(panel->style, INK_FAINT, 0, 10, text_take(&line));
     }
 }
 
-static bool is_alike(const json_t *a, const json_t *b) {
-    return get_integer(a, "device") == get_integer(b, "device") &&
-           get_bool(a, "afterwards") == get_bool(b, "afterwards") &&
-           strcmp(get_string(a, "reason"), get_string(b, "reason")) == 0;
+void members_print_summary(struct table_style style, const struct member *members, size_t count,
+                           bool name_files) {
+    claims_print_members(style, members, count);
+    struct strings tests = tests_to_compare(members, count);
+    for (size_t first = 0; first < count && members->source->results.count; first += COLUMNS) {
+        fputs(first ? "\n" : "", style.stream);
+        print_panel(&(struct summary_panel){style, members + first, smaller(COLUMNS, count - first)}, &tests,
+                    name_files);
+    }
+    strings_free(&tests);
+    for (size_t d = 0; d < count; d++)
+        member_print_failed_queries(style, &members[d], 0);
+}
+
+static bool is_alike(const struct incident *a, const struct incident *b) {
+    return a->device == b->device && a->afterwards == b->afterwards && strcmp(a->reason, b->reason) == 0;
 }
 
 /* A fault that came several times gets one paragraph. */
-static void print_incidents(struct table_style style, const json_t *incidents) {
-    for (size_t i = 0; i < json_array_size(incidents); i++) {
-        const json_t *incident = json_array_get(incidents, i);
+static void print_incidents(struct table_style style, const struct run *run) {
+    for (size_t i = 0; i < run->incident_count; i++) {
+        const struct incident *incident = &run->incidents[i];
         size_t earlier = 0, later = 0;
-        for (size_t j = 0; j < json_array_size(incidents); j++)
-            *(j < i ? &earlier : &later) += j != i && is_alike(incident, json_array_get(incidents, j));
+        for (size_t j = 0; j < run->incident_count; j++)
+            *(j < i ? &earlier : &later) += j != i && is_alike(incident, &run->incidents[j]);
         if (earlier)
             continue;
-        const bool afterwards = get_bool(incident, "afterwards");
         char *others = later ? format(" and %zu more", later) : duplicate("");
         print_owned(style, INK_YELLOW, 0, 2,
                     format("%s: on device %d, near %s%s, %s. %s",
-                           afterwards ? "While cleaning up" : "Not repeated",
-                           (int)get_integer(incident, "device"), get_string(incident, "test"), others,
-                           get_string(incident, "reason"),
-                           afterwards ? "The cells had their results by then."
-                                      : "The cell's result is from a run without that fault."));
+                           incident->afterwards ? "While cleaning up" : "Not repeated", incident->device,
+                           incident->test, others, incident->reason,
+                           incident->afterwards ? "The cells had their results by then."
+                                                : "The cell's result is from a run without that fault."));
         free(others);
     }
 }
 
 void table_print_summary(struct table_style style, const struct results *results) {
-    claims_print_side_by_side(style, results);
-    size_t device_count = json_array_size(results->devices);
-    for (size_t first = 0; first < device_count && results->count; first += COLUMNS) {
-        struct panel panel = {
-            .style = style, .results = results, .count = smaller(COLUMNS, device_count - first)};
-        for (size_t d = 0; d < panel.count; d++)
-            panel.ids[d] = (int)get_integer(json_array_get(results->devices, first + d), "id");
-        fputs(first ? "\n" : "", style.stream);
-        print_panel(&panel);
-    }
-    for (size_t d = 0; d < device_count; d++)
-        device_print_failed_queries(style, json_array_get(results->devices, d), 0);
-    print_incidents(style, json_object_get(results->run, "incidents"));
-    if (!get_bool(results->run, "complete"))
+    results_bridge((struct results *)results); /* BRIDGE */
+    const struct results_head *head = &results->head;
+    const struct results_file source = {.results = *results};
+    struct member *members = allocate(head->device_count, sizeof *members);
+    for (size_t d = 0; d < head->device_count; d++)
+        members[d] = member_of(&source, &head->devices[d]);
+    members_print_summary(style, members, head->device_count, false);
+    free(members);
+    print_incidents(style, &head->run);
+    if (!head->run.complete)
         print_wrapped(style, INK_YELLOW, 0, 0, "The run is incomplete: some cells have no result.");
 }

@@ -35,23 +35,18 @@ struct device_table {
 
 static void add_column(struct device_table *table, struct strings *sets, const char *set) {
     char *key = flags_key(set);
-    if (!strings_contain(&table->keys, key)) {
-        strings_add(&table->keys, key);
+    if (strings_add_new(&table->keys, key))
         strings_add(sets, set);
-    }
     free(key);
 }
 
 /* In the order that the run asked for. Returns the sets. */
-static struct strings choose_columns(struct device_table *table, const struct results *results,
+static struct strings choose_columns(struct device_table *table, const struct strings *asked,
                                      const struct strings *present) {
     struct strings sets = {0};
-    const json_t *asked = json_object_get(results->run, "flag_sets");
-    for (size_t i = 0; i < json_array_size(asked); i++) {
-        const char *set = json_string_value(json_array_get(asked, i));
-        if (set && strings_contain(present, set))
-            add_column(table, &sets, set);
-    }
+    for (size_t i = 0; i < asked->count; i++)
+        if (strings_contain(present, asked->items[i]))
+            add_column(table, &sets, asked->items[i]);
     for (size_t i = 0; i < present->count; i++)
         add_column(table, &sets, present->items[i]);
     table->wide = sets.count <= MOST_WIDE_COLUMNS;
@@ -66,26 +61,14 @@ static struct strings choose_columns(struct device_table *table, const struct re
     return sets;
 }
 
-static int name_width(const struct device_table *table) {
-    return table->wide ? NAME_WIDTH : NARROW_NAME_WIDTH;
-}
-
-static int column_width(const struct device_table *table) {
-    return table->wide ? WIDE_COLUMN : NARROW_COLUMN;
-}
-
 static void print_in_column(const struct device_table *table, size_t column, enum ink ink, const char *text) {
     if (column > 0 && column % NARROW_COLUMNS == 0)
         fprintf(table->style.stream, "\n%*s", NARROW_NAME_WIDTH + NARROW_COLUMN, "");
-    print_padded(table->style, ink, column_width(table), text);
+    print_padded(table->style, ink, table->wide ? WIDE_COLUMN : NARROW_COLUMN, text);
 }
 
-/* A name that is too long gets a line to itself. */
 static void print_name(const struct device_table *table, enum ink ink, const char *name, const char *limit) {
-    bool fits = text_columns(name) <= name_width(table);
-    if (!fits)
-        print_wrapped(table->style, ink, 0, 2, name);
-    print_padded(table->style, ink, -name_width(table), fits ? name : "");
+    print_row_name(table->style, ink, table->wide ? NAME_WIDTH : NARROW_NAME_WIDTH, name);
     if (!table->wide)
         print_padded(table->style, INK_FAINT, NARROW_COLUMN, limit);
 }
@@ -109,16 +92,18 @@ static void print_legend(const struct device_table *table, const struct strings 
               "! fails;  = same bits as the first column.");
 }
 
-struct device_table *device_table_begin(struct table_style style, const struct results *results,
-                                        const json_t *device, const struct strings *flag_sets,
-                                        size_t test_count) {
+void print_device_heading(struct table_style style, const struct device *device) {
+    char *description = device_describe(device);
+    print_owned(style, INK_BOLD, 0, 2, format("Device %d: %s", device->id, description));
+    free(description);
+}
+
+struct device_table *device_table_open(struct table_style style, const struct results *results, int device,
+                                       const struct strings *flag_sets, size_t test_count) {
     struct device_table *table = allocate(1, sizeof *table);
     *table = (struct device_table){.style = style, .all_rows = style.verbose || test_count <= ALL_ROWS_UP_TO};
-    struct strings sets = choose_columns(table, results, flag_sets);
-    print_owned(style, INK_BOLD, 0, 2,
-                format("Device %d: %s (%s, driver %s)", (int)get_integer(device, "id"),
-                       get_string(device, "name"), get_string(device, "platform"),
-                       get_string(device, "driver")));
+    struct strings sets = choose_columns(table, &results->head.run.flag_sets, flag_sets);
+    print_device_heading(style, results_find_device(results, device));
     print_legend(table, &sets);
     strings_free(&sets);
     fputc('\n', style.stream);
@@ -149,7 +134,7 @@ static void make_room_for_mark(char *body) {
 }
 
 static void print_entry(const struct device_table *table, size_t column, struct entry entry) {
-    bool failed = entry.worst && is_failure(entry.worst->verdict);
+    bool failed = entry_failed(entry);
     char *body = !entry.worst                      ? duplicate(".")
                  : entry.same_bits && !table->wide ? duplicate("=")
                                                    : entry_text(entry.worst, table->wide);
@@ -162,10 +147,10 @@ static void print_entry(const struct device_table *table, size_t column, struct 
     if (table->wide && strlen(body) + strlen(mark) >= WIDE_COLUMN && strchr(body, '/'))
         *strchr(body, '/') = '\0'; /* without the limit, it keeps clear of its neighbour */
     char *text = format("%s%s", body, mark);
-    enum ink ink = failed                                                                    ? INK_RED
-                   : !entry.worst || entry.same_bits || entry.worst->verdict == VERDICT_SKIP ? INK_FAINT
-                   : entry.comparable                                                        ? INK_YELLOW
-                                                                                             : INK_PLAIN;
+    enum ink ink = failed                                 ? INK_RED
+                   : !entry_ran(entry) || entry.same_bits ? INK_FAINT
+                   : entry.comparable                     ? INK_YELLOW
+                                                          : INK_PLAIN;
     print_in_column(table, column, ink, text);
     free(text);
     free(body);
@@ -191,21 +176,16 @@ static void print_speeds(const struct device_table *table, const struct entry *e
     fputc('\n', table->style.stream);
 }
 
-static void print_note(const struct device_table *table, const struct record *const *records, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        json_t *json = strstr(records[i]->line, "\"note\"") ? record_json(records[i]) : NULL;
-        bool noted = *get_string(json, "note");
-        const double whole = get_number(json, "single_launch_ns") * 1e-9;
-        if (noted && whole > 0)
-            print_owned(
-                table->style, INK_FAINT, 2, 2,
-                format("%s In one launch it would have taken %.3g s.", get_string(json, "note"), whole));
-        else if (noted)
-            print_wrapped(table->style, INK_FAINT, 2, 2, get_string(json, "note"));
-        json_decref(json);
-        if (noted)
-            return;
-    }
+static void print_note(const struct device_table *table, struct records row) {
+    const struct record *record = row.items;
+    while (record + 1 < row.items + row.count && !*record->note)
+        record++;
+    const double whole = record->workload ? (double)record->workload->single_launch_ns * 1e-9 : 0;
+    if (*record->note && whole > 0)
+        print_owned(table->style, INK_FAINT, 2, 2,
+                    format("%s In one launch it would have taken %.3g s.", record->note, whole));
+    else if (*record->note)
+        print_wrapped(table->style, INK_FAINT, 2, 2, record->note);
 }
 
 /* A failure; or a flag that changes the worst error, or changes bits though it licenses nothing. */
@@ -213,7 +193,7 @@ static bool is_notable(const struct device_table *table, const struct entry *ent
     const unsigned licences =
         FLAG_UNSAFE_MATH | FLAG_FINITE_MATH | FLAG_NO_SIGNED_ZEROS | FLAG_DENORMS_ARE_ZERO;
     for (size_t i = 0; i < table->keys.count; i++) {
-        if (entries[i].worst && is_failure(entries[i].worst->verdict))
+        if (entry_failed(entries[i]))
             return true;
         if (!entries[i].comparable || entries[i].same_bits || !entries[i].worst || !entries[0].worst)
             continue;
@@ -224,14 +204,13 @@ static bool is_notable(const struct device_table *table, const struct entry *ent
     return false;
 }
 
-static void print_row(const struct device_table *table, const char *name, const struct record *const *records,
-                      size_t count) {
+static void print_row(const struct device_table *table, const char *name, struct records row) {
     struct entry *entries = allocate(table->keys.count, sizeof *entries);
     bool ran = false, failed = false;
     for (size_t i = 0; i < table->keys.count; i++) {
-        entries[i] = entry_of(records, count, table->keys.items[i], table->keys.items[0]);
-        ran |= entries[i].worst && entries[i].worst->verdict != VERDICT_SKIP;
-        failed |= entries[i].worst && is_failure(entries[i].worst->verdict);
+        entries[i] = entry_of(row, table->keys.items[i], table->keys.items[0]);
+        ran |= entry_ran(entries[i]);
+        failed |= entry_failed(entries[i]);
     }
     if (table->all_rows || (ran && is_notable(table, entries))) {
         char *limit = entries[0].worst ? limit_text(entries[0].worst) : duplicate("");
@@ -241,30 +220,29 @@ static void print_row(const struct device_table *table, const char *name, const 
             print_entry(table, i, entries[i]);
         fputc('\n', table->style.stream);
         print_speeds(table, entries);
-        print_note(table, records, count);
+        print_note(table, row);
     }
     free(entries);
 }
 
 static int compare_in_test(const void *first, const void *second) {
-    const struct record *a = *(const struct record *const *)first, *b = *(const struct record *const *)second;
+    const struct record *a = first, *b = second;
     int order = strverscmp(a->variant, b->variant);
     order = order ? order : a->width - b->width;
     return order ? order : strcmp(a->flags_key, b->flags_key);
 }
 
-static void print_each_variant(const struct device_table *table, const struct record **records,
-                               size_t count) {
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        const struct record *record = records[first];
-        while (end < count && records[end]->width == record->width &&
-               strcmp(records[end]->variant, record->variant) == 0)
+static void print_each_variant(const struct device_table *table, struct records test) {
+    for (size_t first = 0, end = 0; first < test.count; first = end) {
+        struct record *record = &test.items[first];
+        while (end < test.count && test.items[end].width == record->width &&
+               strcmp(test.items[end].variant, record->variant) == 0)
             end++;
         struct text name = {0};
         text_add(&name, "%s%s%s", record->test, *record->variant ? " " : "", record->variant);
         if (record->width > 1)
             text_add(&name, " x%d", record->width);
-        print_row(table, name.data, records + first, end - first);
+        print_row(table, name.data, (struct records){record, end - first});
         free(name.data);
     }
 }
@@ -281,19 +259,23 @@ static struct family_total *family_of(struct device_table *table, const char *te
     return &table->families[table->family_count - 1];
 }
 
-void device_table_add_test(struct device_table *table, const struct record **records, size_t count) {
-    qsort(records, count, sizeof(const struct record *), compare_in_test);
-    struct family_total *family = family_of(table, records[0]->test);
+void device_table_add_test(struct device_table *table, const struct record *const *records, size_t count) {
+    struct records test = {allocate(count, sizeof *test.items), count}; /* shallow copies, to be sorted */
+    for (size_t i = 0; i < count; i++)
+        test.items[i] = *records[i];
+    qsort(test.items, count, sizeof *test.items, compare_in_test);
+    struct family_total *family = family_of(table, test.items->test);
     family->tests++;
     for (size_t i = 0; i < count; i++) {
-        family->cells[records[i]->verdict]++;
-        if (records[i]->verdict == VERDICT_SKIP && !strings_contain(&table->skip_reasons, records[i]->reason))
-            strings_add(&table->skip_reasons, records[i]->reason);
+        family->cells[test.items[i].verdict]++;
+        if (test.items[i].verdict == VERDICT_SKIP)
+            strings_add_new(&table->skip_reasons, test.items[i].reason);
     }
     if (table->style.verbose)
-        print_each_variant(table, records, count);
+        print_each_variant(table, test);
     else
-        print_row(table, records[0]->test, records, count);
+        print_row(table, test.items->test, test);
+    free(test.items);
 }
 
 static void print_families(const struct device_table *table) {
@@ -312,9 +294,7 @@ static void print_families(const struct device_table *table) {
         print_padded(table->style, INK_PLAIN, -18, family->name);
         fprintf(stream, " %8zu %8zu %8zu %8zu %8zu", family->tests, cells, family->cells[VERDICT_PASS],
                 family->cells[VERDICT_MEASURED], family->cells[VERDICT_SKIP]);
-        char *count = format("%zu", failures);
-        print_padded(table->style, failures ? INK_RED : INK_PLAIN, 9, count);
-        free(count);
+        print_padded_owned(table->style, failures ? INK_RED : INK_PLAIN, 9, format("%zu", failures));
         fputc('\n', stream);
     }
     if (!table->all_rows)
@@ -338,13 +318,30 @@ void device_table_end(struct device_table *table) {
     free(table);
 }
 
+void member_print_table(struct table_style style, const struct member *member) {
+    struct strings sets = {0};
+    const struct record **records = allocate(member->count, sizeof(const struct record *));
+    size_t test_count = 0;
+    for (size_t i = 0; i < member->count; i++) {
+        records[i] = &member->records[i];
+        test_count += i == 0 || strcmp(records[i]->test, records[i - 1]->test) != 0;
+        strings_add_new(&sets, records[i]->flags);
+    }
+    struct device_table *table =
+        device_table_open(style, &member->source->results, member->device->id, &sets, test_count);
+    for (struct records test = {0}; member_next_test(member, &test);)
+        device_table_add_test(table, records + (test.items - member->records), test.count);
+    device_table_end(table);
+    strings_free(&sets);
+    free(records);
+}
+
 void table_print_driver_errors(struct table_style style, const struct results *results) {
-    for (size_t i = 0; i < json_array_size(results->driver_errors); i++) {
-        const json_t *entry = json_array_get(results->driver_errors, i);
+    results_bridge((struct results *)results); /* BRIDGE */
+    const struct results_head *head = &results->head;
+    for (size_t i = 0; i < head->driver_error_count; i++)
         print_owned(
             style, INK_YELLOW, 0, 2,
-            format("Driver %s is left out: %s", get_string(entry, "driver"), get_string(entry, "error")));
-    }
-    if (json_array_size(results->driver_errors))
-        fputc('\n', style.stream);
+            format("Driver %s is left out: %s", head->driver_errors[i].driver, head->driver_errors[i].error));
+    fputs(head->driver_error_count ? "\n" : "", style.stream);
 }

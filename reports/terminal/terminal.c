@@ -48,6 +48,18 @@ void print_padded(struct table_style style, enum ink ink, int width, const char 
     free(safe);
 }
 
+void print_padded_owned(struct table_style style, enum ink ink, int width, char *text) {
+    print_padded(style, ink, width, text);
+    free(text);
+}
+
+void print_row_name(struct table_style style, enum ink ink, int width, const char *name) {
+    const bool fits = text_columns(name) <= width;
+    if (!fits)
+        print_wrapped(style, ink, 0, 2, name);
+    print_padded(style, ink, -width, fits ? name : "");
+}
+
 /* Bytes of the first line: up to the last blank that fits, or as many characters as fit. */
 static size_t line_length(const char *text, int room) {
     const char *at = text, *last_blank = text;

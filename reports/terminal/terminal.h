@@ -20,6 +20,10 @@ struct table_style table_style_for(FILE *stream, bool verbose);
 int text_columns(const char *text);
 /* Pads like printf's %*s: a negative width aligns left. Longer text is not cut. */
 void print_padded(struct table_style style, enum ink ink, int width, const char *text);
+/* The same, and frees `text`. */
+void print_padded_owned(struct table_style style, enum ink ink, int width, char *text);
+/* The first column of a row. A longer name gets a line to itself. */
+void print_row_name(struct table_style style, enum ink ink, int width, const char *name);
 /* Breaks lines at blanks; those after the first start at column `hanging`. Ends the line. */
 void print_wrapped(struct table_style style, enum ink ink, int indent, int hanging, const char *text);
 /* The same, and frees `text`. */

@@ -263,7 +263,7 @@ TEST(bad_requests_are_refused_and_nothing_is_lost) {
         {"a.json none.json -o kept.md", "none.json"},
         {"a.json cut.json -o kept.md", "cut.json"},
         {"a.json -o no/such/place.html", "cannot write no/such/place.html"},
-        {"a.json -o ./a.json", "would replace the results"},
+        {"a.json -o ./a.json", "would replace it"},
         {"a.json a.json --against a.json", "one results file"},
         {"a.json ./a.json", "twice"},
         {"a.json --strict", "need --against"},

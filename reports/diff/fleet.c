@@ -1,15 +1,13 @@
-#include "reports/faults/fleet.h"
+#include "reports/diff/fleet.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 #include "harness/base/memory.h"
-#include "reports/diff/pairing.h"
 #include "reports/faults/entry.h"
 
 enum { MOST_EXAMPLES = 8 };
 
-struct comparison {
+struct cell_agreement {
     size_t shared, differing;
     bool by_verdict; /* some shared cell has no bits to compare */
 };
@@ -20,16 +18,13 @@ static enum verdict rank_of(const struct record *record) {
 }
 
 static bool have_same_inputs(const struct member *a, const struct member *b) {
-    return !why_runs_unlike(a->source->results.run, b->source->results.run);
+    return !why_inputs_differ(&a->source->results.head.run.settings, &b->source->results.head.run.settings);
 }
 
 /* A GPU's name may hold its driver's version. On a CPU, another version is another implementation. */
 static bool are_one_model(const struct member *a, const struct member *b) {
-    if (strcmp(get_string(a->device, "platform"), get_string(b->device, "platform")) != 0)
-        return false;
-    return strcmp(get_string(a->device, "type"), "cpu") == 0
-               ? strcmp(get_string(a->device, "name"), get_string(b->device, "name")) == 0
-               : same_model(a->device, b->device);
+    const unsigned likeness = device_likeness(a->device, b->device, false);
+    return (likeness & LIKE_PLATFORM) && (likeness & (a->device->is_cpu ? LIKE_NAME : LIKE_MODEL));
 }
 
 static char *difference_text(const struct record *usual, const struct record *other) {
@@ -48,9 +43,10 @@ static char *difference_text(const struct record *usual, const struct record *ot
 }
 
 /* Without `examples`, stops at the first difference. */
-static struct comparison compare(const struct member *a, const struct member *b, struct strings *examples) {
+static struct cell_agreement compare(const struct member *a, const struct member *b,
+                                     struct strings *examples) {
     bool same_inputs = have_same_inputs(a, b);
-    struct comparison found = {0};
+    struct cell_agreement found = {0};
     for (size_t i = 0, j = 0; i < a->count && j < b->count && (examples || !found.differing);) {
         const struct record *x = &a->records[i], *y = &b->records[j];
         int order = record_compare_cells(x, y);
@@ -71,52 +67,35 @@ static struct comparison compare(const struct member *a, const struct member *b,
     return found;
 }
 
-static uint64_t hash_on(uint64_t hash, const char *text) {
-    return XXH3_64bits_withSeed(text, strlen(text), hash);
-}
-
-/* Equal for members with the same cells, verdicts and bits; 0 if bits are missing. */
-static uint64_t fingerprint(const struct member *member) {
-    uint64_t hash = 1;
-    for (size_t i = 0; i < member->count; i++) {
-        const struct record *record = &member->records[i];
-        bool ran = record->verdict != VERDICT_SKIP && record->verdict <= VERDICT_FAIL;
-        if (ran && !*record->digest && !record->order_dependent)
-            return 0;
-        const char *parts[] = {record->test,      record->variant,
-                               record->flags_key, verdict_names[rank_of(record)],
-                               record->stimulus,  record->order_dependent ? "" : record->digest};
-        for (size_t p = 0; p < COUNT_OF(parts); p++)
-            hash = hash_on(hash + (uint64_t)record->width, parts[p]);
-    }
-    return hash;
+static bool are_twins(const struct member *a, const struct member *b) {
+    if (a->count != b->count || !are_one_model(a, b) || !have_same_inputs(a, b))
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (record_compare_cells(&a->records[i], &b->records[i]) != 0)
+            return false;
+    const struct cell_agreement found = compare(a, b, NULL);
+    return !found.differing && !found.by_verdict;
 }
 
 static size_t *find_twins(const struct collection *collection) {
     size_t *twin = allocate(collection->count, sizeof *twin);
-    uint64_t *prints = allocate(collection->count, sizeof *prints);
-    for (size_t i = 0; i < collection->count; i++) {
-        prints[i] = fingerprint(&collection->members[i]);
-        const struct member *member = &collection->members[i], *other = collection->members;
-        for (; other < member; other++)
-            if (prints[i] && prints[other - collection->members] == prints[i] &&
-                are_one_model(other, member) && have_same_inputs(other, member))
-                break;
-        twin[i] = (size_t)(other - collection->members);
-    }
-    free(prints);
+    for (size_t i = 0; i < collection->count; i++)
+        while (twin[i] < i && (twin[twin[i]] != twin[i] ||
+                               !are_twins(&collection->members[twin[i]], &collection->members[i])))
+            twin[i]++;
     return twin;
 }
 
 /* Agreement on shared cells is not transitive, so a newcomer is compared with all of a camp but twins. */
-static struct comparison compare_with_camp(const struct collection *collection, const size_t *twin,
-                                           const struct camp *camp, size_t newcomer) {
-    struct comparison total = {0};
+static struct cell_agreement compare_with_camp(const struct collection *collection, const size_t *twin,
+                                               const struct camp *camp, size_t newcomer) {
+    struct cell_agreement total = {0};
     for (size_t i = 0; i < camp->count && !total.differing; i++) {
         size_t other = camp->members[i];
         if (twin[other] != other)
             continue;
-        struct comparison one = compare(&collection->members[other], &collection->members[newcomer], NULL);
+        struct cell_agreement one =
+            compare(&collection->members[other], &collection->members[newcomer], NULL);
         total.shared += one.shared;
         total.differing += one.differing;
         total.by_verdict |= one.by_verdict;
@@ -128,7 +107,7 @@ static void enlist(struct fleet *fleet, const struct collection *collection, con
                    size_t member) {
     bool related = fleet->camp_count == 0;
     for (size_t c = 0; c < fleet->camp_count; c++) {
-        struct comparison found = compare_with_camp(collection, twin, &fleet->camps[c], member);
+        struct cell_agreement found = compare_with_camp(collection, twin, &fleet->camps[c], member);
         related |= found.shared > 0;
         if (found.shared && !found.differing) {
             fleet->partly_by_verdict |= found.by_verdict;
@@ -230,12 +209,16 @@ struct fleets fleets_of(const struct collection *collection) {
     }
     free(places);
     free(order);
+    fleets_describe(&fleets, collection);
     return fleets;
 }
 
 void fleets_free(struct fleets *fleets) {
     for (size_t i = 0; i < fleets->count; i++)
         fleet_free(&fleets->items[i]);
+    for (size_t i = 0; i < fleets->finding_count; i++)
+        free(fleets->findings[i].text);
+    free(fleets->findings);
     free(fleets->items);
     free(fleets->twin);
     free(fleets->odd);

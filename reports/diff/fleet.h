@@ -21,9 +21,18 @@ struct fleet {
     bool partly_by_verdict; /* bits could not be compared everywhere */
 };
 
+/* A sentence for the reader, with the cells that bear it out. */
+struct fleet_finding {
+    char *text;
+    bool alarming;
+    const struct strings *examples; /* NULL for a fleet's headline */
+};
+
 struct fleets {
     struct fleet *items;
     size_t count;
+    struct fleet_finding *findings; /* the same for every format; each fleet starts with its headline */
+    size_t finding_count;
     /* By member: the first with the same cells, verdicts and bits, which may be itself. */
     size_t *twin;
     bool *odd; /* by member: outside a camp that holds most of its fleet */
@@ -32,6 +41,8 @@ struct fleets {
 struct fleets fleets_of(const struct collection *collection);
 void fleets_free(struct fleets *fleets);
 
+/* For fleets_of: fills `findings`. */
+void fleets_describe(struct fleets *fleets, const struct collection *collection);
 /* Strangers do not count. */
 size_t fleet_size(const struct fleet *fleet);
 bool has_majority(const struct fleet *fleet);

@@ -1,18 +1,17 @@
-#include "reports/faults/findings.h"
-
+/* The fleets in words. */
 #include "harness/base/memory.h"
+#include "reports/diff/fleet.h"
 
 enum { MOST_NAMES = 12 };
 
 /* Where to find the card; with `in_full`, also its UUID and its file. */
 static void add_whereabouts(struct text *text, const struct member *member, bool in_full) {
-    const char *host = get_string(member->source->results.run, "host"),
-               *pci = get_string(member->device, "pci"), *uuid = get_string(member->device, "uuid");
-    text_add(text, "%s device %d", *host ? host : member->source->path, member->records->device);
+    const char *host = member->source->results.head.run.host, *pci = member->device->pci,
+               *uuid = member->device->uuid;
+    text_add(text, "%s device %d", *host ? host : member->source->path, member->id);
     if (in_full)
         text_add(text, " (%s%s%s%s%s%sdriver %s, in %s)", *pci ? "PCI " : "", pci, *pci ? ", " : "",
-                 *uuid ? "UUID " : "", uuid, *uuid ? ", " : "", get_string(member->device, "driver"),
-                 member->source->path);
+                 *uuid ? "UUID " : "", uuid, *uuid ? ", " : "", member->device->driver, member->source->path);
 }
 
 static void add_names(struct text *text, const struct collection *collection, const size_t *members,
@@ -32,8 +31,8 @@ static void add_names(struct text *text, const struct collection *collection, co
 
 static char *headline(const struct fleet *fleet, const struct collection *collection) {
     struct text text = {0};
-    const json_t *device = collection->members[fleet->camps[0].members[0]].device;
-    text_add(&text, "Fleet of %zu, %s: ", fleet_size(fleet), get_string(device, "name"));
+    const struct device *device = collection->members[fleet->camps[0].members[0]].device;
+    text_add(&text, "Fleet of %zu, %s: ", fleet_size(fleet), device->name);
     if (fleet->camp_count == 1)
         text_add(&text, "all agree%s.", fleet->partly_by_verdict ? "" : ", bit for bit");
     else if (has_majority(fleet))
@@ -67,29 +66,22 @@ static char *camp_text(const struct fleet *fleet, const struct collection *colle
     return text_take(&text);
 }
 
-struct finding *fleets_findings(const struct fleets *fleets, const struct collection *collection,
-                                size_t *count) {
-    struct finding *findings = NULL;
-    *count = 0;
+static void add_finding(struct fleets *fleets, char *text, bool alarming, const struct strings *examples) {
+    APPEND(fleets->findings, fleets->finding_count, (struct fleet_finding){text, alarming, examples});
+}
+
+void fleets_describe(struct fleets *fleets, const struct collection *collection) {
     for (size_t f = 0; f < fleets->count; f++) {
         const struct fleet *fleet = &fleets->items[f];
-        APPEND(findings, *count, (struct finding){headline(fleet, collection), fleet->camp_count > 1, NULL});
+        add_finding(fleets, headline(fleet, collection), fleet->camp_count > 1, NULL);
         for (size_t c = 0; c < fleet->camp_count; c++)
-            APPEND(findings, *count,
-                   (struct finding){camp_text(fleet, collection, c), c > 0, &fleet->camps[c].examples});
+            add_finding(fleets, camp_text(fleet, collection, c), c > 0, &fleet->camps[c].examples);
         if (fleet->stranger_count) {
             static const struct strings none;
             struct text text = {0};
             text_add(&text, "No cell in common with these: ");
             add_names(&text, collection, fleet->strangers, fleet->stranger_count, false);
-            APPEND(findings, *count, (struct finding){text_take(&text), false, &none});
+            add_finding(fleets, text_take(&text), false, &none);
         }
     }
-    return findings;
-}
-
-void findings_free(struct finding *findings, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        free(findings[i].text);
-    free(findings);
 }
