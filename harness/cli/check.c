@@ -56,6 +56,7 @@ static enum status check_files(struct check_command *command, const struct strin
     if (check->count == 0 || (check->save_outputs && !prepare_saving(check, &error)))
         return unable(&error);
     command->measurement.paths = operands;
+    command->measurement.unread_files = &check->refused;
     enum status status = measure(&command->measurement);
     if (check->refused == 0 || status == STATUS_UNABLE)
         return status;

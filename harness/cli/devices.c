@@ -12,14 +12,14 @@ enum {
     PROBE_TIMEOUT = 20
 }; /* seconds: a listing should not wait the usual minute for a compiler that hangs */
 
-struct choices {
+struct devices_options {
     bool as_json, no_probes;
 };
 
 static const struct option options[] = {
-    {"--json", NULL, NULL, "print JSON", read_switch, offsetof(struct choices, as_json)},
+    {"--json", NULL, NULL, "print JSON", read_switch, offsetof(struct devices_options, as_json)},
     {"--no-probes", NULL, NULL, "only what the devices claim: build and run nothing", read_switch,
-     offsetof(struct choices, no_probes)},
+     offsetof(struct devices_options, no_probes)},
     {0},
 };
 
@@ -34,11 +34,9 @@ static void plan_probes(const struct session *session, const char *patterns, con
     request_free(&request);
 }
 
-static void keep_record(void *results, const struct job *job, json_t *record) {
+static void keep_record(void *results, const struct job *job, struct record *record) {
     (void)job;
-    struct error error;
-    if (!results_add(results, record, &error))
-        unable(&error);
+    results_append(results, record_take(record));
 }
 
 /* False if interrupted. A fault is not narrowed down to one probe here: that is for `run`. */
@@ -49,15 +47,14 @@ static bool run_probes(struct session *session, struct results *results) {
                 "-cl-fp32-correctly-rounded-divide-sqrt", &plan);
     for (size_t i = 0; i < plan.job_count; i++)
         plan.jobs[i]->once = true;
-    bool complete = session_run(session, &plan, (struct listener){.record = keep_record, .context = results});
+    bool complete = session_run(session, &plan, (struct listener){.result = keep_record, .context = results});
     results_sort(results);
     plan_free(&plan);
     return complete;
 }
 
-static enum status list_devices(struct session *session, struct choices choices) {
-    struct results results = {.devices = session_devices_json(session),
-                              .driver_errors = json_incref(session->driver_errors)};
+static enum status list_devices(struct session *session, struct devices_options choices) {
+    struct results results = session_results(session);
     bool complete = choices.no_probes || run_probes(session, &results);
     (choices.as_json ? device_list_print_json : device_list_print)(&results, stdout);
     results_free(&results);
@@ -67,7 +64,7 @@ static enum status list_devices(struct session *session, struct choices choices)
 
 static enum status devices(const struct command *command, char **arguments) {
     struct request request = request_default();
-    struct choices choices = {0};
+    struct devices_options choices = {0};
     const struct option_group groups[] = {{options, &choices}, {device_options, &request}};
     enum status status;
     if (parse_arguments(command, arguments, groups, COUNT_OF(groups), NULL, &status)) {

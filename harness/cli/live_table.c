@@ -26,7 +26,7 @@ struct live_table {
 
 static struct pending_test *find_test(struct live_table *table, int id, const char *name, const char *flags) {
     size_t d = 0;
-    while (d + 1 < table->device_count && get_integer(json_array_get(table->results->devices, d), "id") != id)
+    while (d + 1 < table->device_count && table->results->head.devices[d].id != id)
         d++;
     struct pending_device *device = &table->devices[d];
     if (!strings_contain(&device->flag_sets, flags))
@@ -51,10 +51,8 @@ static void take_records(struct live_table *table, bool awaited) {
 struct live_table *live_table_new(const struct results *results, const struct plan *plan,
                                   struct table_style style, struct progress *progress) {
     struct live_table *table = allocate(1, sizeof *table);
-    *table = (struct live_table){.results = results,
-                                 .style = style,
-                                 .progress = progress,
-                                 .device_count = json_array_size(results->devices)};
+    *table = (struct live_table){
+        .results = results, .style = style, .progress = progress, .device_count = results->head.device_count};
     table->devices = allocate(table->device_count, sizeof *table->devices);
     for (size_t d = 0; d < table->device_count; d++)
         table->devices[d].places = json_object();

@@ -45,7 +45,7 @@ const struct option measurement_options[] = {
 struct collector {
     const struct measurement *measurement;
     struct results results;
-    struct baseline baseline;
+    struct gate *gate; /* NULL without --baseline */
     struct journal journal;
     struct live_table *table;
     struct progress progress;
@@ -53,11 +53,6 @@ struct collector {
     bool warned;   /* of a journal that cannot be written */
     bool runnable; /* some cell of the whole plan is, if not of this shard */
 };
-
-static void mark(const struct collector *collector, struct record *record) {
-    record_set_mark(record, collector->baseline.results.run ? baseline_mark(&collector->baseline, record)
-                                                            : MARK_NONE);
-}
 
 /* A full disk does not end the run: the results are still in memory, and there may be room by the end. */
 static void write_journal(struct collector *collector) {
@@ -69,16 +64,17 @@ static void write_journal(struct collector *collector) {
     fprintf(stderr, "clgauge: %s; the run goes on and keeps trying\n", error.text);
 }
 
-static void on_record(void *context, const struct job *job, json_t *record) {
+/* BRIDGE */
+static void on_json(void *context, const struct job *job, json_t *record) {
+    const struct measurement *measurement = ((struct collector *)context)->measurement;
+    if (measurement->amend)
+        measurement->amend(measurement->context, job, record);
+}
+
+static void on_record(void *context, const struct job *job, struct record *record) {
     struct collector *collector = context;
-    if (collector->measurement->amend)
-        collector->measurement->amend(collector->measurement->context, job, record);
-    struct error error;
-    if (!results_add(&collector->results, record, &error)) {
-        unable(&error);
-        return;
-    }
-    mark(collector, &collector->results.records[collector->results.count - 1]);
+    (void)job;
+    results_append(&collector->results, record_take(record));
     write_journal(collector);
     live_table_update(collector->table);
 }
@@ -90,26 +86,21 @@ static void on_progress(void *context, double share, size_t cells_done, size_t c
 }
 
 struct results results_for_session(const struct session *session, const char *command) {
-    json_t *run = json_object(), *settings = settings_to_json(&session->request->settings),
-           *flag_sets = json_array();
-    set_string(run, "version", CLGAUGE_VERSION);
-    set_string(run, "command", command);
-    json_object_update(run, settings);
-    json_decref(settings);
-    set_owned_string(run, "host", host_name());
+    struct results results = session_results(session);
+    struct run *run = &results.head.run;
     char started[32] = "";
     struct tm calendar;
     strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &calendar));
-    set_string(run, "started", started);
-    struct strings sets = request_flag_sets(session->request, FLAG_ANY);
-    for (size_t i = 0; i < sets.count; i++)
-        json_array_append_new(flag_sets, json_string(sets.items[i]));
-    strings_free(&sets);
-    json_object_set_new(run, "flag_sets", flag_sets);
-    set_bool(run, "complete", false);
-    return (struct results){.run = run,
-                            .devices = session_devices_json(session),
-                            .driver_errors = json_incref(session->driver_errors)};
+    replace_text(&run->version, duplicate(CLGAUGE_VERSION));
+    replace_text(&run->command, duplicate(command));
+    replace_text(&run->host, host_name());
+    replace_text(&run->started, duplicate(started));
+    run->flag_sets = request_flag_sets(session->request, FLAG_ANY);
+    run->device_selectors = allocate(1, sizeof *run->device_selectors);
+    for (size_t i = 0; i < session->request->devices.count; i++)
+        strings_add(run->device_selectors, session->request->devices.items[i]);
+    results_bridge(&results); /* BRIDGE */
+    return results;
 }
 
 static enum status status_of(const struct collector *collector) {
@@ -121,19 +112,18 @@ static enum status status_of(const struct collector *collector) {
         ran |= results->records[i].verdict != VERDICT_SKIP;
         failed |= is_failure(results->records[i].verdict);
     }
-    if (measurement->baseline)
-        failed = collector->baseline.diff.worse > 0;
-    journal_tell_interrupt(&collector->journal, results, &error);
-    if (!get_bool(results->run, "complete"))
+    if (!results->head.run.complete) {
+        journal_tell_interrupt(&collector->journal, results, &error);
         fail(&error, "%s%s%s", error.text, measurement->update_baseline ? "; the baseline is as it was" : "",
              collector->journal.path ? "\nThe same command with --resume finishes the run." : "");
-    else if (ran && measurement->update_baseline)
-        return gate_update(&collector->baseline, measurement, results);
-    else if (!ran && (!failed || measurement->update_baseline))
+    } else if (!ran && !(collector->gate && gate_has_failed(collector->gate))) {
         fail(&error, "no cell ran: %s",
              results->count ? results->records[0].reason : "these tests have none of these widths");
-    else
-        return failed ? STATUS_FAILED : STATUS_CLEAN;
+    } else {
+        return collector->gate ? gate_finish(collector->gate, results)
+               : failed        ? STATUS_FAILED
+                               : STATUS_CLEAN;
+    }
     fflush(stdout);
     return unable(&error);
 }
@@ -145,23 +135,24 @@ static void run_plan(struct collector *collector, struct table_style style, stru
     table_print_driver_errors(style, results);
     collector->table = live_table_new(results, plan, style, &collector->progress);
     bool complete = session_run(
-        session, plan, (struct listener){.record = on_record, .progress = on_progress, .context = collector});
+        session, plan,
+        (struct listener){
+            .record = on_json, .result = on_record, .progress = on_progress, .context = collector});
     progress_clear(&collector->progress);
     live_table_finish(collector->table);
 
-    double seconds = fmax(0, get_number(results->run, "seconds")) + now() - collector->progress.started;
-    set_bool(results->run, "complete", complete);
-    set_number(results->run, "seconds", round(10 * seconds) / 10);
-    for (size_t i = 0; i < json_array_size(session->incidents); i++)
-        results_add_incident(results, json_array_get(session->incidents, i));
+    struct run *run = &results->head.run;
+    run->complete = complete;
+    run->seconds = round(10 * (fmax(0, run->seconds) + now() - collector->progress.started)) / 10;
+    session_take_incidents(session, run);
     results_sort(results);
 }
 
 static enum status conclude(struct collector *collector, struct table_style style) {
     const struct measurement *measurement = collector->measurement;
     struct results *results = &collector->results;
-    if (collector->baseline.results.run)
-        baseline_conclude(&collector->baseline, results);
+    if (collector->gate)
+        gate_compare(collector->gate, results);
     struct error error;
     bool saved = journal_finish(&collector->journal, results, &error);
     if (measurement->conclude)
@@ -172,8 +163,9 @@ static enum status conclude(struct collector *collector, struct table_style styl
         print_owned(style, INK_PLAIN, 0, 0,
                     format("This is shard %d of %d, with %zu of the run's %zu cells.",
                            measurement->shard.index, measurement->shard.count, results->count,
-                           (size_t)get_integer(json_object_get(results->run, "shard"), "cells")));
-    gate_print(style, &collector->baseline, results);
+                           (size_t)results->head.run.shard.cells));
+    if (collector->gate)
+        gate_report(collector->gate, style, results);
     if (saved)
         return status_of(collector);
     if (collector->journal.path)
@@ -190,12 +182,13 @@ static bool prepare(struct collector *collector, const struct session *session, 
     const struct measurement *measurement = collector->measurement;
     struct results *results = &collector->results;
     *results = results_for_session(session, measurement->command);
-    identify_run(results->run, measurement, plan, collector->sources);
+    identify_run(&results->head.run, measurement, plan, collector->sources);
+    results_bridge(results); /* BRIDGE */
     for (size_t j = 0; j < plan->job_count; j++)
         for (size_t i = 0; i < plan->jobs[j]->cell_count; i++)
             collector->runnable |= !plan->jobs[j]->cells[i].skip;
-    if (measurement->baseline)
-        gate_bind(&collector->baseline, measurement, session, results, plan);
+    if (collector->gate && !gate_plan(collector->gate, session, results, plan, error))
+        return false;
     if (measurement->shard.count)
         plan_keep_shard(plan, measurement->shard);
     if (measurement->resume && !resume(results, plan, session, &collector->journal, error))
@@ -204,7 +197,7 @@ static bool prepare(struct collector *collector, const struct session *session, 
         fprintf(stderr, "clgauge: starting over; --resume would have continued %s\n",
                 collector->journal.path);
     for (size_t i = 0; i < results->count; i++)
-        mark(collector, &results->records[i]);
+        results->records[i].mark = MARK_NONE; /* the resumed run may have had another baseline */
     return journal_begin(&collector->journal, results, error);
 }
 
@@ -228,7 +221,7 @@ static bool open_files(struct collector *collector, struct error *error) {
     if (measurement->baseline && is_written_by(&collector->journal, measurement->baseline))
         return fail(error, "-o would overwrite the baseline %s; --update-baseline is the way to renew it",
                     measurement->baseline);
-    return gate_load(&collector->baseline, measurement, error);
+    return gate_open(&collector->gate, measurement, error);
 }
 
 enum status measure(struct measurement *measurement) {
@@ -244,7 +237,7 @@ enum status measure(struct measurement *measurement) {
         run_plan(&collector, style, &session, &plan);
     enum status status = ready ? conclude(&collector, style) : unable(&error);
     journal_close(&collector.journal);
-    baseline_free(&collector.baseline);
+    gate_close(collector.gate);
     results_free(&collector.results);
     plan_free(&plan);
     session_close(&session);

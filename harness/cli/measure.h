@@ -17,6 +17,7 @@ struct measurement {
     struct strings flaky; /* patterns; measure frees them */
     /* The user's files and directories, or NULL: a baseline's cells from these must still be there. */
     const struct strings *paths;
+    const size_t *unread_files; /* NULL, or how many of the files under `paths` could not be run */
 
     /* Adds the jobs whose records are the results. It may first run plans of its own on the session. */
     bool (*plan)(void *context, struct session *session, struct plan *plan, struct error *error);

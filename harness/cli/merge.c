@@ -2,6 +2,7 @@
 #include "reports/diff/merge.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
@@ -26,29 +27,22 @@ static const struct option options[] = {
     {0},
 };
 
-static void make_compact(struct results *results) {
-    struct baseline empty = {0};
-    baseline_bind(&empty, results, results->devices, &(struct strings){0});
-    struct results compact = baseline_updated(&empty, results, NULL, NULL);
-    baseline_free(&empty);
-    results_free(results);
-    *results = compact;
-}
-
 static bool join_files(struct results *merged, const struct strings *paths, struct merge_request *request,
                        struct error *error) {
     struct results *parts = allocate(paths->count, sizeof *parts);
     bool ok = paths->count > 0 || fail(error, "merge takes the results files of a run's shards");
     for (size_t i = 0; ok && i < paths->count; i++)
         ok = results_load(&parts[i], paths->items[i], request->compact ? LOAD_LEAN : LOAD_WHOLE, error);
-    if (ok && paths->count == 1 && !json_object_get(parts[0].run, "shard")) {
+    if (ok && paths->count == 1 && !parts[0].head.run.shard.count) {
         *merged = parts[0];
         parts[0] = (struct results){0};
         fail(error, "%s is incomplete; --resume finishes it", paths->items[0]);
-        ok = request->partial || get_bool(merged->run, "complete");
+        ok = request->partial || merged->head.run.complete;
     } else if (ok) {
         request->joined = true;
         ok = results_merge(merged, parts, paths, request->partial, error);
+        if (ok)
+            results_bridge(merged); /* BRIDGE */
     }
     for (size_t i = 0; i < paths->count; i++)
         results_free(&parts[i]);
@@ -58,19 +52,21 @@ static bool join_files(struct results *merged, const struct strings *paths, stru
 
 /* In `merge -o a*.json` the shell makes the first file the output. So a file is replaced only if the same
  * command can have written it. Returns why this one must stay, or NULL. */
-static const char *reason_to_keep(const struct results *old, const struct results *merged, bool joined,
-                                  bool compact) {
-    const bool is_compact = get_bool(old->run, "compact");
-    if (json_object_get(old->run, "shard"))
+static const char *reason_to_keep(const struct run *old, const struct run *merged,
+                                  const struct merge_request *request) {
+    if (old->shard.count)
         return "is a shard";
-    if (get_bool(old->run, "complete") && !get_bool(merged->run, "complete"))
+    if (old->complete && !merged->complete)
         return "holds a finished run";
-    if (is_compact != (compact || get_bool(merged->run, "compact")))
-        return is_compact ? "is a baseline" : "holds full results";
-    const bool derived = joined || (compact && !get_bool(merged->run, "compact"));
-    return derived || (json_equal(old->run, merged->run) && json_equal(old->devices, merged->devices))
-               ? NULL
-               : "holds another run";
+    if (old->compact != (request->compact || merged->compact))
+        return old->compact ? "is a baseline" : "holds full results";
+    if (request->joined || (request->compact && !merged->compact))
+        return NULL;
+    char *old_text = form_write(&run_form, old), *text = form_write(&run_form, merged);
+    const bool is_copy = strcmp(old_text, text) == 0;
+    free(old_text);
+    free(text);
+    return is_copy ? NULL : "holds another run";
 }
 
 static bool may_write(const struct merge_request *request, const struct results *merged,
@@ -84,7 +80,7 @@ static bool may_write(const struct merge_request *request, const struct results 
     forget_input(request->output);
     if (!exists)
         return true;
-    const char *reason = reason_to_keep(&old, merged, request->joined, request->compact);
+    const char *reason = reason_to_keep(&old.head.run, &merged->head.run, request);
     results_free(&old);
     return !reason ||
            fail(error, "%s %s, and -o would replace it; choose another name, or remove the file first",
@@ -96,13 +92,16 @@ static enum status merge(const struct strings *paths, struct merge_request *requ
     struct results merged = {0};
     bool ok = join_files(&merged, paths, request, &error) &&
               (!request->output || may_write(request, &merged, &error));
-    if (ok && request->compact)
-        make_compact(&merged);
+    if (ok && request->compact) {
+        struct results full = merged;
+        merged = results_compact(&full);
+        results_free(&full);
+    }
     if (ok && request->output)
         ok = results_save(&merged, request->output, &error);
     else if (ok)
         results_print(&merged, stdout);
-    ok = ok && get_bool(merged.run, "complete");
+    ok = ok && merged.head.run.complete;
     results_free(&merged);
     return ok ? STATUS_CLEAN : unable(&error);
 }

@@ -9,7 +9,7 @@
 #include "harness/base/memory.h"
 #include "harness/cli/command.h"
 
-struct parser {
+struct option_parser {
     const struct command *command;
     const struct option_group *groups;
     size_t group_count;
@@ -21,7 +21,7 @@ static char *form_of(const struct option *option) {
 }
 
 /* The completion and the man page read this: two blanks or more stand between an option and its meaning. */
-static void print_help(const struct parser *parser) {
+static void print_help(const struct option_parser *parser) {
     const struct command *command = parser->command;
     printf("clgauge %s: %s\n\nusage: clgauge %s [OPTION...] %s\n\n", command->name, command->summary,
            command->name, command->operands);
@@ -37,7 +37,7 @@ static void print_help(const struct parser *parser) {
     printf("\nexamples:\n%s", command->examples);
 }
 
-static bool unknown_option(const struct parser *parser, const char *name, struct error *error) {
+static bool unknown_option(const struct option_parser *parser, const char *name, struct error *error) {
     struct strings names = {0};
     for (size_t g = 0; g < parser->group_count; g++)
         for (const struct option *option = parser->groups[g].options; option->name; option++)
@@ -67,7 +67,8 @@ static bool apply(const struct option *option, void *target, const char *name, c
 }
 
 /* `*next` is the argument after `word`, and moves on if it is the option's value. */
-static bool read_option(const struct parser *parser, const char *word, char ***next, struct error *error) {
+static bool read_option(const struct option_parser *parser, const char *word, char ***next,
+                        struct error *error) {
     size_t length = strcspn(word, "=");
     char *name = format("%.*s", (int)length, word);
     for (size_t g = 0; g < parser->group_count; g++) {
@@ -87,7 +88,7 @@ static bool read_option(const struct parser *parser, const char *word, char ***n
 
 bool parse_arguments(const struct command *command, char **arguments, const struct option_group *groups,
                      size_t group_count, struct strings *operands, enum status *status) {
-    const struct parser parser = {command, groups, group_count};
+    const struct option_parser parser = {command, groups, group_count};
     struct error error;
     bool ok = true, options_ended = false;
     *status = STATUS_CLEAN;

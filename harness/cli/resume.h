@@ -8,7 +8,7 @@
  * and data. So call it before anything else is read. */
 uint64_t hash_of_sources(void);
 /* Adds `selection`, `plan`, `sources` and `shard` to `run`. The plan is still whole. */
-void identify_run(json_t *run, const struct measurement *measurement, const struct plan *plan,
+void identify_run(struct run *run, const struct measurement *measurement, const struct plan *plan,
                   uint64_t sources);
 /* Moves what an earlier run of the same command measured into `results`, and takes those cells out of the
  * plan. Refuses the results of any other run. */

@@ -75,21 +75,21 @@ static void on_progress(void *context, const struct ramp *ramp, double share) {
 
 static void on_over(void *context, const struct ramp *ramp) {
     struct stress *stress = context;
-    const json_t *diagnoses = json_object_get(stress->results.run, "diagnoses");
-    size_t earlier = json_array_size(diagnoses);
+    const size_t earlier = stress->results.head.run.diagnosis_count;
     stress_add_results(&stress->results, ramp, stress->options.flags);
+    results_bridge(&stress->results); /* BRIDGE */
     progress_clear(&stress->progress);
     if (earlier)
         putchar('\n');
     stress_table_print(table_style_for(stdout, stress->verbose), &stress->results,
-                       json_array_get(diagnoses, earlier));
+                       json_array_get(json_object_get(stress->results.run, "diagnoses"), earlier));
     fflush(stdout);
 }
 
 static enum status conclude(struct stress *stress) {
     struct results *results = &stress->results;
-    set_bool(results->run, "complete", !interrupted());
-    set_number(results->run, "seconds", round(10 * (now() - stress->progress.started)) / 10);
+    results->head.run.complete = !interrupted();
+    results->head.run.seconds = round(10 * (now() - stress->progress.started)) / 10;
     results_sort(results);
     struct error error;
     if (!journal_finish(&stress->journal, results, &error))
@@ -107,10 +107,8 @@ static enum status conclude(struct stress *stress) {
 static enum status stress_devices(struct stress *stress, struct session *session) {
     const struct stress_options *options = &stress->options;
     stress->results = results_for_session(session, "stress");
-    json_t *run = stress->results.run;
-    set_integer(run, "processes", options->processes);
-    set_number(run, "stress_seconds", options->seconds);
-    json_object_set_new(run, "diagnoses", json_array());
+    stress->results.head.run.processes = options->processes;
+    stress->results.head.run.stress_seconds = options->seconds;
     stress->progress = progress_start();
     table_print_driver_errors(table_style_for(stdout, stress->verbose), &stress->results);
     struct error error;

@@ -32,6 +32,12 @@ bool journal_claim(struct journal *journal, const char *output, struct error *er
     return true;
 }
 
+static char *line_of(const struct record *record) {
+    char *text = record_text(record), *line = format("%s,\n", text);
+    free(text);
+    return line;
+}
+
 bool journal_begin(struct journal *journal, const struct results *results, struct error *error) {
     struct replacement file;
     if (!journal->path)
@@ -39,8 +45,11 @@ bool journal_begin(struct journal *journal, const struct results *results, struc
     if (!replacement_open(&file, journal->path, error))
         return false;
     results_print_head(results, file.stream);
-    for (size_t i = 0; i < results->count; i++)
-        fprintf(file.stream, "%s,\n", results->records[i].line);
+    for (size_t i = 0; i < results->count; i++) {
+        char *line = line_of(&results->records[i]);
+        fputs(line, file.stream);
+        free(line);
+    }
     off_t length = ftello(file.stream);
     int descriptor = fcntl(fileno(file.stream), F_DUPFD_CLOEXEC, 0); /* the new file is locked already */
     if (!replacement_commit(&file, error)) {
@@ -57,7 +66,7 @@ bool journal_begin(struct journal *journal, const struct results *results, struc
 
 /* A torn line is written over by the next try, which starts at the same place with the same bytes. */
 static bool append(struct journal *journal, const struct record *record) {
-    char *line = format("%s,\n", record->line);
+    char *line = line_of(record);
     size_t length = strlen(line), done = 0;
     for (ssize_t step = 1; done < length && step > 0; done += step > 0 ? (size_t)step : 0)
         step = pwrite(journal->descriptor, line + done, length - done, journal->length + (off_t)done);
@@ -90,7 +99,7 @@ static bool holds_more(const char *output, const struct results *results) {
         return false;
     struct results old;
     struct error unreadable;
-    bool more = !results_load(&old, output, LOAD_LEAN, &unreadable) || get_bool(old.run, "complete") ||
+    bool more = !results_load(&old, output, LOAD_LEAN, &unreadable) || old.head.run.complete ||
                 old.count > results->count;
     forget_input(output);
     results_free(&old);
@@ -98,8 +107,8 @@ static bool holds_more(const char *output, const struct results *results) {
 }
 
 bool journal_finish(struct journal *journal, const struct results *results, struct error *error) {
-    const bool complete = get_bool(results->run, "complete"),
-               empty = results->count == 0 && !json_object_get(results->run, "shard");
+    const bool complete = results->head.run.complete,
+               empty = results->count == 0 && !results->head.run.shard.count;
     if (!journal->output || (empty && !journal->begun))
         return true;
     const bool stays = journal->path && (!complete || empty) && holds_more(journal->output, results);

@@ -5,19 +5,19 @@
 #pragma once
 
 #include "harness/process/task.h"
-#include "harness/stress/finding.h"
+#include "harness/stress/verification.h"
 
-struct block {
+struct memory_block {
     struct ocl_buffer *buffer;
     uint64_t pattern; /* the number of the one that it holds */
 };
 
-struct blocks {
+struct memory_blocks {
     struct task *task;
     struct ocl_kernel *write, *check;
     size_t write_group, check_group;
     struct ocl_buffer *first_row, *report;
-    struct block *items;
+    struct memory_block *items;
     size_t count, words; /* blocks; words in each */
     uint64_t seed, visits;
     int examined; /* errors that were traced and replayed */
@@ -26,10 +26,10 @@ struct blocks {
 
 /* Takes the memory and touches it, since drivers allocate at first use. `count` is at least 2, and `bytes` a
  * multiple of TILE_BYTES. */
-struct blocks blocks_new(struct task *task, struct ocl_program *program, size_t count, size_t bytes,
-                         uint64_t seed);
-void blocks_free(struct blocks *blocks);
+struct memory_blocks blocks_new(struct task *task, struct ocl_program *program, size_t count, size_t bytes,
+                                uint64_t seed);
+void blocks_free(struct memory_blocks *blocks);
 /* Gives every block its first pattern. */
-void blocks_prime(struct blocks *blocks);
+void blocks_prime(struct memory_blocks *blocks);
 /* Verifies the next block, and gives it a new pattern. */
-struct finding blocks_visit(struct blocks *blocks);
+struct verification blocks_visit(struct memory_blocks *blocks);

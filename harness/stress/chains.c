@@ -13,9 +13,9 @@ size_t stress_group_size(const struct task *task, struct ocl_kernel *kernel) {
     return size;
 }
 
-struct chain chain_new(struct task *task, struct ocl_program *program, enum stress_test test, size_t items,
-                       uint32_t steps) {
-    struct chain chain = {.test = test, .items = items, .steps = steps};
+struct compute_chain chain_new(struct task *task, struct ocl_program *program, enum stress_test test,
+                               size_t items, uint32_t steps) {
+    struct compute_chain chain = {.test = test, .items = items, .steps = steps};
     if (stress_refusal(&task->device, test))
         return chain;
     chain.kernel = ocl_kernel_new(program, stress_tests[test].kernel);
@@ -30,23 +30,23 @@ struct chain chain_new(struct task *task, struct ocl_program *program, enum stre
     return chain;
 }
 
-void chain_free(struct chain *chain) {
+void chain_free(struct compute_chain *chain) {
     ocl_buffer_free(chain->start);
     ocl_kernel_free(chain->kernel);
-    *chain = (struct chain){0};
+    *chain = (struct compute_chain){0};
 }
 
-uint64_t chain_launch(const struct chain *chain, struct ocl_buffer *out) {
+uint64_t chain_launch(const struct compute_chain *chain, struct ocl_buffer *out) {
     const struct ocl_argument arguments[] = {ARG_BUFFER(out), ARG_BUFFER(chain->start),
                                              ARG_VALUE(chain->period), ARG_VALUE(chain->steps)};
     return ocl_launch(chain->kernel, (struct ocl_range){.global = {chain->items}, .local = {chain->group}},
                       arguments, COUNT_OF(arguments));
 }
 
-struct finding chain_verify(const struct chain *chain, struct ocl_buffer *out, uint32_t *copy) {
+struct verification chain_verify(const struct compute_chain *chain, struct ocl_buffer *out, uint32_t *copy) {
     const uint32_t poison = (uint32_t)poison_bits(U32, POISON_NAN);
     ocl_fill(out, 0, chain->items * sizeof *copy, &poison, sizeof poison);
-    struct finding finding = {
+    struct verification verification = {
         .test = chain->test, .words = chain->items, .kernel_ns = chain_launch(chain, out)};
     ocl_read(out, 0, chain->items * sizeof *copy, copy);
     for (size_t first = 0; first < chain->items; first += chain->period) {
@@ -55,9 +55,9 @@ struct finding chain_verify(const struct chain *chain, struct ocl_buffer *out, u
             continue;
         for (size_t i = 0; i < count; i++)
             if (copy[first + i] != chain->want[i])
-                finding_add_wrong(&finding, first + i, copy[first + i], chain->want[i]);
+                verification_add_wrong(&verification, first + i, copy[first + i], chain->want[i]);
     }
-    snprintf(finding.what, sizeof finding.what, "%s",
-             finding.got == poison ? "the word was never written" : "the end of a chain of operations");
-    return finding;
+    snprintf(verification.what, sizeof verification.what, "%s",
+             verification.got == poison ? "the word was never written" : "the end of a chain of operations");
+    return verification;
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "harness/process/task.h"
-#include "harness/stress/finding.h"
+#include "harness/stress/verification.h"
 
 /* A few hundred start values repeat over the work-items, so the host computes that many chains, once,
  * however large the device is. They are the same in every process and round. */
-struct chain {
+struct compute_chain {
     enum stress_test test;
     struct ocl_kernel *kernel; /* NULL if the device cannot run it */
     struct ocl_buffer *start;
@@ -19,10 +19,10 @@ struct chain {
 size_t stress_group_size(const struct task *task, struct ocl_kernel *kernel);
 
 /* `items` is a multiple of MOST_GROUP. */
-struct chain chain_new(struct task *task, struct ocl_program *program, enum stress_test test, size_t items,
-                       uint32_t steps);
-void chain_free(struct chain *chain);
+struct compute_chain chain_new(struct task *task, struct ocl_program *program, enum stress_test test,
+                               size_t items, uint32_t steps);
+void chain_free(struct compute_chain *chain);
 /* Returns the kernel's time in nanoseconds. */
-uint64_t chain_launch(const struct chain *chain, struct ocl_buffer *out);
+uint64_t chain_launch(const struct compute_chain *chain, struct ocl_buffer *out);
 /* `out` and `copy` hold a word an item. */
-struct finding chain_verify(const struct chain *chain, struct ocl_buffer *out, uint32_t *copy);
+struct verification chain_verify(const struct compute_chain *chain, struct ocl_buffer *out, uint32_t *copy);

@@ -70,15 +70,15 @@ static uint64_t events(const struct stage_evidence *stage) {
 }
 
 /* All stages together. */
-struct totals {
+struct stage_totals {
     uint64_t events, events_alone, faults, corrected, uncorrected, stuck;
     size_t finished, losses[LOSS_KINDS];
     bool clean_alone, interrupted;
     bool swept; /* some stage visited as many blocks as it had */
 };
 
-static struct totals totals_of(const struct stage_evidence *stages, size_t count) {
-    struct totals totals = {.interrupted = count == 0};
+static struct stage_totals totals_of(const struct stage_evidence *stages, size_t count) {
+    struct stage_totals totals = {.interrupted = count == 0};
     for (const struct stage_evidence *stage = stages; stage < stages + count; stage++) {
         totals.events += events(stage);
         totals.events_alone += stage->processes == 1 ? events(stage) : 0;
@@ -101,9 +101,9 @@ enum behaviour { RIGHT, UNREPEATED, REPEATS, VARIES };
 
 /* A chain has the same input at every launch. Memory patterns change, so their errors are replayed. */
 static enum behaviour test_behaviour(const struct stage_evidence *stages, size_t count, size_t test) {
-    struct tally all = {0};
+    struct stress_tally all = {0};
     for (size_t i = 0; i < count; i++) {
-        const struct tally *tally = &stages[i].tallies[test];
+        const struct stress_tally *tally = &stages[i].tallies[test];
         if (!all.bad_launches)
             all.first = tally->first;
         all.varied |= tally->varied || (tally->bad_launches && tally->first.signature != all.first.signature);
@@ -121,7 +121,7 @@ static enum behaviour test_behaviour(const struct stage_evidence *stages, size_t
 
 /* Faults repeat if no process outlived them and all came in the same round. */
 static enum behaviour fault_behaviour(const struct stage_evidence *stages, size_t count,
-                                      const struct totals *totals) {
+                                      const struct stage_totals *totals) {
     int64_t round = -1;
     bool varied = totals->finished > 0;
     for (size_t i = 0; i < count; i++) {
@@ -137,7 +137,7 @@ static enum behaviour fault_behaviour(const struct stage_evidence *stages, size_
 }
 
 enum diagnosis diagnose(const struct stage_evidence *stages, size_t count) {
-    struct totals totals = totals_of(stages, count);
+    struct stage_totals totals = totals_of(stages, count);
     if (!totals.events)
         return totals.losses[LOSS_BUILD]      ? (totals.finished ? DIAGNOSIS_UNDECIDED : DIAGNOSIS_BUILD)
                : totals.losses[LOSS_KILLED]   ? DIAGNOSIS_KILLED
@@ -172,7 +172,7 @@ static void remark_on_load(const struct stage_evidence *stages, size_t count, ui
 }
 
 struct strings diagnosis_remarks(const struct stage_evidence *stages, size_t count) {
-    struct totals totals = totals_of(stages, count);
+    struct stage_totals totals = totals_of(stages, count);
     enum diagnosis diagnosis = diagnose(stages, count);
     struct strings remarks = {0};
     if (diagnosis == DIAGNOSIS_UNDER_LOAD)

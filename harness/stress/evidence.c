@@ -4,22 +4,22 @@
 
 #include "harness/base/memory.h"
 
-void evidence_add(struct stage_evidence *stage, int process, const struct finding *finding) {
-    struct tally *tally = &stage->tallies[finding->test];
+void evidence_add(struct stage_evidence *stage, int process, const struct verification *verification) {
+    struct stress_tally *tally = &stage->tallies[verification->test];
     tally->launches++;
-    tally->words += finding->words;
-    tally->kernel_ns += finding->kernel_ns;
-    if (!finding->wrong)
+    tally->words += verification->words;
+    tally->kernel_ns += verification->kernel_ns;
+    if (!verification->wrong)
         return;
     if (tally->bad_launches++ == 0) {
-        tally->first = *finding;
+        tally->first = *verification;
         tally->first_process = process;
     }
-    tally->wrong += finding->wrong;
-    tally->varied |= finding->signature != tally->first.signature;
-    tally->same += finding->replay == REPLAY_SAME;
-    tally->stuck += finding->replay == REPLAY_STUCK;
-    tally->differs += finding->replay == REPLAY_DIFFERS;
+    tally->wrong += verification->wrong;
+    tally->varied |= verification->signature != tally->first.signature;
+    tally->same += verification->replay == REPLAY_SAME;
+    tally->stuck += verification->replay == REPLAY_STUCK;
+    tally->differs += verification->replay == REPLAY_DIFFERS;
 }
 
 size_t evidence_losses(const struct stage_evidence *stage, enum loss_kind kind) {

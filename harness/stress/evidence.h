@@ -1,14 +1,14 @@
-/* What a stage showed: tallies of its findings, and the processes that it lost. Pure bookkeeping. */
+/* What a stage showed: tallies of its verifications, and the processes that it lost. Pure bookkeeping. */
 #pragma once
 
-#include "harness/stress/finding.h"
+#include "harness/stress/verification.h"
 
 /* One test, over all processes of a stage. */
-struct tally {
+struct stress_tally {
     uint64_t launches, bad_launches, words, wrong, kernel_ns;
     uint64_t same, stuck, differs; /* replays, by outcome */
     bool varied;                   /* its errors were not all alike */
-    struct finding first;          /* the first error */
+    struct verification first;     /* the first error */
     int first_process;
 };
 
@@ -39,13 +39,13 @@ struct stage_evidence {
     uint64_t blocks; /* of patterns, likewise */
     double seconds;  /* for which all surviving processes worked at once */
     int64_t rounds;
-    struct tally tallies[STRESS_TESTS];
+    struct stress_tally tallies[STRESS_TESTS];
     struct loss *losses;
     size_t loss_count;
     uint64_t ecc_corrected, ecc_uncorrected; /* during the stage */
 };
 
-void evidence_add(struct stage_evidence *stage, int process, const struct finding *finding);
+void evidence_add(struct stage_evidence *stage, int process, const struct verification *verification);
 size_t evidence_losses(const struct stage_evidence *stage, enum loss_kind kind);
 void evidence_free(struct stage_evidence *stage);
 

@@ -5,7 +5,6 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "harness/opencl/host_memory.h"
 #include "harness/process/protocol.h"
 #include "harness/process/system.h"
 #include "harness/stress/blocks.h"
@@ -41,7 +40,7 @@ static struct ocl_program *build(struct task *task) {
 
 /* The shorter of two launches: the first may include compiling. By the host's clock, since rusticl's own
  * times are made up. */
-static double time_chain(struct task *task, const struct chain *chain) {
+static double time_chain(struct task *task, const struct compute_chain *chain) {
     struct ocl_buffer *out = ocl_buffer_new(task->ocl, chain->items * sizeof(uint32_t));
     double shortest = INFINITY;
     for (int i = 0; i < 2; i++) {
@@ -58,7 +57,8 @@ static json_t *size_chain(struct task *task, struct ocl_program *program, enum s
     const struct device *device = &task->device;
     size_t most = (size_t)get_integer(task->spec, "most_items") / MOST_GROUP * MOST_GROUP,
            groups = device->simulated ? 1 : larger(device->compute_units, 1) * (device->is_cpu ? 4 : 16);
-    struct chain chain = chain_new(task, program, test, smaller(groups * MOST_GROUP, most), LEAST_STEPS);
+    struct compute_chain chain =
+        chain_new(task, program, test, smaller(groups * MOST_GROUP, most), LEAST_STEPS);
     while (chain.kernel && !task_failed(task) &&
            2 * time_chain(task, &chain) < get_number(task->spec, "launch_seconds")) {
         if (chain.steps < MOST_STEPS)
@@ -78,7 +78,7 @@ static size_t size_block(struct task *task, struct ocl_program *program) {
     if (!task->device.simulated) /* smaller ones would time the driver, and make too many buffers */
         bytes = smaller(32 * TILE_BYTES, most / TILE_BYTES * TILE_BYTES);
     for (; 2 * bytes <= most && !task_failed(task); bytes *= 2) {
-        struct blocks blocks = blocks_new(task, program, 2, bytes, 0);
+        struct memory_blocks blocks = blocks_new(task, program, 2, bytes, 0);
         blocks_prime(&blocks);
         blocks.examined = INT_MAX; /* errors are the stages' business */
         blocks_visit(&blocks);
@@ -94,7 +94,6 @@ static size_t size_block(struct task *task, struct ocl_program *program) {
 
 /* Sends what it has after each step, so that a fault in one loses only the rest. */
 static void run_sizing(struct task *task) {
-    task_send(task, json_pack("{sb}", "on_host", ocl_uses_host_memory(task->ocl)));
     struct ocl_program *program = build(task);
     if (program) {
         json_t *chains = json_array();
@@ -104,58 +103,58 @@ static void run_sizing(struct task *task) {
         task_send(task, json_pack("{sI}", "block", (json_int_t)size_block(task, program)));
     }
     ocl_program_free(program);
-    task_report(task, 0, VERDICT_MEASURED, NULL, NULL);
+    task_verdict(task, 0, VERDICT_MEASURED, NULL);
 }
 
 /* Everything that one process of a stage holds. */
-struct rig {
-    struct chain chains[CHAINS];
+struct stress_work {
+    struct compute_chain chains[CHAINS];
     struct ocl_buffer *outputs[STRESS_OUTPUTS];
     uint32_t *copy;
-    struct blocks blocks;
+    struct memory_blocks blocks;
 };
 
-static void rig_allocate(struct rig *rig, struct task *task, struct ocl_program *program) {
+static void work_allocate(struct stress_work *work, struct task *task, struct ocl_program *program) {
     size_t most_items = MOST_GROUP;
     for (enum stress_test test = 0; test < STRESS_MEMORY; test++) {
         const json_t *size = json_array_get(json_object_get(task->spec, "chains"), test);
-        rig->chains[test] = chain_new(task, program, test, larger(get_integer(size, "items"), MOST_GROUP),
-                                      (uint32_t)larger(get_integer(size, "steps"), LEAST_STEPS));
-        most_items = larger(most_items, rig->chains[test].items);
+        work->chains[test] = chain_new(task, program, test, larger(get_integer(size, "items"), MOST_GROUP),
+                                       (uint32_t)larger(get_integer(size, "steps"), LEAST_STEPS));
+        most_items = larger(most_items, work->chains[test].items);
     }
-    rig->copy = allocate(most_items, sizeof *rig->copy);
+    work->copy = allocate(most_items, sizeof *work->copy);
     for (size_t i = 0; i < STRESS_OUTPUTS; i++) {
-        rig->outputs[i] = ocl_buffer_new(task->ocl, most_items * sizeof *rig->copy);
-        ocl_write(rig->outputs[i], 0, most_items * sizeof *rig->copy, rig->copy);
+        work->outputs[i] = ocl_buffer_new(task->ocl, most_items * sizeof *work->copy);
+        ocl_write(work->outputs[i], 0, most_items * sizeof *work->copy, work->copy);
     }
     /* Patterns differ between processes, so that one's data cannot pass for another's. */
     uint64_t seed = random_at(task->settings.seed, (uint64_t)get_integer(task->spec, "process")).key;
-    rig->blocks = blocks_new(task, program, (size_t)get_integer(task->spec, "blocks"),
-                             (size_t)get_integer(task->spec, "block"), seed);
+    work->blocks = blocks_new(task, program, (size_t)get_integer(task->spec, "blocks"),
+                              (size_t)get_integer(task->spec, "block"), seed);
 }
 
-static void rig_free(struct rig *rig) {
-    blocks_free(&rig->blocks);
+static void work_free(struct stress_work *work) {
+    blocks_free(&work->blocks);
     for (size_t i = 0; i < STRESS_OUTPUTS; i++)
-        ocl_buffer_free(rig->outputs[i]);
+        ocl_buffer_free(work->outputs[i]);
     for (size_t i = 0; i < CHAINS; i++)
-        chain_free(&rig->chains[i]);
-    free(rig->copy);
+        chain_free(&work->chains[i]);
+    free(work->copy);
 }
 
 /* After a failed call, the data that was compared means nothing. */
-static void send_finding(struct task *task, struct finding finding) {
+static void send_verification(struct task *task, struct verification verification) {
     if (!task_failed(task))
-        task_send(task, json_pack("{so}", "finding", finding_to_json(&finding)));
+        task_send(task, json_pack("{so}", "verification", verification_to_json(&verification)));
 }
 
-static void run_round(struct rig *rig, struct task *task, int64_t round) {
+static void run_round(struct stress_work *work, struct task *task, int64_t round) {
     for (size_t i = 0; i < CHAINS; i++)
-        if (rig->chains[i].kernel && !task_failed(task))
-            send_finding(task,
-                         chain_verify(&rig->chains[i], rig->outputs[round % STRESS_OUTPUTS], rig->copy));
+        if (work->chains[i].kernel && !task_failed(task))
+            send_verification(
+                task, chain_verify(&work->chains[i], work->outputs[round % STRESS_OUTPUTS], work->copy));
     for (int i = 0; i < VISITS_A_ROUND && !task_failed(task); i++)
-        send_finding(task, blocks_visit(&rig->blocks));
+        send_verification(task, blocks_visit(&work->blocks));
 }
 
 static bool parent_wants_more(struct task *task, int64_t rounds) {
@@ -172,14 +171,14 @@ static void run_stress(struct task *task) {
     struct ocl_program *program = build(task);
     if (!program)
         return;
-    struct rig rig = {0};
-    rig_allocate(&rig, task, program);
+    struct stress_work work = {0};
+    work_allocate(&work, task, program);
     if (!task_failed(task))
         task_send(task, json_pack("{sb}", "allocated", true));
-    blocks_prime(&rig.blocks);
+    blocks_prime(&work.blocks);
     for (int64_t round = 0; !task_failed(task) && parent_wants_more(task, round); round++)
-        run_round(&rig, task, round);
-    rig_free(&rig);
+        run_round(&work, task, round);
+    work_free(&work);
     ocl_program_free(program);
 }
 

@@ -2,13 +2,13 @@
  *
  * "stress-sizing" runs alone on a device, and finds how much work fills a launch of `launch_seconds`.
  *     spec     {"flags", "launch_seconds", "most_items", "most_block"}
- *     sends    the sizes: {"chains": [{"items", "steps"}, ...], "block", "on_host"}
+ *     sends    the sizes: {"chains": [{"items", "steps"}, ...], "block"}
  *
  * "stress" is one process of a stage.
  *     spec     {"flags", "chains", "blocks", "block", "process"}
  *     sends    {"rejected": LOG}      the kernels do not build
  *              {"allocated": true}    it has its memory
- *              {"finding": {...}}     for each launch that it verified
+ *              {"verification": {...}}     for each launch that it verified
  *              {"rounds": N}          when ready and after each round; then it waits for {"more": BOOL}
  */
 #pragma once

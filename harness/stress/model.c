@@ -80,7 +80,7 @@ void chain_results(enum stress_test test, uint32_t *values, size_t count, uint32
         values[i] ^= previous[i];
 }
 
-void pattern_make(struct pattern *pattern, uint64_t seed, uint64_t number) {
+void pattern_make(struct memory_pattern *pattern, uint64_t seed, uint64_t number) {
     /* A word that is not random turns by one bit from each column to the next. */
     static const struct {
         const char *name;
@@ -105,7 +105,7 @@ void pattern_make(struct pattern *pattern, uint64_t seed, uint64_t number) {
     }
 }
 
-uint32_t pattern_column_sum(const struct pattern *pattern, size_t column, size_t rows) {
+uint32_t pattern_column_sum(const struct memory_pattern *pattern, size_t column, size_t rows) {
     return (uint32_t)rows * pattern->first_row[column] +
            (uint32_t)((uint64_t)rows * (rows - 1) / 2) * pattern->stride;
 }

@@ -36,17 +36,17 @@ const char *stress_refusal(const struct device *device, enum stress_test test);
 void chain_results(enum stress_test test, uint32_t *values, size_t count, uint32_t steps);
 
 /* The contents of a block of memory. */
-struct pattern {
+struct memory_pattern {
     const char *name;
     uint32_t first_row[COLUMNS], stride;
     uint64_t draw; /* random bits that belong to it */
 };
 
 /* Successive numbers go through the kinds of pattern. The random ones differ by seed and number. */
-void pattern_make(struct pattern *pattern, uint64_t seed, uint64_t number);
+void pattern_make(struct memory_pattern *pattern, uint64_t seed, uint64_t number);
 /* Modulo 2^32. */
-uint32_t pattern_column_sum(const struct pattern *pattern, size_t column, size_t rows);
+uint32_t pattern_column_sum(const struct memory_pattern *pattern, size_t column, size_t rows);
 
-static inline uint32_t pattern_word(const struct pattern *pattern, size_t index) {
+static inline uint32_t pattern_word(const struct memory_pattern *pattern, size_t index) {
     return pattern->first_row[index % COLUMNS] + (uint32_t)(index / COLUMNS) * pattern->stride;
 }

@@ -24,7 +24,7 @@ struct ramps {
 };
 
 static bool set_budget(struct ramp *ramp, const struct stress_options *options, struct error *error) {
-    if (ramp->device->is_cpu || get_bool(ramp->sizes, "on_host")) {
+    if (ramp->device->is_cpu || ramp->device->host_memory) {
         ramp->available = smaller(ramp->available, host_free_memory());
         ramp->knows_free = true;
     }
@@ -174,11 +174,10 @@ bool ramps_run(struct session *session, const struct stress_options *options, st
         if (session->selected[i])
             APPEND(ramps.items, ramps.count, ramp_new(&session->devices[i], options));
     bool ok = set_budgets(&ramps, error);
-    if (ok)
+    if (ok) {
         size_launches(&ramps);
-    ok = ok && set_budgets(&ramps, error); /* now it is known which GPUs live on the host's memory */
-    if (ok)
         run_all(&ramps);
+    }
     for (size_t i = 0; i < ramps.count; i++) {
         for (size_t j = 0; j < ramps.items[i].count; j++)
             evidence_free(&ramps.items[i].stages[j]);

@@ -21,7 +21,7 @@ struct ramp {
     int counts[MOST_STAGES];
     size_t planned, count; /* stages: without the lone one that may follow; begun */
     struct stage_evidence stages[MOST_STAGES];
-    struct stage *current;
+    struct stress_stage *current;
     bool over;
 };
 

@@ -5,7 +5,6 @@
 
 #include "harness/base/memory.h"
 #include "harness/stress/diagnosis.h"
-#include "reports/terminal/stress_table.h"
 
 static const struct {
     const char *name;
@@ -16,160 +15,139 @@ static const struct {
     [LOSS_TIMEOUT] = {"timeout", VERDICT_TIMEOUT},  [LOSS_CRASH] = {"crash", VERDICT_CRASH},
 };
 
-static json_t *mismatch_json(const struct tally *tally) {
+static void add_first_mismatch(struct record *record, const struct stress_tally *tally) {
     static const char *const replays[] = {
         [REPLAY_SAME] = "same", [REPLAY_STUCK] = "stuck", [REPLAY_DIFFERS] = "differs"};
-    const struct finding *first = &tally->first;
-    json_t *json = json_object(), *bits = json_array();
-    set_integer(json, "process", tally->first_process);
-    if (first->test == STRESS_MEMORY)
-        set_integer(json, "block", (int64_t)first->block);
+    const struct verification *first = &tally->first;
+    struct stress_mismatch *mismatch = record_mismatch(record);
+    mismatch->process = tally->first_process;
+    mismatch->block = first->test == STRESS_MEMORY ? (int64_t)first->block : NO_INDEX;
+    replace_text(&mismatch->note, duplicate(first->what));
+    if (first->replay > REPLAY_NONE && first->replay <= REPLAY_DIFFERS)
+        replace_text(&mismatch->replay, duplicate(replays[first->replay]));
+    if (!first->located)
+        return;
+    mismatch->offset = (int64_t)(first->index * sizeof(uint32_t));
     for (int bit = 0; bit < 32; bit++)
         if ((first->got ^ first->want) >> bit & 1)
-            json_array_append_new(bits, json_integer(bit));
-    if (first->located) {
-        set_integer(json, "offset", (int64_t)(first->index * sizeof(uint32_t)));
-        json_object_set(json, "flipped_bits", bits);
-    }
-    json_decref(bits);
-    set_string(json, "note", first->what);
-    if (first->replay > REPLAY_NONE && first->replay <= REPLAY_DIFFERS)
-        set_string(json, "replay", replays[first->replay]);
-    return json;
-}
-
-static json_t *worst_json(const struct tally *tally) {
-    const struct finding *first = &tally->first;
-    json_t *json = json_pack("{s[]}", "args");
-    set_owned_string(json, "got", format("%" PRIu32, first->got));
-    set_owned_string(json, "want", format("%" PRIu32, first->want));
+            APPEND(mismatch->flipped_bits, mismatch->flipped_bit_count, bit);
     char *buffer =
         first->test == STRESS_MEMORY ? format("block %" PRIu64, first->block) : format("the output");
-    set_owned_string(json, "where",
+    record_set_worst(record, U32, first->got, first->want,
                      format("byte 0x%" PRIx64 " (word %" PRIu64 ") of %s of process %d",
                             first->index * sizeof(uint32_t), first->index, buffer, tally->first_process));
     free(buffer);
-    return json;
 }
 
-static json_t *test_outcome(const struct tally *tally, const char *refusal) {
-    if (refusal || !tally->launches)
-        return outcome_to_json(VERDICT_SKIP, refusal ? refusal : "no process came as far as this test", NULL);
-    char *reason =
-        format("%" PRIu64 " of %" PRIu64 " launches were wrong", tally->bad_launches, tally->launches);
-    json_t *outcome =
-        outcome_to_json(tally->wrong ? VERDICT_FAIL : VERDICT_PASS, tally->wrong ? reason : NULL, NULL);
-    free(reason);
-    set_integer(outcome, "inputs", (int64_t)tally->words);
-    set_integer(outcome, "failures", (int64_t)tally->wrong);
-    set_integer(outcome, "total_kernel_ns", (int64_t)tally->kernel_ns);
-    set_integer(outcome, "launches", (int64_t)tally->launches);
-    set_integer(outcome, "wrong_launches", (int64_t)tally->bad_launches);
-    if (tally->first.located)
-        json_object_set_new(outcome, "worst", worst_json(tally));
-    if (tally->wrong)
-        json_object_set_new(outcome, "mismatch", mismatch_json(tally));
-    return outcome;
+static struct record test_record(const struct stress_tally *tally, const char *refusal) {
+    if (refusal || !tally->launches) {
+        struct record skipped =
+            record_of_verdict(VERDICT_SKIP, refusal ? refusal : "no process came as far as this test");
+        skipped.failure_kind = refusal ? FAILURE_UNSUPPORTED : FAILURE_OTHER;
+        return skipped;
+    }
+    struct record record = record_of_verdict(tally->wrong ? VERDICT_FAIL : VERDICT_PASS, NULL);
+    struct stress_details *details = record_stress(&record);
+    record.inputs = tally->words;
+    record.failures = tally->wrong;
+    details->total_kernel_ns = tally->kernel_ns;
+    details->launches = tally->launches;
+    details->wrong_launches = tally->bad_launches;
+    if (tally->wrong) {
+        replace_text(&record.reason, format("%" PRIu64 " of %" PRIu64 " launches were wrong",
+                                            tally->bad_launches, tally->launches));
+        add_first_mismatch(&record, tally);
+    }
+    return record;
 }
 
-static json_t *loss_json(const struct loss *loss) {
-    json_t *json = json_object();
-    set_integer(json, "process", loss->process);
-    set_integer(json, "pid", loss->pid);
-    set_string(json, "kind", loss_info[loss->kind].name);
-    set_integer(json, "rounds", loss->rounds);
-    set_string(json, "reason", loss->kind == LOSS_BUILD ? "the build failed" : loss->reason);
-    if (loss->kind == LOSS_BUILD || *loss->output)
-        set_string(json, "output", loss->kind == LOSS_BUILD ? loss->reason : loss->output);
-    return json;
+static const char *reason_of(const struct loss *loss) {
+    return loss->kind == LOSS_BUILD ? "the build failed" : loss->reason;
 }
 
-static json_t *processes_verdict(const struct stage_evidence *stage, const json_t *losses) {
-    size_t worst = 0;
-    for (size_t i = 1; i < stage->loss_count; i++)
-        worst = stage->losses[i].kind > stage->losses[worst].kind ? i : worst;
+static struct record stage_verdict(const struct stage_evidence *stage) {
     if (stage->loss_count) {
-        char *reason = format("%zu of %d processes did not finish: %s", stage->loss_count, stage->processes,
-                              get_string(json_array_get(losses, worst), "reason"));
-        json_t *outcome = outcome_to_json(loss_info[stage->losses[worst].kind].verdict, reason, NULL);
-        free(reason);
-        return outcome;
+        const struct loss *worst = stage->losses;
+        for (size_t i = 1; i < stage->loss_count; i++)
+            worst = stage->losses[i].kind > worst->kind ? &stage->losses[i] : worst;
+        struct record record = record_of_verdict(loss_info[worst->kind].verdict, NULL);
+        replace_text(&record.reason, format("%zu of %d processes did not finish: %s", stage->loss_count,
+                                            stage->processes, reason_of(worst)));
+        return record;
     }
     if (stage->ecc_uncorrected)
-        return outcome_to_json(VERDICT_FAIL, "the card counted uncorrectable ECC errors", NULL);
-    return stage->complete ? outcome_to_json(VERDICT_PASS, NULL, NULL)
-                           : outcome_to_json(VERDICT_SKIP, "interrupted", NULL);
+        return record_of_verdict(VERDICT_FAIL, "the card counted uncorrectable ECC errors");
+    return stage->complete ? record_of_verdict(VERDICT_PASS, NULL)
+                           : record_of_verdict(VERDICT_SKIP, "interrupted");
 }
 
-static json_t *processes_outcome(const struct stage_evidence *stage) {
-    json_t *losses = json_array();
-    for (size_t i = 0; i < stage->loss_count; i++)
-        json_array_append_new(losses, loss_json(&stage->losses[i]));
-    json_t *outcome = processes_verdict(stage, losses);
-    set_integer(outcome, "inputs", stage->processes);
-    set_integer(outcome, "failures", (int64_t)stage->loss_count);
-    set_integer(outcome, "finished", stage->finished);
-    set_number(outcome, "seconds", round(100 * stage->seconds) / 100);
-    set_integer(outcome, "rounds", stage->rounds);
-    set_integer(outcome, "memory", (int64_t)stage->memory);
+static struct record stage_record(const struct stage_evidence *stage) {
+    struct record record = stage_verdict(stage);
+    struct stress_details *details = record_stress(&record);
+    record.inputs = (uint64_t)stage->processes;
+    record.failures = stage->loss_count;
+    details->finished = stage->finished;
+    details->seconds = round(100 * stage->seconds) / 100;
+    details->rounds = (int)stage->rounds;
+    details->memory = stage->memory;
     if (stage->knows_ecc) {
-        set_integer(outcome, "ecc_corrected", (int64_t)stage->ecc_corrected);
-        set_integer(outcome, "ecc_uncorrected", (int64_t)stage->ecc_uncorrected);
+        details->ecc_corrected = (int64_t)stage->ecc_corrected;
+        details->ecc_uncorrected = (int64_t)stage->ecc_uncorrected;
     }
-    json_object_set_new(outcome, "lost", losses);
-    return outcome;
+    for (const struct loss *loss = stage->losses; loss < stage->losses + stage->loss_count; loss++)
+        APPEND(
+            details->lost, details->lost_count,
+            (struct lost_process){.process = loss->process,
+                                  .pid = loss->pid,
+                                  .rounds = (int)loss->rounds,
+                                  .kind = duplicate(loss_info[loss->kind].name),
+                                  .reason = duplicate(reason_of(loss)),
+                                  .output = duplicate(loss->kind == LOSS_BUILD ? loss->reason : loss->output),
+                                  .unknown = duplicate("")});
+    return record;
 }
 
-/* Takes over `outcome`. */
 static void add_record(struct results *results, const struct ramp *ramp, const struct stage_evidence *stage,
-                       const char *test, const char *flags, json_t *outcome) {
-    struct cell cell = {.test = duplicate(test),
-                        .variant = format("processes=%d%s", stage->processes, stage->again ? ",again" : ""),
-                        .flags = duplicate(flags),
-                        .width = 1};
-    json_t *record = cell_to_json(&cell, ramp->device->id);
-    json_object_update_missing(record, outcome);
-    set_integer(record, "processes", stage->processes);
-    set_bool(record, "order_dependent", true); /* the amount of work depends on time */
-    struct error never;
-    results_add(results, record, &never);
-    json_decref(record);
-    json_decref(outcome);
-    free(cell.test);
-    free(cell.variant);
-    free(cell.flags);
+                       const char *test, const char *flags, struct record record) {
+    char *variant = format("processes=%d%s", stage->processes, stage->again ? ",again" : "");
+    record_set_key(&record, test, variant, ramp->device->id, flags, 1);
+    record_stress(&record)->processes = stage->processes;
+    record.order_dependent = true; /* the amount of work depends on time */
+    results_append(results, record);
+    free(variant);
 }
 
-static json_t *diagnosis_json(const struct ramp *ramp) {
-    enum diagnosis diagnosis = diagnose(ramp->stages, ramp->count);
+static struct stress_diagnosis diagnosis_of(const struct ramp *ramp) {
+    enum diagnosis found = diagnose(ramp->stages, ramp->count);
     const struct diagnosis_info *info =
-        &diagnoses[diagnosis == DIAGNOSIS_CLEAN && ramp->count < ramp->planned ? DIAGNOSIS_INCOMPLETE
-                                                                               : diagnosis];
-    json_t *json = json_object(), *next = json_array();
-    set_integer(json, "device", ramp->device->id);
-    set_string(json, "diagnosis", info->name);
-    set_string(json, "headline", info->headline);
+        &diagnoses[found == DIAGNOSIS_CLEAN && ramp->count < ramp->planned ? DIAGNOSIS_INCOMPLETE : found];
     struct strings remarks = diagnosis_remarks(ramp->stages, ramp->count);
     char *joined = strings_join(&remarks, " ");
-    set_owned_string(json, "meaning", format("%s%s%s", info->meaning, *joined ? " " : "", joined));
+    struct stress_diagnosis diagnosis = {.device = ramp->device->id,
+                                         .diagnosis = duplicate(info->name),
+                                         .headline = duplicate(info->headline),
+                                         .meaning =
+                                             format("%s%s%s", info->meaning, *joined ? " " : "", joined),
+                                         .memory = ramp->budget,
+                                         .free_memory = ramp->knows_free ? ramp->available : 0,
+                                         .global_memory = ramp->knows_free ? 0 : ramp->available,
+                                         .launches = json_line(ramp->sizes),
+                                         .unknown = duplicate("")};
+    for (size_t i = 0; info->next[i]; i++)
+        strings_add(&diagnosis.next, info->next[i]);
     free(joined);
     strings_free(&remarks);
-    for (size_t i = 0; info->next[i]; i++)
-        json_array_append_new(next, json_string(info->next[i]));
-    json_object_set_new(json, "next", next);
-    set_integer(json, "memory", (int64_t)ramp->budget);
-    set_integer(json, ramp->knows_free ? "free_memory" : "global_memory", (int64_t)ramp->available);
-    json_object_set(json, "launches", ramp->sizes);
-    return json;
+    return diagnosis;
 }
 
 void stress_add_results(struct results *results, const struct ramp *ramp, const char *flags) {
     for (size_t place = 0; place < ramp->count; place++) {
         const struct stage_evidence *stage = &ramp->stages[place];
-        add_record(results, ramp, stage, STAGE_TEST, flags, processes_outcome(stage));
+        add_record(results, ramp, stage, "stress/processes/u32", flags, stage_record(stage));
         for (enum stress_test test = 0; test < STRESS_TESTS; test++)
             add_record(results, ramp, stage, stress_tests[test].name, flags,
-                       test_outcome(&stage->tallies[test], stress_refusal(ramp->device, test)));
+                       test_record(&stage->tallies[test], stress_refusal(ramp->device, test)));
     }
-    json_array_append_new(json_object_get(results->run, "diagnoses"), diagnosis_json(ramp));
+    struct run *run = &results->head.run;
+    APPEND(run->diagnoses, run->diagnosis_count, diagnosis_of(ramp));
 }

@@ -107,6 +107,48 @@ TEST(another_run_is_not_resumed_and_not_touched) {
 }
 END_TEST
 
+static void save_as_if_elsewhere(const char *run_fields, const char *device_fields, bool finished) {
+    json_t *results = load_json("here.json");
+    override(json_object_get(results, "run"), run_fields);
+    override(json_array_get(json_object_get(results, "devices"), 0), device_fields);
+    if (!finished) {
+        override(json_object_get(results, "run"), "'complete':false");
+        json_array_remove(json_object_get(results, "results"), 0);
+    }
+    save_json("out.json", results);
+}
+
+TEST(another_host_or_card_is_not_resumed) {
+    static const char *const others[][3] = {{"'host':'node7'", "", "ran on the host node7"},
+                                            {"", "'uuid':'1234'", "ran on another card"},
+                                            {"", "'pci':'0000:41:00.0'", "ran on another card"}};
+    ck_assert_int_eq(shell(RUN "-o here.json").status, 0);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        save_as_if_elsewhere(others[i][0], others[i][1], false);
+        struct outcome run = shell(RUN "-o out.json --resume");
+        assert_status(run, 2);
+        assert_contains(run.err, others[i][2]);
+    }
+    struct outcome twins = shell("export POCL_DEVICES='pthread pthread'; " RUN
+                                 "--device 0 -o twin.json && " RUN "--device 1 -o twin.json --resume");
+    assert_status(twins, 2);
+    assert_contains(twins.err, "ran on another card");
+}
+END_TEST
+
+TEST_EACH(a_shard_goes_on_elsewhere_and_names_only_a_host_that_ran_all_of_it, 2) {
+    const bool finished = _i;
+    ck_assert_int_eq(shell(RUN "--shard 1/1 -o here.json").status, 0);
+    save_as_if_elsewhere("'host':'node7'", "'uuid':'1234'", finished);
+    struct outcome run = shell(RUN "--shard 1/1 -o out.json --resume && clgauge merge out.json -o all.json");
+    assert_status(run, 0);
+    const json_t *results = load_json("out.json");
+    ck_assert_str_eq(get_string(json_object_get(results, "run"), "host"), finished ? "node7" : "");
+    ck_assert_str_eq(get_string(json_array_get(json_object_get(results, "devices"), 0), "uuid"),
+                     finished ? "1234" : "");
+}
+END_TEST
+
 TEST(an_output_that_cannot_be_used_is_refused_before_the_run) {
     static const char *const outputs[][2] = {{"-o no/out.json", "cannot write no/out.json"},
                                              {"-o .", "it is a directory"},
@@ -150,12 +192,13 @@ TEST(a_full_disk_loses_nothing_that_was_written) {
     ck_assert(journal_claim(&journal, "out.json", &error) && journal_begin(&journal, &results, &error));
     results.count = 4;
 
+    char *line = record_text(&results.records[1]);
     signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE,
-              &(struct rlimit){journal.length + strlen(results.records[1].line) + 30, usual.rlim_max});
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){journal.length + strlen(line) + 30, usual.rlim_max});
     bool written =
         journal_catch_up(&journal, &results, 0, &error) || results_save(&results, "out.json", &error);
     setrlimit(RLIMIT_FSIZE, &usual);
+    free(line);
     ck_assert(!written);
     ck_assert_uint_eq(records_in("out.json", LOAD_WHOLE), 1);
     ck_assert_uint_eq(records_in("out.json.partial", LOAD_SALVAGE), 2);

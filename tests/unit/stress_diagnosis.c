@@ -26,12 +26,13 @@ static struct stage_evidence stage_from(const char *story) {
         stage.ecc_corrected += *letter == 'c';
         stage.complete &= *letter != '!';
         if (strchr(".ab", *letter))
-            evidence_add(&stage, 1, &(struct finding){.wrong = *letter != '.', .signature = *letter});
+            evidence_add(&stage, 1, &(struct verification){.wrong = *letter != '.', .signature = *letter});
         if (strchr(replays, *letter))
-            evidence_add(&stage, 1,
-                         &(struct finding){.test = STRESS_MEMORY,
-                                           .wrong = 1,
-                                           .replay = REPLAY_SAME + (strchr(replays, *letter) - replays)});
+            evidence_add(
+                &stage, 1,
+                &(struct verification){.test = STRESS_MEMORY,
+                                       .wrong = 1,
+                                       .replay = REPLAY_SAME + (strchr(replays, *letter) - replays)});
         if (strchr(losses, *letter))
             APPEND(stage.losses, stage.loss_count,
                    (struct loss){.kind = strchr(losses, *letter) - losses, .rounds = rounds});
@@ -163,7 +164,7 @@ END_TEST
 
 /* A block of 1 GiB has 2^18 rows, which no test on a CPU device reaches. */
 TEST_EACH(column_sums_are_those_of_the_words, PATTERN_KINDS) {
-    struct pattern pattern;
+    struct memory_pattern pattern;
     pattern_make(&pattern, 1, _i);
     uint32_t sum = 0;
     for (size_t row = 0; row < 1 << 18; row++)

@@ -11,7 +11,7 @@ enum replay {
     REPLAY_DIFFERS, /* another error, or none */
 };
 
-struct finding {
+struct verification {
     enum stress_test test;
     uint64_t words, wrong; /* verified; at least so many were wrong */
     uint64_t signature;    /* equal for equal errors */
@@ -24,6 +24,6 @@ struct finding {
     char what[160]; /* the circumstances, in words */
 };
 
-void finding_add_wrong(struct finding *finding, uint64_t index, uint32_t got, uint32_t want);
-json_t *finding_to_json(const struct finding *finding);
-struct finding finding_from_json(const json_t *json);
+void verification_add_wrong(struct verification *verification, uint64_t index, uint32_t got, uint32_t want);
+json_t *verification_to_json(const struct verification *verification);
+struct verification verification_from_json(const json_t *json);
