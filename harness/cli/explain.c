@@ -1,13 +1,16 @@
 /* clgauge explain */
 #include <stddef.h>
+#include <string.h>
+#include <sys/stat.h>
 
-#include "harness/base/files.h"
-#include "harness/base/memory.h"
+#include "harness/check/operands.h"
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
-#include "harness/explain/trials.h"
+#include "harness/explain/case.h"
 #include "harness/plan/family.h"
 #include "harness/process/kernels.h"
+#include "harness/record/journal.h"
+#include "reports/terminal/explanations.h"
 #include "reports/terminal/table.h"
 
 struct explain_options {
@@ -25,112 +28,109 @@ static const struct option explain_options[] = {
     {0},
 };
 
-struct targets {
-    struct strings names, tests; /* all of them, and those that are tests of the suite */
+/* What the operands name. */
+struct explain_targets {
+    struct strings tests;
+    struct check files;
 };
 
-static bool add_targets(struct targets *targets, const char *operand, struct error *error) {
-    struct request request = request_default();
-    struct strings found = {0};
-    strings_add(&request.patterns, operand);
-    bool is_test = !explainer_for(operand, false);
-    bool ok = !is_test || families_list(&request, &found, error);
-    if (!is_test)
-        strings_add(&found, operand);
-    for (size_t i = 0; i < found.count; i++) {
-        if (!strings_contain(&targets->names, found.items[i]))
-            strings_add(&targets->names, found.items[i]);
-        if (is_test)
-            strings_add(&targets->tests, found.items[i]);
-    }
-    strings_free(&found);
-    request_free(&request);
+static bool is_case_file(const char *operand) {
+    struct stat status;
+    return ends_with(operand, ".cl") || ends_with(operand, ".program_test") ||
+           (strchr(operand, '.') && stat(operand, &status) == 0 && S_ISREG(status.st_mode));
+}
+
+/* A file that cannot be read gets a message, and does not stop the others. */
+static bool find_targets(struct explain_targets *targets, const struct strings *operands,
+                         const struct request *request, struct error *error) {
+    if (!operands->count)
+        return fail(error, "explain needs a test or a .cl file, as in 'clgauge explain workload/lu/f32'");
+    struct request tests = request_default();
+    struct strings paths = {0};
+    for (size_t i = 0; i < operands->count; i++)
+        strings_add(is_case_file(operands->items[i]) ? &paths : &tests.patterns, operands->items[i]);
+    char *kernels = NULL;
+    const bool ok = !tests.patterns.count ||
+                    (families_list(&tests, &targets->tests, error) && (kernels = kernels_directory(error)));
+    if (ok)
+        check_add_operands(&targets->files, &paths, request);
+    free(kernels);
+    strings_free(&paths);
+    request_free(&tests);
     return ok;
 }
 
-static bool find_targets(struct targets *targets, const struct strings *operands, struct error *error) {
-    if (!operands->count)
-        return fail(error, "explain needs a test or a .cl file, as in 'clgauge explain workload/lu/f32'");
-    for (size_t i = 0; i < operands->count; i++)
-        if (!add_targets(targets, operands->items[i], error))
-            return false;
-    char *kernels = targets->tests.count ? kernels_directory(error) : duplicate("");
-    bool found = kernels != NULL;
-    free(kernels);
-    return found;
+static enum status explain_each(struct explainer *explainer, const struct explain_targets *targets,
+                                struct table_style style) {
+    const struct strings *sets = &explainer->session->request->flag_sets;
+    const size_t test_count = targets->tests.count;
+    enum status status = targets->files.refused ? STATUS_UNABLE : STATUS_CLEAN;
+    struct error error;
+    for (size_t t = 0; t < test_count + targets->files.count; t++) {
+        for (size_t s = 0; s < sets->count && !explainer->interrupted; s++) {
+            const size_t first = explainer->results.count;
+            if (t < test_count) {
+                explain_test(explainer, targets->tests.items[t], sets->items[s]);
+            } else if (!explain_case(explainer, targets->files.cases[t - test_count], sets->items[s],
+                                     &error)) {
+                status = unable(&error);
+                break;
+            }
+            explanations_print(style, &explainer->results, first);
+        }
+    }
+    return status;
 }
 
-/* One target that cannot be explained does not stop the others. */
-static enum status explain_each(struct inquiry *inquiry, const struct targets *targets) {
-    enum status status = STATUS_CLEAN;
-    struct error error;
-    for (size_t i = 0; i < targets->names.count && !inquiry->interrupted; i++) {
-        const char *target = targets->names.items[i];
-        const struct explainer *explainer = explainer_for(target, strings_contain(&targets->tests, target));
-        if (explainer->examine)
-            trials_for_each(inquiry, target, explainer->examine);
-        const bool done = explainer->examine || explainer->explain(inquiry, target, &error);
-        fflush(stdout);
-        if (!done && !inquiry->interrupted)
-            status = unable(&error);
-    }
-    bool ran = false;
-    for (size_t i = 0; i < inquiry->results.count; i++)
-        ran |= inquiry->results.records[i].verdict != VERDICT_SKIP;
-    if (inquiry->interrupted)
-        fail(&error, "interrupted");
-    else if (!ran && status == STATUS_CLEAN)
-        fail(&error, "no cell ran: %s",
-             inquiry->results.count ? inquiry->results.records[0].reason
-                                    : "these tests have none of these widths");
-    else
-        return status;
-    return unable(&error);
+static bool any_cell_ran(const struct results *results, struct error *error) {
+    for (size_t i = 0; i < results->count; i++)
+        if (results->records[i].verdict != VERDICT_SKIP)
+            return true;
+    return fail(error, "no cell ran: %s",
+                results->count ? results->records[0].reason : "these tests have none of these widths");
 }
 
-static enum status inquire(struct session *session, const struct targets *targets,
-                           struct explain_options options) {
-    struct inquiry inquiry = {.session = session,
-                              .request = session->request,
-                              .oracle = options.oracle,
-                              .style = table_style_for(stdout, options.verbose),
-                              .results = results_for_session(session, "explain")};
-    json_t *sets = json_array();
-    for (size_t i = 0; i < larger(inquiry.request->flag_sets.count, 1); i++) {
-        strings_add(&inquiry.flag_sets,
-                    inquiry.request->flag_sets.count ? inquiry.request->flag_sets.items[i] : "");
-        json_array_append_new(sets, json_string(inquiry.flag_sets.items[i]));
-    }
-    json_object_set_new(inquiry.results.run, "flag_sets", sets);
-    table_print_driver_errors(inquiry.style, &inquiry.results);
-    enum status status = explain_each(&inquiry, targets);
-    set_bool(inquiry.results.run, "complete", !inquiry.interrupted);
-    results_sort(&inquiry.results);
+static enum status explain_and_save(struct session *session, const struct explain_targets *targets,
+                                    struct explain_options options, struct journal *journal) {
+    struct explainer explainer = {session, options.oracle,
+                                  .results = results_for_session(session, "explain")};
+    struct results *results = &explainer.results;
+    const struct table_style style = table_style_for(stdout, options.verbose);
+    results_bridge(results); /* BRIDGE */
+    table_print_driver_errors(style, results);
+    enum status status = explain_each(&explainer, targets, style);
+    results->head.run.complete = !explainer.interrupted;
+    results_sort(results);
     struct error error;
-    bool worth_saving = inquiry.results.count > 0; /* an earlier file is not replaced by an empty one */
-    if (options.output && worth_saving && !results_save(&inquiry.results, options.output, &error))
+    if (!journal_finish(journal, results, &error))
         status = unable(&error);
-    results_free(&inquiry.results);
-    strings_free(&inquiry.flag_sets);
+    if (explainer.interrupted)
+        journal_tell_interrupt(journal, results, &error);
+    if (explainer.interrupted || (status == STATUS_CLEAN && !any_cell_ran(results, &error)))
+        status = unable(&error);
+    results_free(results);
     return status;
 }
 
 static enum status explain(const struct request *request, const struct strings *operands,
                            struct explain_options options) {
-    struct targets targets = {0};
+    struct explain_targets targets = {0};
+    struct journal journal = {0};
     struct error error;
-    enum status status;
-    if (find_targets(&targets, operands, &error) &&
-        (!options.output || can_replace(options.output, &error))) {
+    enum status status = STATUS_UNABLE;
+    if (!find_targets(&targets, operands, request, &error) ||
+        !journal_claim(&journal, options.output, &error)) {
+        complain(&error);
+    } else if (targets.tests.count || targets.files.count) {
         struct session session;
-        status =
-            session_open(&session, request, &error) ? inquire(&session, &targets, options) : unable(&error);
+        status = session_open(&session, request, &error)
+                     ? explain_and_save(&session, &targets, options, &journal)
+                     : unable(&error);
         session_close(&session);
-    } else {
-        status = unable(&error);
     }
-    strings_free(&targets.names);
+    journal_close(&journal);
     strings_free(&targets.tests);
+    check_free(&targets.files);
     return status;
 }
 
@@ -141,8 +141,11 @@ static enum status run(const struct command *command, char **arguments) {
         {cell_options, &request}, {device_options, &request}, {explain_options, &options}};
     struct strings operands = {0};
     enum status status;
-    if (parse_arguments(command, arguments, groups, COUNT_OF(groups), &operands, &status))
+    if (parse_arguments(command, arguments, groups, COUNT_OF(groups), &operands, &status)) {
+        if (!request.flag_sets.count)
+            strings_add(&request.flag_sets, "");
         status = explain(&request, &operands, options);
+    }
     strings_free(&operands);
     request_free(&request);
     return status;

@@ -1,58 +1,26 @@
-/* What `explain` found about one test on one device: causes, sentences and a conclusion. */
+/* BRIDGE: causes as JSON, for the code that does not fill a struct record yet. */
 #pragma once
+
+#include <string.h>
 
 #include "harness/base/json.h"
 #include "harness/base/text.h"
-#include "reports/terminal/terminal.h"
+#include "harness/record/cause.h"
 
-enum cause {
-    CAUSE_CONTRACTION,
-    CAUSE_DIVIDE_SQRT,
-    CAUSE_DENORMALS,
-    CAUSE_SUMMATION_ORDER,
-    CAUSE_BUILTIN_ACCURACY,
-    CAUSE_ILL_CONDITIONED,
-    CAUSE_PRECISION,
-    CAUSE_OUT_OF_BOUNDS_READ,
-    CAUSE_OUT_OF_BOUNDS_WRITE,
-    CAUSE_UNWRITTEN_OUTPUT,
-    CAUSE_NONDETERMINISTIC,
-    CAUSE_OPTIMIZER,
-    CAUSE_UNEXPLAINED,
-    CAUSE_COUNT,
-};
+static inline json_t *causes_to_json(unsigned causes) {
+    json_t *list = json_array();
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (causes & CAUSE_BIT(cause))
+            json_array_append_new(list, json_string(cause_names[cause]));
+    return list;
+}
 
-/* A set of causes is an unsigned with these bits. */
-#define CAUSE_BIT(cause) (1U << (cause))
-
-enum {
-    MEMORY_FAULTS = CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_READ) | CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_WRITE) |
-                    CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT)
-};
-
-enum conclusion { CONCLUSION_UNKNOWN, CONCLUSION_ROUNDING, CONCLUSION_KERNEL, CONCLUSION_DEVICE };
-
-extern const char *const cause_names[CAUSE_COUNT];
-extern const char *const conclusion_names[4];
-
-/* The value of a record's `causes`, and back. */
-json_t *causes_to_json(unsigned causes);
-unsigned causes_from_json(const json_t *list);
-
-/* Starts as {0}. */
-struct explanation {
-    unsigned causes;
-    struct strings findings; /* plain sentences, each the outcome of an experiment */
-    enum conclusion conclusion;
-    char *summary; /* the conclusion in a sentence; NULL until there is one */
-};
-
-void explanation_say(struct explanation *explanation, const char *pattern, ...) PRINTF_LIKE(2, 3);
-void explanation_blame(struct explanation *explanation, enum cause cause);
-void explanation_conclude(struct explanation *explanation, enum conclusion conclusion, const char *pattern,
-                          ...) PRINTF_LIKE(3, 4);
-/* The findings, the causes and the conclusion, indented under a heading. */
-void explanation_print(const struct explanation *explanation, struct table_style style);
-/* Sets `causes`, `conclusion` and `findings`. */
-void explanation_to_record(const struct explanation *explanation, json_t *record);
-void explanation_free(struct explanation *explanation);
+static inline unsigned causes_from_json(const json_t *list) {
+    unsigned causes = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *name = json_string_value(json_array_get(list, i));
+        for (enum cause cause = 0; name && cause < CAUSE_COUNT; cause++)
+            causes |= strcmp(name, cause_names[cause]) == 0 ? CAUSE_BIT(cause) : 0;
+    }
+    return causes;
+}

@@ -1,5 +1,5 @@
 /* clgauge explain, on kernels that are right and on built-ins. Broken workloads are in workload_faults.c. */
-#include "harness/explain/toggles.h"
+#include "harness/explain/switches.h"
 #include "tests/support/explanations.h"
 
 const json_t *explained(const char *arguments) {
@@ -102,15 +102,14 @@ static const struct {
     unsigned change;
     const char *flags;
 } changes[] = {
-    {"", TOGGLE_BIT(TOGGLE_CONTRACTION) | TOGGLE_BIT(TOGGLE_DIVIDE_SQRT),
-     "contract-off -cl-fp32-correctly-rounded-divide-sqrt"},
-    {"-cl-mad-enable -DN=1", TOGGLE_BIT(TOGGLE_CONTRACTION), "-DN=1 contract-off"},
-    {"-cl-opt-disable", TOGGLE_BIT(TOGGLE_OPTIMIZER), ""},
-    {"-cl-fast-relaxed-math -cl-opt-disable", TOGGLE_BIT(TOGGLE_RELAXED), "-cl-opt-disable"},
+    {"", SWITCH_CONTRACTION | SWITCH_DIVIDE_SQRT, "contract-off -cl-fp32-correctly-rounded-divide-sqrt"},
+    {"-cl-mad-enable -DN=1", SWITCH_CONTRACTION, "-DN=1 contract-off"},
+    {"-cl-opt-disable", SWITCH_OPTIMIZER, ""},
+    {"-cl-fast-relaxed-math -cl-opt-disable", SWITCH_RELAXED, "-cl-opt-disable"},
 };
 
 TEST_EACH(a_change_adds_a_flag_or_drops_it, COUNT_OF(changes)) {
-    char *flags = change_flags(changes[_i].base, changes[_i].change);
+    char *flags = switched_flags(changes[_i].base, changes[_i].change);
     ck_assert_str_eq(flags, changes[_i].flags);
     free(flags);
 }

@@ -1,13 +1,10 @@
-#include "harness/check/estimate.h"
+#include "harness/explain/estimate.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "harness/base/memory.h"
 #include "harness/check/builtins.h"
 #include "harness/check/chain.h"
 #include "harness/check/distance.h"
 #include "harness/check/vetting.h"
+#include "harness/explain/case.h"
 
 enum { NUDGES = 4 }; /* of the inputs alone, and as many again with the built-ins' results */
 
@@ -75,64 +72,67 @@ static void add_nudged(struct estimate *estimate, size_t index, const char *dire
     free(moved.values);
 }
 
-static void plan_nudges(struct lab *lab, const struct estimate *estimate, struct plan *plan) {
-    for (int trial = 0; trial <= 2 * NUDGES; trial++) {
-        if (trial > NUDGES ? estimate->builtins.count == 0 : trial > 0 && !estimate->nudged)
-            continue;
-        struct job *job = case_add_job(plan, ORACLE_JOB, lab->user_case, lab->oracle->id);
-        case_keep_outputs(job, lab->inquiry->session);
-        case_add_cell(job, lab->user_case, estimate->place, lab->oracle, lab->defining);
-        set_integer(job->spec, "repeats", NUDGES); /* lest a race pass for the nudges' effect */
-        set_integer(job->spec, "nudge", trial);
-        set_integer(job->spec, "nudge_builtins", trial > NUDGES ? -ilogb(estimate->unit) : 0);
-    }
-}
-
-static bool gather(struct estimate *estimate, const struct plan *plan, const json_t *records) {
-    const struct case_test *test = test_of(estimate);
-    for (size_t i = 0; i < test->argument_count; i++) {
-        struct envelope *envelope = &estimate->envelopes[i];
-        if (test->arguments[i].out.fill == FILL_ABSENT)
-            continue;
-        if (!fetch(estimate, get_string(plan->jobs[0]->spec, "keep"), i, true, &envelope->exact))
-            return fail(&estimate->obstacle, "%s", get_string(json_array_get(records, 0), "reason"));
-        envelope->reach = allocate(envelope->exact.count, sizeof *envelope->reach);
-        for (size_t j = 1; j < plan->job_count; j++)
-            add_nudged(estimate, i, get_string(plan->jobs[j]->spec, "keep"),
-                       get_integer(plan->jobs[j]->spec, "nudge_builtins") == 0);
-    }
-    return true;
-}
-
-struct estimate estimate_rounding(struct lab *lab, size_t place) {
-    const struct program *program = &lab->user_case->program;
-    struct estimate estimate = {
-        .file = &program->file,
-        .place = place,
-        .seed = lab->inquiry->request->settings.seed,
-        .envelopes = allocate(program->file.tests[place].argument_count, sizeof(struct envelope))};
-    survey(&estimate, program);
-    if (!lab->oracle)
-        fail(&estimate.obstacle, "there is no CPU device with f64");
-    if (!lab->oracle || !test_can_be_promoted(program, place, &estimate.obstacle))
-        return estimate;
-    struct plan plan = {0};
-    plan_nudges(lab, &estimate, &plan);
-    json_t *records = inquiry_run(lab->inquiry, &plan);
-    estimate.available = gather(&estimate, &plan, records);
-    json_decref(records);
-    plan_free(&plan);
+struct estimate *estimate_new(const struct subject *subject) {
+    const struct target *target = subject->target;
+    const struct program *program = &target->file->user_case->program;
+    struct estimate *estimate = allocate(1, sizeof *estimate);
+    estimate->file = &program->file;
+    estimate->place = subject->place;
+    estimate->seed = target->explainer->session->request->settings.seed;
+    survey(estimate, program);
+    estimate->is_possible = target->file->oracle
+                                ? test_can_be_promoted(program, subject->place, &estimate->obstacle)
+                                : fail(&estimate->obstacle, "there is no CPU device with f64");
     return estimate;
 }
 
+static void fill_envelopes(struct estimate *estimate, const struct rerun **runs, size_t count) {
+    const struct case_test *test = test_of(estimate);
+    estimate->envelopes = allocate(test->argument_count, sizeof *estimate->envelopes);
+    for (size_t i = 0; i < test->argument_count; i++) {
+        struct envelope *envelope = &estimate->envelopes[i];
+        if (test->arguments[i].out.fill == FILL_ABSENT ||
+            !fetch(estimate, runs[0]->outputs, i, true, &envelope->exact))
+            continue;
+        envelope->reach = allocate(envelope->exact.count, sizeof *envelope->reach);
+        for (size_t r = 1; r < count; r++)
+            add_nudged(estimate, i, runs[r]->outputs, runs[r]->change.builtin_bits == 0);
+    }
+}
+
+void estimate_by_nudges(struct subject *subject) {
+    struct estimate *estimate = subject->estimate;
+    const struct case_target *file = subject->target->file;
+    const struct rerun *runs[1 + 2 * NUDGES];
+    size_t count = 0;
+    for (int nudge = 0; estimate->is_possible && nudge <= 2 * NUDGES; nudge++) {
+        if (nudge > NUDGES ? estimate->builtins.count == 0 : nudge > 0 && !estimate->nudged)
+            continue;
+        const struct launch_change change = {.device = file->oracle,
+                                             .flags = file->defining,
+                                             .in_double = true,
+                                             .nudge = nudge,
+                                             .builtin_bits = nudge > NUDGES ? -ilogb(estimate->unit) : 0};
+        runs[count++] = rerun(subject, change);
+    }
+    if (count == 0 || subject->is_waiting)
+        return;
+    if (runs[0]->record->verdict == VERDICT_PASS)
+        fill_envelopes(estimate, runs, count);
+    else
+        fail(&estimate->obstacle, "%s", runs[0]->record->reason);
+}
+
 void estimate_free(struct estimate *estimate) {
+    if (!estimate)
+        return;
     for (size_t i = 0; estimate->envelopes && i < test_of(estimate)->argument_count; i++) {
         free(estimate->envelopes[i].exact.values);
         free(estimate->envelopes[i].reach);
     }
     free(estimate->envelopes);
     strings_free(&estimate->builtins);
-    estimate->envelopes = NULL;
+    free(estimate);
 }
 
 /* One value's few nudges, and its one plain result, can be close by luck: so it is allowed the relative error
@@ -152,45 +152,47 @@ static double typical_error(const struct envelope *envelope, struct array plain)
 }
 
 static size_t count_beyond(const struct estimate *estimate, size_t index, struct array got,
-                           struct yardstick yardstick) {
+                           struct rounding_allowance allowance) {
     const struct envelope *envelope = &estimate->envelopes[index];
     const struct type_info *info = &type_info[got.type];
     struct array plain = {0};
-    if (sample_ran(yardstick.plain))
-        fetch(estimate, yardstick.plain.directory, index, false, &plain);
-    const double unit = ldexp(yardstick.any_order ? sqrt(estimate->terms) : 1, -info->precision);
+    if (allowance.plain)
+        fetch(estimate, allowance.plain->outputs, index, false, &plain);
+    const double unit = ldexp(allowance.any_order ? sqrt(estimate->terms) : 1, -info->precision);
     const double relative = info->is_float ? fmax(unit, typical_error(envelope, plain)) : 0;
     const double least =
-        info->is_float ? ldexp(1, info->min_exponent + 1 - (yardstick.flushes ? 0 : info->precision)) : 0;
+        info->is_float ? ldexp(1, info->min_exponent + 1 - (allowance.flushes ? 0 : info->precision)) : 0;
     size_t beyond = 0;
     for (size_t i = 0; i < got.count; i++) {
         const double size = fabs((double)array_value(envelope->exact, i));
         double reach = fmax(envelope->reach[i], plain.values ? gap_between(plain, envelope->exact, i) : 0);
         reach = fmax(reach, isfinite(size) ? relative * size : 0);
-        beyond += gap_between(got, envelope->exact, i) > yardstick.factor * reach + least;
+        beyond += gap_between(got, envelope->exact, i) > allowance.factor * reach + least;
     }
     free(plain.values);
     /* The nudges flip some of the values that stand on an edge, and rounding flips others. */
     return info->is_float || beyond > estimate->flips ? beyond : 0;
 }
 
-size_t values_beyond(const struct estimate *estimate, struct sample sample, struct yardstick yardstick) {
+size_t values_beyond(const struct estimate *estimate, const struct rerun *run,
+                     struct rounding_allowance allowance) {
     size_t beyond = 0;
     for (size_t i = 0; i < test_of(estimate)->argument_count; i++) {
         struct array got = {0};
-        if (estimate->envelopes[i].exact.values && fetch(estimate, sample.directory, i, false, &got))
-            beyond += count_beyond(estimate, i, got, yardstick);
+        if (estimate->envelopes[i].exact.values) /* an output that is lost is not shown to be right */
+            beyond +=
+                fetch(estimate, run->outputs, i, false, &got) ? count_beyond(estimate, i, got, allowance) : 1;
         free(got.values);
     }
     return beyond;
 }
 
-bool expected_values_fit(const struct estimate *estimate, struct yardstick yardstick) {
+bool expected_values_fit(const struct estimate *estimate, struct rounding_allowance allowance) {
     bool fit = true;
     for (size_t i = 0; fit && i < test_of(estimate)->argument_count; i++) {
         const struct contents *out = &test_of(estimate)->arguments[i].out;
         struct error ignored;
-        if (out->fill == FILL_ABSENT || out->fill == FILL_ORACLE)
+        if (!estimate->envelopes[i].exact.values || out->fill == FILL_ORACLE)
             continue;
         struct expectation expectation = {{out->shape.type, shape_values(out->shape), NULL},
                                           .tolerance = out->tolerance};
@@ -206,7 +208,7 @@ bool expected_values_fit(const struct estimate *estimate, struct yardstick yards
         }
         struct array rounded = array_converted(estimate->envelopes[i].exact, out->shape.type);
         fit = !expectation.want.values || distance_between(rounded, &expectation).failures == 0 ||
-              count_beyond(estimate, i, expectation.want, yardstick) == 0;
+              count_beyond(estimate, i, expectation.want, allowance) == 0;
         free(rounded.values);
         free(expectation.want.values);
     }

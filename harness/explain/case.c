@@ -1,0 +1,221 @@
+/* The jobs of a case file, what its own record shows, and the comparison with the plain CPU result. */
+#include "harness/explain/case.h"
+
+#include <string.h>
+
+#include "harness/explain/estimate.h"
+#include "harness/explain/experiments.h"
+
+enum { REPEATS = 4 }; /* launches beyond the usual: for variation, and for a steadier time */
+
+struct output_figures worst_of_outputs(const struct record *record) {
+    struct output_figures worst = {0};
+    for (const struct output_figures *output = record->outputs;
+         output < record->outputs + record->output_count; output++) {
+        worst.differing = larger(worst.differing, output->differing);
+        worst.not_finite = larger(worst.not_finite, output->not_finite);
+        worst.max_ulp = fmax(worst.max_ulp, output->max_ulp);
+        worst.normwise = fmax(worst.normwise, output->normwise);
+    }
+    return worst;
+}
+
+static void say_output(struct evidence *evidence, const struct output_figures *output) {
+    if (isnan(output->max_ulp) || output->differing == output->not_finite)
+        return;
+    char *normwise = isfinite(output->normwise) ? format(", %.2g normwise", output->normwise) : duplicate("");
+    evidence_say(evidence, "Argument %zu%s%s%s is up to %.4g ulps from %s (at index %zu; median %.3g)%s.",
+                 (size_t)output->arg, *output->name ? " (" : "", output->name, *output->name ? ")" : "",
+                 output->max_ulp,
+                 strcmp(output->against, "oracle") == 0 ? "the oracle" : "its expected values",
+                 (size_t)output->worst_index, output->median_ulp, normwise);
+    free(normwise);
+}
+
+static bool stages_cooperate(const struct program *program, size_t place) {
+    (void)place;
+    static const char *const signs[] = {"barrier",       "mem_fence",   "local ",   "atom",
+                                        "_group_reduce", "_group_scan", "sub_group"};
+    bool found = false;
+    for (size_t i = 0; program->text && i < COUNT_OF(signs); i++)
+        found |= strstr(program->text, signs[i]) != NULL;
+    return found;
+}
+
+void read_outputs(struct subject *subject) {
+    const struct record *own = subject->record;
+    struct evidence *evidence = &subject->evidence;
+    bool *has = evidence->has;
+    for (size_t i = 0; i < own->output_count && !has[FACT_GUARD_FAULT]; i++)
+        say_output(evidence, &own->outputs[i]);
+    if (own->oracle)
+        evidence_say(evidence, "The oracle ran on device %d (%s).%s", own->oracle->device,
+                     own->oracle->platform,
+                     strcmp(own->oracle->method, "strict") == 0
+                         ? " The kernel is in double or integers already, so that is a strict IEEE run, not "
+                           "an exact answer."
+                         : "");
+    if (*own->first_divergence)
+        evidence_say(evidence, "The first stage that diverges is \"%s\".", own->first_divergence);
+    const struct output_figures worst = worst_of_outputs(own);
+    has[FACT_NOT_FINITE] = worst.not_finite > 0;
+    has[FACT_COOPERATES] = stages_cooperate(&subject->target->file->user_case->program, subject->place);
+    if (own->verdict == VERDICT_ERROR ||
+        (own->verdict == VERDICT_FAIL && !own->failures && !has[FACT_GUARD_FAULT]))
+        has[FACT_UNJUDGED] = true;
+    else if (*own->expected_failure ||
+             (meets_limits(own) && !worst.differing && !has[FACT_VARIES] && !has[FACT_GUARD_FAULT]))
+        has[FACT_AS_EXPECTED] = true;
+    else if (!has_result(own) || has[FACT_GUARD_FAULT])
+        has[FACT_BEYOND_ROUNDING] = true;
+    else
+        has[FACT_DIFFERS] = true;
+    subject->estimate = has[FACT_DIFFERS] ? estimate_new(subject) : NULL;
+}
+
+const struct rerun *plain_run(struct subject *subject, const char *extra) {
+    const struct case_target *file = subject->target->file;
+    if (!file->oracle)
+        return NULL;
+    char *flags =
+        format("%s contract-off -cl-opt-disable %s %s", file->defining, extra,
+               file->oracle->floats[F32].rounded_divide_sqrt ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
+    const struct rerun *run =
+        rerun(subject, (struct launch_change){.device = file->oracle, .flags = flags, .strict = true});
+    free(flags);
+    /* A race or an overrun in it must not pass for rounding. */
+    return has_result(run->record) && !run->record->causes ? run : NULL;
+}
+
+static bool is_plain(struct subject *subject, const struct record *changed) {
+    const struct rerun *plain = plain_run(subject, "");
+    return plain && have_same_bits(changed, plain->record);
+}
+
+static bool flushing_explains(struct subject *subject) {
+    const struct rerun *flushed =
+        subject->device->floats[F32].denormals ? NULL : plain_run(subject, "-cl-denorms-are-zero");
+    if (!flushed ||
+        !have_same_bits(flushed->record,
+                        record_under(subject, (struct launch_change){.switches = subject->strict_switches})))
+        return false;
+    evidence_say(&subject->evidence,
+                 "The device has no subnormals, and the CPU gives the same bits when it flushes them too.");
+    subject->evidence.causes |= CAUSE_BIT(CAUSE_DENORMALS);
+    return true;
+}
+
+void seek_plain_result(struct subject *subject) {
+    struct evidence *evidence = &subject->evidence;
+    if (is_plain(subject, subject->record)) {
+        evidence_say(
+            evidence,
+            "The result is bit for bit the plain CPU one, in which every operation is rounded as written%s.",
+            subject->device == subject->target->file->oracle ? " (this device's own, unoptimized)" : "");
+        evidence->has[FACT_MATCHES_PLAIN] = true;
+    }
+    if (evidence->has[FACT_MATCHES_PLAIN] || subject->is_waiting)
+        return;
+    const struct settings_found found = search_settings(
+        subject, (struct settings_goal){.words = "the plain CPU result bit for bit", .is_met = is_plain});
+    if (subject->is_waiting)
+        return;
+    subject->plain_switches = found.cure;
+    subject->strict_switches = found.effective & switches_towards_source(subject->target->switchable);
+    subject->record->plain_flags = found.cured ? duplicate(found.cured->flags) : NULL;
+    evidence->causes |= switched_causes(found.cure);
+    evidence->has[FACT_MATCHES_PLAIN] =
+        found.cure ? !(found.cure & SWITCH_OPTIMIZER) : flushing_explains(subject);
+}
+
+/* The tests share a job, since the build is what costs. One that leaves its buffers keeps to itself. */
+static bool may_share(const struct rerun *a, const struct rerun *b) {
+    return a == b || (changes_equal(&a->change, &b->change) && !a->subject->evidence.has[FACT_GUARD_FAULT] &&
+                      !b->subject->evidence.has[FACT_GUARD_FAULT]);
+}
+
+static void plan_runs(struct target *target, struct rerun **runs, size_t count, struct plan *plan) {
+    const struct case_target *file = target->file;
+    for (size_t first = 0; first < count; first++) {
+        const struct launch_change *change = &runs[first]->change;
+        if (runs[first]->job)
+            continue;
+        struct job *job = case_add_job(plan, change->in_double ? ORACLE_JOB : CASE_JOB, file->user_case,
+                                       change->device->id);
+        const char *outputs = change->only_time ? "" : case_keep_outputs(job, target->explainer->session);
+        set_bool(job->spec, "strict", change->strict);
+        set_integer(job->spec, "repeats", REPEATS);
+        set_integer(job->spec, "nudge", change->nudge);
+        set_integer(job->spec, "nudge_builtins", change->builtin_bits);
+        if (!change->in_double && file->oracle_plan.job_count)
+            case_use_oracle(job, file->oracle_plan.jobs[0]);
+        for (size_t i = first; i < count; i++) {
+            if (!may_share(runs[first], runs[i]))
+                continue;
+            case_add_cell(job, file->user_case, runs[i]->subject->place, change->device, change->flags);
+            runs[i]->job = job;
+            runs[i]->outputs = duplicate(outputs);
+        }
+    }
+}
+
+static void note_oracle(void *unused, const struct job *job, struct record *record) { /* BRIDGE */
+    json_t *json = form_to_json(&record_form, record);
+    case_note_oracle(unused, job, json);
+    json_decref(json);
+}
+
+static void run_oracle(struct explainer *explainer, struct case_target *file) {
+    const struct case_file *tests = &file->user_case->program.file;
+    struct job *job = case_add_job(&file->oracle_plan, ORACLE_JOB, file->user_case, file->oracle->id);
+    case_keep_outputs(job, explainer->session);
+    for (size_t t = 0; t < tests->test_count; t++)
+        if (test_uses_oracle(&tests->tests[t]))
+            case_add_cell(job, file->user_case, t, file->oracle, file->defining);
+    explainer_run(explainer, &file->oracle_plan, note_oracle, NULL);
+}
+
+static char *with_own_licences(const char *flags, const struct case_file *file) {
+    struct strings options = flags_split(file->build_options ? file->build_options : "");
+    struct text set = {0};
+    text_add(&set, "%s", flags);
+    for (size_t i = 0; i < options.count; i++)
+        if (flags_in_force(options.items[i]) & (LICENCES | FLAG_MAD_ENABLE))
+            text_add(&set, " %s", options.items[i]);
+    char *tidy = flags_tidy(set.data);
+    free(set.data);
+    strings_free(&options);
+    return tidy;
+}
+
+static void add_subjects(struct target *target) {
+    const struct session *session = target->explainer->session;
+    const struct user_case *user_case = target->file->user_case;
+    const struct case_file *file = &user_case->program.file;
+    for (size_t t = 0; t < larger(file->test_count, 1); t++) {
+        char *name = format("%s%s", user_case->prefix, t < file->test_count ? file->tests[t].name : "build");
+        for (size_t d = 0; d < session->device_count; d++)
+            if (session->selected[d])
+                target_add_subject(target, &session->devices[d],
+                                   (struct cell){name, (char *)user_case->variant, .width = 1}, t);
+        free(name);
+    }
+}
+
+bool explain_case(struct explainer *explainer, struct user_case *user_case, const char *flags,
+                  struct error *error) {
+    const struct device *oracle = oracle_device(explainer->session, explainer->oracle, error);
+    if (!oracle && (explainer->oracle || user_case_uses_oracle(user_case)))
+        return fail(error, "%s: %s", user_case->program.file.path, error->text);
+    struct case_target file = {.user_case = user_case, .defining = defining_flags(flags), .oracle = oracle};
+    char *switchable = with_own_licences(flags, &user_case->program.file);
+    struct target target = {explainer, flags, switchable, F32, plan_runs, .file = &file};
+    if (user_case_uses_oracle(user_case))
+        run_oracle(explainer, &file);
+    add_subjects(&target);
+    target_explain(&target);
+    plan_free(&file.oracle_plan);
+    free(file.defining);
+    free(switchable);
+    return true;
+}

@@ -1,0 +1,187 @@
+#include "harness/explain/engine.h"
+
+#include <string.h>
+
+#include "harness/check/plan.h"
+#include "harness/explain/estimate.h"
+#include "harness/explain/switches.h"
+#include "harness/process/progress.h"
+
+struct watched_run {
+    void (*result)(void *context, const struct job *job, struct record *record);
+    void *context;
+    struct progress progress;
+};
+
+static void on_result(void *context, const struct job *job, struct record *record) {
+    const struct watched_run *watched = context;
+    watched->result(watched->context, job, record);
+}
+
+static void on_progress(void *context, double share, size_t cells_done, size_t cell_count) {
+    progress_show(&((struct watched_run *)context)->progress, share, cells_done, cell_count);
+}
+
+void explainer_run(struct explainer *explainer, const struct plan *plan,
+                   void (*result)(void *context, const struct job *job, struct record *record),
+                   void *context) {
+    struct watched_run watched = {result, context, progress_start()};
+    const struct listener listener = {.result = on_result, .progress = on_progress, .context = &watched};
+    if (!explainer->interrupted && plan_cell_count(plan) > 0)
+        explainer->interrupted = !session_run(explainer->session, plan, listener);
+    progress_clear(&watched.progress);
+}
+
+bool changes_equal(const struct launch_change *a, const struct launch_change *b) {
+    return a->device == b->device && strcmp(a->flags, b->flags) == 0 && a->again == b->again &&
+           a->strict == b->strict && a->only_time == b->only_time && a->in_double == b->in_double &&
+           a->nudge == b->nudge && a->builtin_bits == b->builtin_bits;
+}
+
+static bool is_cell(const struct cell *cell, const char *test, const char *variant, int width) {
+    return strcmp(cell->test, test) == 0 && strcmp(cell->variant, variant) == 0 && cell->width == width;
+}
+
+const struct rerun *rerun(struct subject *subject, struct launch_change change) {
+    struct target *target = subject->target;
+    const struct cell *cell = &subject->cell;
+    char *flags = change.flags      ? flags_tidy(change.flags)
+                  : change.switches ? switched_flags(target->switchable, change.switches)
+                                    : duplicate(target->flags);
+    change.flags = flags;
+    change.device = change.device ? change.device : subject->device;
+    change.strict |= change.switches != 0;
+    struct rerun *run = NULL;
+    for (size_t i = 0; !run && i < target->run_count; i++)
+        if (changes_equal(&target->runs[i]->change, &change) &&
+            is_cell(&target->runs[i]->subject->cell, cell->test, cell->variant, cell->width))
+            run = target->runs[i];
+    if (run) {
+        free(flags);
+    } else {
+        run = allocate(1, sizeof *run);
+        *run = (struct rerun){.subject = subject, .change = change};
+        APPEND(target->runs, target->run_count, run);
+    }
+    subject->is_waiting |= !run->is_done;
+    return run;
+}
+
+const struct record *record_under(struct subject *subject, struct launch_change change) {
+    const struct record *record = rerun(subject, change)->record;
+    return record && record->verdict != VERDICT_SKIP ? record : NULL;
+}
+
+/* NULL if nothing waits for this cell. */
+static struct rerun *run_for(const struct target *target, const struct job *job, const struct cell *cell) {
+    for (size_t i = 0; i < target->run_count; i++) {
+        struct rerun *run = target->runs[i];
+        if (!run->is_done && (!run->job || run->job == job) && run->change.device->id == job->device &&
+            strcmp(run->change.flags, cell->flags) == 0 &&
+            is_cell(&run->subject->cell, cell->test, cell->variant, cell->width))
+            return run;
+    }
+    return NULL;
+}
+
+static bool is_awaited(const struct job *job, const struct cell *cell, void *target) {
+    return run_for(target, job, cell) != NULL;
+}
+
+static void keep_record(void *target, const struct job *job, struct record *record) {
+    const struct cell cell = {record->test, record->variant, record->flags, .width = record->width};
+    struct rerun *run = run_for(target, job, &cell);
+    if (!run)
+        return;
+    if (run->job) { /* BRIDGE */
+        json_t *json = form_to_json(&record_form, record);
+        case_amend(NULL, job, json);
+        record_free(record);
+        record_from_json(record, json, &(struct error){""});
+        json_decref(json);
+        if (strstr(record->reason, ORACLE_VARIES))
+            record->failure_kind = FAILURE_ORACLE_VARIES;
+    }
+    run->record = allocate(1, sizeof *run->record);
+    *run->record = record_take(record);
+    run->is_done = true;
+}
+
+static void make_runs(struct target *target, size_t first) {
+    struct plan plan = {0};
+    target->plan(target, target->runs + first, target->run_count - first, &plan);
+    plan_filter(&plan, is_awaited, target);
+    explainer_run(target->explainer, &plan, keep_record, target);
+    plan_free(&plan);
+    for (size_t i = first; i < target->run_count; i++)
+        target->runs[i]->is_done = true;
+}
+
+/* False, with the evidence as it was, if the experiment waits for a run. */
+static bool attempt(const struct experiment *experiment, struct subject *subject) {
+    struct evidence *evidence = &subject->evidence, before = *evidence;
+    subject->is_waiting = false;
+    if (evidence_passes(evidence, &experiment->wanted))
+        experiment->run(subject);
+    if (!subject->is_waiting)
+        return true;
+    while (evidence->findings.count > before.findings.count)
+        free(evidence->findings.items[--evidence->findings.count]);
+    before.findings = evidence->findings;
+    *evidence = before;
+    return false;
+}
+
+static void perform(const struct experiment *experiment, struct target *target) {
+    bool *finished = allocate(target->subject_count, sizeof *finished);
+    for (size_t made = SIZE_MAX; made != target->run_count && !target->explainer->interrupted;) {
+        made = target->run_count;
+        for (size_t i = 0; i < target->subject_count; i++)
+            finished[i] = finished[i] || attempt(experiment, &target->subjects[i]);
+        if (target->run_count > made)
+            make_runs(target, made);
+    }
+    free(finished);
+}
+
+static void report(struct subject *subject) {
+    const struct explanation explanation = explanation_of(&subject->evidence);
+    struct record record = record_take(subject->record);
+    record.causes = explanation.causes;
+    record.conclusion = explanation.conclusion;
+    for (size_t i = 0; i < subject->evidence.findings.count; i++)
+        strings_add(&record.findings, subject->evidence.findings.items[i]);
+    strings_add(&record.findings, explanation.summary);
+    results_append(&subject->target->explainer->results, record);
+}
+
+void target_add_subject(struct target *target, const struct device *device, struct cell cell, size_t place) {
+    cell = (struct cell){duplicate(cell.test), duplicate(cell.variant), .width = cell.width};
+    APPEND(target->subjects, target->subject_count,
+           (struct subject){.target = target, .device = device, .cell = cell, .place = place});
+}
+
+void target_explain(struct target *target) {
+    for (const struct experiment *experiment = experiments; experiment->run; experiment++)
+        perform(experiment, target);
+    for (size_t i = 0; i < target->subject_count; i++) {
+        struct subject *subject = &target->subjects[i];
+        if (!target->explainer->interrupted)
+            report(subject);
+        estimate_free(subject->estimate);
+        strings_free(&subject->evidence.findings);
+        free(subject->cell.test);
+        free(subject->cell.variant);
+    }
+    for (size_t i = 0; i < target->run_count; i++) {
+        struct rerun *run = target->runs[i];
+        if (run->record)
+            record_free(run->record);
+        free(run->record);
+        free((char *)run->change.flags);
+        free(run->outputs);
+        free(run);
+    }
+    free(target->runs);
+    free(target->subjects);
+}

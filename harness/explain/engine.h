@@ -1,0 +1,99 @@
+/* The one engine of `explain`. An experiment runs a cell again with one thing changed, and adds what it sees
+ * to that cell's evidence. The cells of the suite and of case files differ only in how they are planned. */
+#pragma once
+
+#include "harness/explain/evidence.h"
+#include "harness/process/session.h"
+
+/* One `clgauge explain`. */
+struct explainer {
+    struct session *session; /* it explains on the selected devices; others may serve for comparison */
+    const char *oracle;      /* selects the device of a case file's oracle; NULL for the default */
+    struct results results;
+    bool interrupted;
+};
+
+/* How a run differs from the subject's own, which is {0}. */
+struct launch_change {
+    const struct device *device;
+    unsigned switches;
+    const char *flags; /* a whole other flag set, in place of switches */
+    bool again;        /* nothing: the same run once more */
+    /* For a case file. */
+    bool strict;    /* without the file's own relaxing options; switches imply it */
+    bool only_time; /* its outputs are not kept */
+    bool in_double;
+    int nudge;        /* in double: a seed by which the inputs move by about one rounding */
+    int builtin_bits; /* and so do the results of inexact built-ins, as if they had so many bits */
+};
+
+struct rerun {
+    const struct subject *subject; /* the first that asked for it */
+    struct launch_change change;   /* with its device and flags filled in */
+    bool is_done;
+    const struct job *job; /* while it runs, if it takes more than the cell's key to tell its record */
+    struct record *record; /* NULL unless it has run */
+    char *outputs;         /* the directory in which a case's outputs were kept */
+};
+
+/* One cell that is being explained. */
+struct subject {
+    struct target *target;
+    const struct device *device;
+    struct cell cell;
+    size_t place;          /* of its test in a case file */
+    struct record *record; /* of its own run */
+    struct evidence evidence;
+    bool is_waiting; /* see rerun */
+    /* For a case file. */
+    unsigned strict_switches; /* those that bring it nearest to the arithmetic of its source */
+    unsigned plain_switches;  /* the fewest that give the plain CPU result */
+    struct estimate *estimate;
+};
+
+/* A test of the suite or a case file, under one flag set. */
+struct target {
+    struct explainer *explainer;
+    const char *flags;
+    const char *switchable; /* the same with a case file's own relaxing options, which are switched too */
+    enum type type;
+    /* Adds the jobs for these runs. */
+    void (*plan)(struct target *target, struct rerun **runs, size_t count, struct plan *plan);
+    struct case_target *file; /* NULL for the suite */
+    struct subject *subjects;
+    size_t subject_count;
+    struct rerun **runs;
+    size_t run_count;
+};
+
+/* The subject's run under a change; never NULL. Each is made once, and serves every subject that asks for it.
+ *
+ * One that has not been made yet comes back without a record, and the subject `is_waiting`. The engine then
+ * drops what the experiment has found, makes together all the runs that any subject waits for, and calls the
+ * experiment again. So an experiment reads as straight-line code, and the runs share their builds. */
+const struct rerun *rerun(struct subject *subject, struct launch_change change);
+/* The same for only its record; NULL also if it was skipped. */
+const struct record *record_under(struct subject *subject, struct launch_change change);
+
+/* For changes whose device and flags are filled in. */
+bool changes_equal(const struct launch_change *a, const struct launch_change *b);
+
+struct experiment {
+    void (*run)(struct subject *subject);
+    struct evidence_test wanted; /* for the subjects whose evidence so far passes this */
+};
+
+/* Ends with {0}. */
+extern const struct experiment experiments[];
+
+/* Copies the cell. */
+void target_add_subject(struct target *target, const struct device *device, struct cell cell, size_t place);
+/* Runs the experiments, adds each subject's record with its explanation to the results, and frees the
+ * subjects and their runs. */
+void target_explain(struct target *target);
+/* Runs a plan with a progress line. `result` is as in struct listener. */
+void explainer_run(struct explainer *explainer, const struct plan *plan,
+                   void (*result)(void *context, const struct job *job, struct record *record),
+                   void *context);
+
+void explain_test(struct explainer *explainer, const char *test, const char *flags);

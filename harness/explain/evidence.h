@@ -1,0 +1,80 @@
+/* What experiments have shown about one cell, and the one table that leads from there to causes and a
+ * conclusion. Pure: it runs nothing. */
+#pragma once
+
+#include "harness/base/text.h"
+#include "harness/record/cause.h"
+
+enum fact {
+    NO_FACT,
+    /* The kernel. */
+    FACT_USERS_KERNEL,  /* it is from a case file */
+    FACT_ONE_OPERATION, /* it is one built-in or operator, whose result the specification prescribes */
+    FACT_COOPERATES,    /* its work-items share data, so a race could pass on one device and not another */
+    FACT_OBSERVES,      /* it is a probe, whose result is an observation */
+    FACT_KNOWN_FLAW,    /* the suite made it wrong on purpose, and that accounts for its results */
+    /* Its own run. */
+    FACT_SKIPPED,
+    FACT_FLAGS_REJECTED,
+    FACT_UNJUDGED, /* the case file or its oracle gave nothing to compare with */
+    FACT_BUILD_ERROR,
+    FACT_TIMEOUT,
+    FACT_GUARD_FAULT, /* it left its buffers, or left an output unwritten */
+    FACT_MISSES,      /* its results break their limit or tolerance */
+    FACT_UNLIMITED,   /* no limit applies to them */
+    FACT_NOT_FINITE,  /* a NaN or an infinity stands against a number */
+    FACT_AS_EXPECTED,
+    FACT_DIFFERS, /* a user's kernel ran soundly, but its results are not exactly as expected */
+    /* More runs of the same. */
+    FACT_VARIES,        /* between the launches of one run */
+    FACT_UNREPEATABLE,  /* a second run, from a new build, gave other results */
+    FACT_ORACLE_VARIES, /* beyond rounding */
+    /* What rounding can do. */
+    FACT_WITHIN_ROUNDING,   /* a limit, a bit-exact model or a nudge accounts for the size of the error */
+    FACT_BEYOND_ROUNDING,   /* every failure of the suite is, since its limit has allowed for rounding */
+    FACT_AMPLIFIES,         /* see note_amplification */
+    FACT_REORDERED,         /* the order of a sum makes a difference */
+    FACT_INEXACT_BUILTIN,   /* no setting removes the difference, and the kernel calls one */
+    FACT_BUILTINS_IN_DOUBT, /* it is beyond the nudges, and only a run on another driver could excuse that */
+    FACT_FAR_BEYOND_NUDGES,
+    FACT_ASKS_FOR_COARSE, /* its own flags or native_ functions permit an error beyond rounding */
+    /* The same kernel in double, and the plain CPU run. */
+    FACT_NO_ESTIMATE,   /* there is no run in double, and the error is not plainly small */
+    FACT_MATCHES_PLAIN, /* bit for bit, as it is or under settings that only choose a rounding */
+    FACT_DOUBLE_MISSES, /* the values that the header lists */
+    FACT_TYPE_MATTERS,  /* the distance between the kernel's types and double makes the difference */
+    FACT_OVERFLOWS,     /* the plain run meets a NaN or an infinity that double avoids */
+    FACT_NEEDS_DIGITS,  /* its integer results are wrong in the plain run, and not from standing on an edge */
+    FACT_PLAIN_IS_RIGHT,
+    /* Other settings and other drivers. */
+    FACT_CURED, /* a setting ends the failure */
+    FACT_RIGHT_ELSEWHERE,
+    FACT_WRONG_ELSEWHERE,
+    FACT_VARIANT_WRONG_EVERYWHERE,
+    FACT_COUNT,
+};
+
+/* Starts as {0}. */
+struct evidence {
+    bool has[FACT_COUNT];
+    unsigned causes;         /* those that a guard, a setting or a host model names outright */
+    struct strings findings; /* the same for a reader, in sentences: no logic reads them */
+};
+
+/* It holds if the evidence has all of `when`, one of `any` if that lists some, and none of `unless`. */
+struct evidence_test {
+    enum fact when[3], any[4], unless[8];
+};
+
+bool evidence_passes(const struct evidence *evidence, const struct evidence_test *test);
+void evidence_say(struct evidence *evidence, const char *pattern, ...) PRINTF_LIKE(2, 3);
+/* `factor` is how much a small relative change of the inputs can grow in the outputs. */
+void note_amplification(struct evidence *evidence, double factor);
+
+struct explanation {
+    unsigned causes;
+    enum conclusion conclusion;
+    const char *summary; /* the conclusion in a sentence or two */
+};
+
+struct explanation explanation_of(const struct evidence *evidence);

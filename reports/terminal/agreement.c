@@ -1,0 +1,286 @@
+#include "reports/terminal/agreement.h"
+
+#include <string.h>
+
+#include "harness/base/flags.h"
+
+enum { MOST_OUTPUTS = 24, FIGURE_WIDTH = 10, WHO_COLUMN = 2 + 5 * FIGURE_WIDTH + 2 };
+
+/* The records of one test that have outputs: by device, and in the run's order of flag sets. */
+struct test_cells {
+    const struct record **records;
+    size_t count;
+};
+
+struct agreement_page {
+    struct table_style style;
+    const struct results *results;
+    size_t outputs_printed, outputs_left_out;
+    struct strings remarks; /* each is printed once, at the end */
+};
+
+static int flag_rank(const struct results *results, const char *flags) {
+    const struct strings *sets = &results->head.run.flag_sets;
+    size_t rank = 0;
+    while (rank < sets->count && strcmp(sets->items[rank], flags) != 0)
+        rank++;
+    return (int)rank;
+}
+
+static int compare_tests(const struct record *a, const struct record *b) {
+    int order = strverscmp(a->test, b->test);
+    return order ? order : strcmp(a->variant, b->variant);
+}
+
+static int compare_cells(const void *first, const void *second, void *results) {
+    const struct record *a = *(const struct record *const *)first, *b = *(const struct record *const *)second;
+    int order = compare_tests(a, b);
+    order = order ? order : a->device - b->device;
+    return order ? order : flag_rank(results, a->flags) - flag_rank(results, b->flags);
+}
+
+static bool same_bits(const struct test_cells *cells, size_t a, size_t b, size_t place) {
+    return strcmp(cells->records[a]->outputs[place].digest, cells->records[b]->outputs[place].digest) == 0;
+}
+
+static bool is_floating(const struct output_figures *output) {
+    return starts_with(output->type, "float") || starts_with(output->type, "double") ||
+           starts_with(output->type, "half");
+}
+
+/* "devices 0, 2; device 1 with none, mad", for the cells that are `chosen`. A device whose every flag set is
+ * among them stands alone. */
+static char *who(const struct test_cells *cells, const bool *chosen) {
+    struct strings whole = {0};
+    struct text parts = {0};
+    for (size_t first = 0, end = 0; first < cells->count; first = end) {
+        const int device = cells->records[first]->device;
+        struct strings labels = {0};
+        for (; end < cells->count && cells->records[end]->device == device; end++) {
+            const char *flags = cells->records[end]->flags;
+            char *label = chosen[end] ? flags_label(flags, false) : NULL;
+            if (chosen[end])
+                strings_adopt(&labels, label ? label : format("'%s'", flags));
+        }
+        char *list = strings_join(&labels, ", ");
+        if (labels.count == end - first)
+            strings_adopt(&whole, format("%d", device));
+        else if (labels.count)
+            text_add(&parts, "; device %d with %s", device, list);
+        free(list);
+        strings_free(&labels);
+    }
+    char *devices = strings_join(&whole, ", "), *rest = text_take(&parts);
+    char *words = whole.count ? format("device%s %s%s", whole.count > 1 ? "s" : "", devices, rest)
+                              : duplicate(rest + strspn(rest, "; "));
+    free(devices);
+    free(rest);
+    strings_free(&whole);
+    return words;
+}
+
+static void print_cell(struct table_style style, enum ink ink, int width, char *text) { /* BRIDGE */
+    print_padded(style, ink, width, text);
+    free(text);
+}
+
+enum figure_notation { AS_ULPS, AS_COUNT, AS_RATIO };
+
+static void print_figure(struct table_style style, double value, enum figure_notation notation) {
+    print_cell(style, INK_PLAIN, FIGURE_WIDTH,
+               !isfinite(value)                      ? duplicate("-")
+               : notation == AS_ULPS                 ? short_number(value)
+               : notation == AS_COUNT && value < 1e9 ? format("%.0f", value)
+                                                     : format("%.2g", value));
+}
+
+/* One distinct result, with the cells that gave it. */
+static void print_row(struct table_style style, const struct test_cells *cells, size_t first, size_t place,
+                      bool *printed) {
+    const struct output_figures *output = &cells->records[first]->outputs[place];
+    const bool is_float = is_floating(output);
+    bool *chosen = allocate(cells->count, sizeof *chosen);
+    for (size_t i = first; i < cells->count; i++)
+        printed[i] |= chosen[i] = same_bits(cells, first, i, place);
+    fputs("  ", style.stream);
+    print_figure(style, is_float ? output->max_ulp : (double)output->differing,
+                 is_float ? AS_ULPS : AS_COUNT);
+    print_figure(style, is_float ? output->median_ulp : output->max_abs, is_float ? AS_ULPS : AS_COUNT);
+    print_figure(style, output->max_rel, AS_RATIO);
+    print_figure(style, output->normwise, AS_RATIO);
+    fprintf(style.stream, "%*zu  ", FIGURE_WIDTH, (size_t)output->worst_index);
+    struct text words = {0};
+    char *members = who(cells, chosen);
+    text_add(&words, "%s", members);
+    if (output->not_finite)
+        text_add(&words, " (%zu NaN or inf, not in the figures)", (size_t)output->not_finite);
+    struct strings parts = strings_split(words.data, " ");
+    for (size_t i = 0, column = WHO_COLUMN; i < parts.count; i++) {
+        size_t width = (size_t)text_columns(parts.items[i]);
+        if (i > 0 && column + 1 + width > PAGE_WIDTH)
+            column = (size_t)fprintf(style.stream, "\n%*s", WHO_COLUMN, "") - 1;
+        else if (i > 0)
+            column += (size_t)fprintf(style.stream, " ");
+        print_padded(style, INK_PLAIN, 0, parts.items[i]);
+        column += width;
+    }
+    fputc('\n', style.stream);
+    strings_free(&parts);
+    free(words.data);
+    free(members);
+    free(chosen);
+}
+
+/* An output that is everywhere what the header lists needs no further words. */
+static bool is_notable(const struct test_cells *cells, size_t place) {
+    for (size_t i = 0; i < cells->count; i++) {
+        const struct output_figures *output = &cells->records[i]->outputs[place];
+        if (output->differing || output->max_ulp > 0 || !same_bits(cells, 0, i, place))
+            return *output->got;
+    }
+    return false;
+}
+
+static void print_output(struct table_style style, const struct test_cells *cells, size_t place) {
+    const struct record *record = cells->records[0];
+    const struct output_figures *output = &record->outputs[place];
+    const bool is_float = is_floating(output);
+    print_owned(style, INK_BOLD, 0, 2,
+                format("%s%s%s, argument %zu (%s%s%s) against %s%s%s", record->test,
+                       *record->variant ? " " : "", record->variant, (size_t)output->arg, output->name,
+                       *output->name ? ", " : "", output->type,
+                       strcmp(output->against, "oracle") == 0 ? "the oracle" : "its expected values",
+                       *output->tolerance ? ", tolerance " : "", output->tolerance));
+    print_cell(style, INK_FAINT, 0,
+               format("  %10s%10s%10s%10s%10s  %s", is_float ? "worst ulp" : "differing",
+                      is_float ? "median" : "by up to", "relative", "normwise", "worst at", "same bits"));
+    fputc('\n', style.stream);
+    bool *printed = allocate(cells->count, sizeof *printed);
+    for (size_t i = 0; i < cells->count; i++)
+        if (!printed[i])
+            print_row(style, cells, i, place, printed);
+    free(printed);
+}
+
+static const char *first_stage(const struct record *record, bool failing) {
+    return failing ? record->first_failure : record->first_divergence;
+}
+
+/* For each stage that is the first to fail, or to diverge, in some cell: a line with those cells. */
+static void print_stages(struct table_style style, const struct test_cells *cells, bool failing) {
+    struct strings stages = {0};
+    bool *chosen = allocate(cells->count, sizeof *chosen);
+    for (size_t first = 0; first < cells->count; first++) {
+        const char *stage = first_stage(cells->records[first], failing);
+        if (!*stage || strings_contain(&stages, stage))
+            continue;
+        strings_add(&stages, stage);
+        for (size_t i = 0; i < cells->count; i++)
+            chosen[i] = strcmp(first_stage(cells->records[i], failing), stage) == 0;
+        char *members = who(cells, chosen);
+        print_owned(
+            style, INK_PLAIN, 2, 4,
+            format("first stage that %s: \"%s\" (%s)", failing ? "fails" : "diverges", stage, members));
+        free(members);
+    }
+    free(chosen);
+    strings_free(&stages);
+}
+
+static bool cells_disagree(const struct results *results, const char *test, const char *variant) {
+    const char *digest = NULL;
+    for (const struct record *record = results->records; record < results->records + results->count;
+         record++) {
+        if (!*record->digest || strcmp(record->test, test) != 0 || strcmp(record->variant, variant) != 0)
+            continue;
+        if (digest && strcmp(digest, record->digest) != 0)
+            return true;
+        digest = record->digest;
+    }
+    return false;
+}
+
+static void print_chain(const struct agreement_page *page, const struct test_cells *cells) {
+    const struct record *record = cells->records[0];
+    const struct strings *earlier = &record->earlier_stages;
+    const char *name = strchr(strchr(record->test, '/') + 1, '/') + 1;
+    print_stages(page->style, cells, false);
+    print_stages(page->style, cells, true);
+    bool found = false;
+    for (size_t i = 0; earlier->count && i <= earlier->count && !found; i++) {
+        const char *stage = i < earlier->count ? earlier->items[i] : name;
+        char *whole = format("%.*s%s", (int)(name - record->test), record->test, stage);
+        found = cells_disagree(page->results, whole, record->variant);
+        if (found)
+            print_owned(page->style, INK_PLAIN, 2, 4,
+                        format("first stage at which devices or flag sets disagree: \"%s\"", stage));
+        free(whole);
+    }
+}
+
+static void remark(struct agreement_page *page, char *words) {
+    if (!strings_contain(&page->remarks, words))
+        strings_add(&page->remarks, words);
+    free(words);
+}
+
+static void add_remarks(struct agreement_page *page, const struct record *record) {
+    const struct oracle_origin *oracle = record->oracle;
+    if (oracle)
+        remark(page, format("Oracle: %s, without contraction or optimizer, on device %d: %s (%s, driver %s).",
+                            strcmp(oracle->method, "reference") == 0 ? "the reference kernel"
+                                                                     : "the kernel in double",
+                            oracle->device, oracle->name, oracle->platform, oracle->driver));
+    if (oracle && strcmp(oracle->method, "strict") == 0)
+        remark(page,
+               format("%s is in double or integers already: the comparison is with a strict IEEE run, not "
+                      "with an exact answer.",
+                      record->source));
+    if (*record->licensed)
+        remark(page, duplicate("A miss under flags that permit another answer, such as "
+                               "-cl-fast-relaxed-math, is measured and no failure."));
+}
+
+static void print_test(struct agreement_page *page, const struct test_cells *cells) {
+    const size_t before = page->outputs_printed;
+    size_t outputs = SIZE_MAX;
+    for (size_t i = 0; i < cells->count; i++) {
+        outputs = smaller(outputs, cells->records[i]->output_count);
+        add_remarks(page, cells->records[i]);
+    }
+    for (size_t place = 0; place < outputs; place++) {
+        if (page->style.verbose || (is_notable(cells, place) && before < MOST_OUTPUTS)) {
+            print_output(page->style, cells, place);
+            page->outputs_printed++;
+        } else {
+            page->outputs_left_out += is_notable(cells, place);
+        }
+    }
+    if (page->outputs_printed > before) {
+        print_chain(page, cells);
+        fputc('\n', page->style.stream);
+    }
+}
+
+void agreement_print(struct table_style style, const struct results *results) {
+    struct agreement_page page = {.style = style, .results = results};
+    const struct record **sorted = allocate(results->count, sizeof(const struct record *));
+    size_t count = 0;
+    for (size_t i = 0; i < results->count; i++)
+        if (results->records[i].output_count)
+            sorted[count++] = &results->records[i];
+    qsort_r(sorted, count, sizeof(const struct record *), compare_cells, (void *)results);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && compare_tests(sorted[first], sorted[end]) == 0)
+            end++;
+        print_test(&page, &(struct test_cells){sorted + first, end - first});
+    }
+    if (page.outputs_left_out)
+        remark(&page, format("%zu more outputs are not exact; --verbose shows each.", page.outputs_left_out));
+    for (size_t i = 0; i < page.remarks.count; i++)
+        print_wrapped(style, INK_FAINT, 0, 2, page.remarks.items[i]);
+    if (page.remarks.count)
+        fputc('\n', style.stream);
+    strings_free(&page.remarks);
+    free(sorted);
+}
