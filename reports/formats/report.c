@@ -52,9 +52,8 @@ static bool compare_with_old(struct report *report, const struct diff_options *o
     return true;
 }
 
-bool report_load(struct report *report, const struct strings *paths, const char *old_path,
-                 const struct diff_options *options, unsigned loading, struct error *error) {
-    (void)loading; /* BRIDGE */
+bool report_read(struct report *report, const struct strings *paths, const char *old_path,
+                 const struct diff_options *options, struct error *error) {
     report->old.path = old_path;
     if (!collection_load(&report->collection, paths, error) ||
         (old_path && !compare_with_old(report, options, error)))

@@ -127,7 +127,7 @@ test('speed stands beside accuracy, where the kernel ran long enough', async pag
 
 test('observed stands against claimed', async page => {
   await page.open(report(sample), '#view=claims');
-  assert.deepEqual(await page.each('.page td'), ['✗ flushedclaimed: kept', '', 'yes', 'yes']);
+  assert.deepEqual(await page.each('.page td'), ['✗ flushedclaimed: kept', '', 'yes', 'yes', ...Array(8).fill('no')]);
 });
 
 test('a fleet folds the devices that agree and names the odd one out', async page => {

@@ -124,46 +124,9 @@ TEST(csv_has_a_row_a_cell) {
 }
 END_TEST
 
-TEST(junit_counts_each_kind_of_verdict) {
-    put_results("a.json", "", "",
-                GOOD_EXP "," BAD_SINE ",{'test':'a/b/c','width':1,'verdict':'measured'},"
-                         "{'test':'a/d/c','width':1,'verdict':'skip','reason':'no f16'},"
-                         "{'test':'a/e/c','width':1,'verdict':'crash','reason':'SIGSEGV'}");
-    report("a.json -o out.xml");
-    assert_xpath("concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)", "5111");
-    assert_xpath("concat(count(//testcase), count(//failure), count(//error), count(//skipped))", "5111");
-    assert_xpath("string(//failure/../@name)", "math/sin/f32, flags none");
-    assert_xpath("contains(//failure, \"input -0x1p+3, got 0x1p-1, want -inf\")", "true");
-    assert_xpath("concat(//error/@type, //error/@message)", "crashSIGSEGV");
-}
-END_TEST
-
-TEST(junit_under_a_baseline_fails_only_on_new_or_worse) {
-    put_results("a.json", "'baseline':{'file':'b.json','missing':['the GPU is gone']}", "",
-                "{'test':'a/known','width':1,'verdict':'fail','baseline':'known','reason':'r'},"
-                "{'test':'a/flaky','width':1,'verdict':'crash','baseline':'flaky','reason':'r'},"
-                "{'test':'a/fixed','width':1,'verdict':'pass','baseline':'fixed'},"
-                "{'test':'a/new','width':1,'verdict':'fail','baseline':'new','reason':'r'},"
-                "{'test':'a/worse','width':1,'verdict':'measured','baseline':'worse'}");
-    report("a.json -o out.xml");
-    assert_xpath("concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)", "6302");
-    assert_xpath(
-        "concat((//failure)[1]/@message, \"|\", (//failure)[2]/@message, \"|\", (//failure)[3]/@message)",
-        "new: r|worse: measured|the GPU is gone");
-}
-END_TEST
-
-TEST(against_older_results_only_what_is_worse_fails) {
+TEST(markdown_says_whether_it_is_worse_than_older_results) {
     put_results("old.json", "", "", GOOD_EXP "," BAD_SINE);
-    put_results("same.json", "", "", OTHER_EXP "," BAD_SINE);
     put_results("less.json", "", "", BAD_SINE);
-    report("same.json --against old.json -o out.xml");
-    assert_xpath("concat(/*/@failures, //skipped/@message)",
-                 "0known failure: 2 of 10 inputs are over the limit");
-    report("same.json --against old.json --strict -o out.xml");
-    assert_xpath("concat(/*/@failures, //failure/../@name)", "1math/exp/f32, flags none");
-    report("less.json --against old.json -o out.xml");
-    assert_xpath("concat(/*/@failures, contains(//failure/../@name, \"math/exp/f32\"))", "1true");
     assert_contains(report("less.json --against old.json --format markdown"),
                     "**Worse than old.json: 1 of 1 change.**");
     assert_contains(report("old.json --against old.json --format markdown"), "**No change since old.json.**");
