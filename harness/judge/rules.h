@@ -4,9 +4,6 @@
 #include "harness/base/operation.h"
 #include "harness/record/device.h"
 
-/* Fills the output before each launch: as any float a huge finite number, since NaN may be the answer. */
-#define SWEEP_POISON UINT64_C(0x7b5a7b5a7b5a7b5a)
-
 struct rules {
     enum limit_kind kind;
     struct bound bound; /* the domain; for LIMIT_ULPS the limit too */

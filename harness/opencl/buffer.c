@@ -61,13 +61,7 @@ void ocl_buffer_free(struct ocl_buffer *buffer) {
     free(buffer);
 }
 
-size_t ocl_buffer_size(const struct ocl_buffer *buffer) {
-    return buffer->size;
-}
-
 static bool begin_writing(struct ocl_buffer *buffer, size_t size) {
-    if (ocl_observer)
-        ocl_observer->before_write();
     return begin(buffer, size);
 }
 

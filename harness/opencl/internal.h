@@ -5,7 +5,7 @@
 #include <CL/cl_ext.h>
 #include <stdatomic.h>
 
-#include "harness/opencl/observer.h"
+#include "harness/opencl/opencl.h"
 
 struct ocl {
     cl_device_id device;
@@ -28,7 +28,7 @@ struct ocl_program {
 struct ocl_kernel {
     struct ocl *ocl;
     cl_kernel handle;
-    char *name, *source, *options; /* NULL without an observer, like the program's */
+    char *name, *source, *options;
 };
 
 struct ocl_buffer {

@@ -71,8 +71,10 @@ static uint64_t duration(cl_event event) {
     return timed && end > start + 1 ? end - start : 0;
 }
 
-static uint64_t launch(struct ocl_kernel *kernel, struct ocl_range range,
-                       const struct ocl_argument *arguments, size_t argument_count) {
+uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const struct ocl_argument *arguments,
+                    size_t argument_count) {
+    if (!kernel || ocl_failure(kernel->ocl))
+        return 0;
     for (size_t i = 0; i < argument_count; i++)
         if (!set_argument(kernel, (cl_uint)i, &arguments[i]))
             return 0;
@@ -97,18 +99,4 @@ static uint64_t launch(struct ocl_kernel *kernel, struct ocl_range range,
                     : asked     ? ocl_leave(ocl, asked, "clGetEventInfo")
                                 : ocl_leave(ocl, released, "clReleaseEvent");
     return ok ? nanoseconds : 0;
-}
-
-uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const struct ocl_argument *arguments,
-                    size_t argument_count) {
-    if (!kernel || ocl_failure(kernel->ocl))
-        return 0;
-    const struct ocl_launching launching = {kernel->source, kernel->options, kernel->name,
-                                            range,          arguments,       argument_count};
-    if (ocl_observer)
-        ocl_observer->before_launch(&launching);
-    const uint64_t nanoseconds = launch(kernel, range, arguments, argument_count);
-    if (ocl_observer && !ocl_failure(kernel->ocl))
-        ocl_observer->after_launch(&launching);
-    return nanoseconds;
 }

@@ -43,6 +43,14 @@ void ocl_kernel_required_group(struct ocl_kernel *kernel, size_t size[3]);
 size_t ocl_parameter_count(struct ocl_kernel *kernel);
 void ocl_kernel_free(struct ocl_kernel *kernel);
 
+struct ocl_origin {
+    const char *source, *options, *kernel;
+};
+
+struct ocl_origin ocl_kernel_origin(const struct ocl_kernel *kernel);
+/* If set, it is called before a program is built, with no `kernel`, and before a kernel is made. */
+extern void (*ocl_before_compile)(struct ocl_origin origin);
+
 struct ocl_buffer *ocl_buffer_new(struct ocl *ocl, size_t size);
 /* A buffer in host memory that the device can reach: pinned for a GPU, shared for a CPU. */
 struct ocl_buffer *ocl_buffer_new_on_host(struct ocl *ocl, size_t size);

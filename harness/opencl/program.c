@@ -2,11 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
 
-const struct ocl_observer *ocl_observer;
-
-static char *for_observer(const char *string) {
-    return ocl_observer ? duplicate(string) : NULL;
-}
+void (*ocl_before_compile)(struct ocl_origin origin);
 
 static char *build_log(struct ocl *ocl, cl_program program, cl_int build_status) {
     size_t size = 0;
@@ -25,8 +21,8 @@ struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *o
     cl_int status = CL_INVALID_CONTEXT;
     cl_program handle = NULL;
     if (!ocl_failure(ocl)) {
-        if (ocl_observer)
-            ocl_observer->before_build(source, options);
+        if (ocl_before_compile)
+            ocl_before_compile((struct ocl_origin){source, options, NULL});
         ocl_enter(ocl, PHASE_BUILD);
         handle = clCreateProgramWithSource(ocl->context, 1, &source, NULL, &status);
         ocl_leave(ocl, status, "clCreateProgramWithSource");
@@ -41,12 +37,10 @@ struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *o
     if (status != CL_SUCCESS)
         clReleaseProgram(handle);
     bool rejected = status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS;
-    if (rejected && ocl_observer)
-        ocl_observer->build_rejected();
     if (!ocl_leave(ocl, rejected ? CL_SUCCESS : status, "clBuildProgram") || rejected)
         return NULL;
     struct ocl_program *program = allocate(1, sizeof *program);
-    *program = (struct ocl_program){ocl, handle, for_observer(source), for_observer(options)};
+    *program = (struct ocl_program){ocl, handle, duplicate(source), duplicate(options)};
     return program;
 }
 
@@ -63,8 +57,8 @@ void ocl_program_free(struct ocl_program *program) {
 struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name) {
     if (!program || ocl_failure(program->ocl))
         return NULL;
-    if (ocl_observer)
-        ocl_observer->before_kernel(name);
+    if (ocl_before_compile)
+        ocl_before_compile((struct ocl_origin){program->source, program->options, name});
     cl_int status;
     ocl_enter(program->ocl, PHASE_BUILD);
     cl_kernel handle = clCreateKernel(program->handle, name, &status);
@@ -74,9 +68,13 @@ struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name)
     if (!ok)
         return NULL;
     struct ocl_kernel *kernel = allocate(1, sizeof *kernel);
-    *kernel = (struct ocl_kernel){program->ocl, handle, for_observer(name), for_observer(program->source),
-                                  for_observer(program->options)};
+    *kernel = (struct ocl_kernel){program->ocl, handle, duplicate(name), duplicate(program->source),
+                                  duplicate(program->options)};
     return kernel;
+}
+
+struct ocl_origin ocl_kernel_origin(const struct ocl_kernel *kernel) {
+    return (struct ocl_origin){kernel->source, kernel->options, kernel->name};
 }
 
 size_t ocl_kernel_group_limit(struct ocl_kernel *kernel) {

@@ -95,32 +95,6 @@ bool call_read(const struct failing_cell *failure, struct builtin_call *call) {
     return true;
 }
 
-static json_t *clue_json(enum type type, uint64_t bits) {
-    json_t *clue = json_pack("{ss}", "type", type_info[type].name);
-    set_hash(clue, "bits", bits);
-    return clue;
-}
-
-json_t *sought_result(const struct failing_cell *failure, struct accepted_range *range) {
-    struct builtin_call call;
-    struct operation operation;
-    if (swept_test(failure) != failure->record->test || !operation_in(failure, &operation) ||
-        !call_read(failure, &call))
-        return NULL;
-    free(call.flags);
-    if (!call.has_range)
-        return NULL;
-    *range = call.range;
-    const struct worst *worst = failure->record->worst;
-    const struct input input = input_of(&operation, &worst->args);
-    json_t *operands = json_array();
-    for (int k = 0; k < operation.operand_count; k++)
-        json_array_append_new(operands, clue_json(operation.operands[k], input.bits[k]));
-    return json_pack("{so si so}", "operands", operands, "result",
-                     index_within(worst->result, operation.result_count), "got",
-                     clue_json(range->type, bits_of(range->type, range->got)));
-}
-
 char *needed_extensions(const struct failing_cell *failure) {
     const char *slash = strrchr(swept_test(failure), '/');
     enum type named = U8;

@@ -30,7 +30,5 @@ struct builtin_call {
 
 /* False if the cell is of no built-in. */
 bool call_read(const struct failing_cell *failure, struct builtin_call *call);
-/* What the recorder is to look for in a sweep, and what that result should be; NULL for other cells. */
-json_t *sought_result(const struct failing_cell *failure, struct accepted_range *range);
 /* The extensions that the cell's types need, between blanks. The caller frees them. */
 char *needed_extensions(const struct failing_cell *failure);

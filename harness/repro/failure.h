@@ -36,7 +36,7 @@ bool failure_save_case(const struct failing_cell *failure, const struct case_fil
  * cell is of no built-in. */
 bool minimal_case(const struct failing_cell *failure, struct case_file *file);
 
-/* replay.c. The calls that the recorder left in `directory`. Free the file either way. */
+/* replay.c. The case that the recorder left in `directory`. Free the file either way. */
 bool replay_case(const struct failing_cell *failure, const char *directory, struct case_file *file,
                  struct error *error);
 

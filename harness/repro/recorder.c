@@ -1,230 +1,177 @@
 #include "harness/repro/recorder.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "harness/base/files.h"
 #include "harness/base/memory.h"
-#include "harness/opencl/observer.h"
+#include "harness/casefile/builder.h"
+#include "harness/casefile/writer.h"
+#include "harness/launch/observer.h"
+
+/* The argument of a test that last had one of the description's buffers. */
+struct buffer_place {
+    bool exists;
+    size_t test, argument;
+};
 
 static struct {
-    const char *directory; /* NULL if it is off or stopped */
-    json_t *episode, *expectation, *sought;
-    const struct ocl_buffer **buffers; /* by their number in the episode */
-    size_t buffer_count;
-    bool ended; /* the next launch begins a new episode */
+    struct case_writer writer; /* without a directory if the recorder is off or stopped */
+    struct case_file file;
+    const struct kernel_call *described;
+    enum poison poison;
+    struct buffer_place *places; /* by argument of `described`; NULL before the first call of a run */
+    size_t expected_argument, expected_count;
+    enum type expected_type;
+    const void *expected;
 } recorder;
 
 bool recorder_is_running(void) {
-    return recorder.directory != NULL;
+    return recorder.writer.directory != NULL;
 }
 
 void recorder_stop(void) {
-    recorder.directory = NULL;
+    recorder.writer.directory = NULL;
 }
 
 /* A file that cannot be written is missed by the parent, which says so. */
-static void save(const char *name, const void *bytes, size_t size) {
+static void save(struct case_writer *writer) {
     struct error error;
-    char *path = format("%s/%s", recorder.directory, name);
-    if (!write_file(path, bytes, size, &error))
+    char *path = format("%s/%s.cl", writer->directory, writer->stem);
+    if (!case_write(writer, &recorder.file, &error))
         remove(path);
     free(path);
 }
 
-static void save_episode(void) {
-    if (recorder.expectation)
-        json_object_set(recorder.episode, "expected", recorder.expectation);
-    char *text = json_line(recorder.episode);
-    save(RECORDER_EPISODE, text, strlen(text));
-    free(text);
-}
-
-static void begin_episode(const char *source, const char *options) {
-    json_decref(recorder.episode);
-    recorder.episode = json_pack("{s[] s[]}", "buffers", "launches");
-    set_string(recorder.episode, "source", source);
-    set_string(recorder.episode, "options", options);
-    free(recorder.buffers);
-    recorder.buffers = NULL;
-    recorder.buffer_count = 0;
-}
-
-static void before_build(const char *source, const char *options) {
-    if (!recorder.directory)
-        return;
-    begin_episode(source, options);
-    save_episode();
-    recorder.ended = true;
-}
-
-static void build_rejected(void) {
-    if (!recorder.directory)
-        return;
-    set_bool(recorder.episode, "rejected", true);
-    save_episode();
-    recorder_stop();
-}
-
-static void before_kernel(const char *name) {
-    if (!recorder.directory)
-        return;
-    set_string(recorder.episode, "kernel", name);
-    save_episode();
-}
-
-static void before_write(void) {
-    recorder.ended = true;
-}
-
-static void *contents_of(struct ocl_buffer *buffer) {
-    void *bytes = allocate(ocl_buffer_size(buffer), 1);
-    ocl_read(buffer, 0, ocl_buffer_size(buffer), bytes);
-    return bytes;
-}
-
-/* Past the end if the episode has not used it. */
-static size_t number_of(const struct ocl_buffer *buffer) {
-    size_t number = 0;
-    while (number < recorder.buffer_count && recorder.buffers[number] != buffer)
-        number++;
-    return number;
-}
-
-static void add_buffer(struct ocl_buffer *buffer) {
-    char *name = format("buffer%zu.bin", recorder.buffer_count);
-    void *bytes = contents_of(buffer);
-    save(name, bytes, ocl_buffer_size(buffer));
-    json_array_append_new(json_object_get(recorder.episode, "buffers"),
-                          json_pack("{ss sI}", "file", name, "size", (json_int_t)ocl_buffer_size(buffer)));
-    APPEND(recorder.buffers, recorder.buffer_count, buffer);
-    free(bytes);
-    free(name);
-}
-
-static json_t *argument_json(const struct ocl_argument *argument) {
-    json_t *json = json_pack("{sI}", "size", (json_int_t)argument->size);
-    if (argument->buffer) {
-        if (number_of(argument->buffer) == recorder.buffer_count)
-            add_buffer(argument->buffer);
-        set_integer(json, "buffer", (int64_t)number_of(argument->buffer));
-    } else if (argument->value) {
-        json_t *bytes = json_array();
-        for (size_t i = 0; i < argument->size; i++)
-            json_array_append_new(bytes, json_integer(((const uint8_t *)argument->value)[i]));
-        json_object_set_new(json, "bytes", bytes);
+/* A long sweep would fill the disk with the data of its earlier launches. */
+static void start_file(struct ocl_origin origin) {
+    for (size_t i = 0; i < recorder.writer.data_files.count; i++) {
+        char *path = format("%s/%s", recorder.writer.directory, recorder.writer.data_files.items[i]);
+        remove(path);
+        free(path);
     }
-    return json;
+    case_writer_clear(&recorder.writer);
+    case_free(&recorder.file);
+    recorder.file =
+        (struct case_file){.source = duplicate(origin.source), .build_options = duplicate(origin.options)};
 }
 
-static json_t *sizes_json(const size_t *sizes) {
-    return json_pack("[III]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
-}
-
-static void before_launch(const struct ocl_launching *launch) {
-    if (!recorder.directory)
+/* A kernel that is only asked for gets a test without arguments. */
+static void before_compile(struct ocl_origin origin) {
+    if (!recorder_is_running())
         return;
-    if (recorder.ended || strcmp(get_string(recorder.episode, "source"), launch->source) != 0)
-        begin_episode(launch->source, launch->options);
-    recorder.ended = false;
-    json_t *arguments = json_array();
-    for (size_t i = 0; i < launch->argument_count; i++)
-        json_array_append_new(arguments, argument_json(&launch->arguments[i]));
-    const struct ocl_range *range = &launch->range;
-    json_array_append_new(json_object_get(recorder.episode, "launches"),
-                          json_pack("{ss si so so so so}", "kernel", launch->kernel, "dimensions",
-                                    (int)larger(range->dimensions, 1), "global", sizes_json(range->global),
-                                    "local", sizes_json(range->local), "offset", sizes_json(range->offset),
-                                    "arguments", arguments));
-    save_episode();
+    start_file(origin);
+    if (origin.kernel)
+        case_append_test(&recorder.file, "on zeros", origin.kernel);
+    save(&recorder.writer);
 }
 
-static void expect(struct recorded_buffer where, enum type type) {
-    json_decref(recorder.expectation);
-    recorder.expectation =
-        json_pack("{ss sI}", "type", type_info[type].name, where.buffer ? "buffer" : "argument",
-                  (json_int_t)(where.buffer ? number_of(where.buffer) : where.argument));
+static void before_run(const struct kernel_call *call, enum poison poison) {
+    recorder.described = call;
+    recorder.poison = poison;
+    free(recorder.places);
+    recorder.places = NULL;
 }
 
-void recorder_wrong_value(struct recorded_buffer where, size_t index, struct accepted_range range) {
-    if (!recorder.directory)
+/* As the launch sets it. `number` is the argument's place in the description. */
+static struct contents first_contents(const struct launch_argument *argument, size_t number) {
+    const int width = argument->width ? argument->width : 1;
+    const struct shape shape = {argument->type, width, argument->count / (size_t)width};
+    if (argument->kind == LAUNCH_LOCAL)
+        return (struct contents){.fill = FILL_NULL, .shape = shape};
+    uint64_t *bits = allocate(argument->count, sizeof *bits);
+    for (size_t i = 0; i < argument->count; i++) {
+        if (argument->columns < argument->stride && i % argument->stride >= argument->columns)
+            bits[i] = zone_poison_bits(shape.type, number, recorder.poison);
+        else if (!argument->values || (argument->unset && argument->unset[i]))
+            bits[i] = poison_bits(shape.type, recorder.poison);
+        else
+            bits[i] = load_bits(shape.type, argument->values, i);
+    }
+    return (struct contents){
+        .fill = FILL_LIST, .shape = shape, .values = bits, .value_count = argument->count};
+}
+
+/* clgauge check sees a read outside a buffer only in an output, so this makes one that may hold anything. */
+static void watch(struct argument *argument) {
+    argument->out = contents_repeated(argument->in.shape, 0);
+    argument->out.tolerance =
+        (struct tolerance){TOLERANCE_ULP, power_of_two(type_info[argument->in.shape.type].precision)};
+}
+
+static void add_argument(struct case_test *test, const struct launch_argument *given, size_t number) {
+    static const enum argument_kind kinds[] = {
+        [LAUNCH_BUFFER] = ARGUMENT_BUFFER, [LAUNCH_VALUE] = ARGUMENT_VALUE, [LAUNCH_LOCAL] = ARGUMENT_LOCAL};
+    struct argument *argument = case_append_argument(test, kinds[given->kind]);
+    if (given->kind != LAUNCH_BUFFER) {
+        argument->in = first_contents(given, number);
         return;
-    const char *const keys[] = {"got", "want", "low", "high"};
-    const real values[] = {range.got, range.want, range.low, range.high};
-    expect(where, range.type);
-    set_integer(recorder.expectation, "index", (int64_t)index);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        set_owned_string(recorder.expectation, keys[i], value_text(range.type, values[i]));
-    save_episode();
+    }
+    struct buffer_place *place = &recorder.places[number];
+    const size_t this_test = recorder.file.test_count - 1;
+    argument->in = place->exists && place->test < this_test
+                       ? contents_carried(&recorder.file, place->test, place->argument)
+                       : first_contents(given, number);
+    *place = (struct buffer_place){true, this_test, test->argument_count - 1};
+    if (recorder.expected && number == recorder.expected_argument)
+        argument->out = contents_listed((struct shape){recorder.expected_type, 1, recorder.expected_count},
+                                        recorder.expected, recorder.expected_count);
+    else if (given->use == USE_OUTPUT && type_info[given->type].is_float && getenv(RECORDER_WATCHES))
+        watch(argument);
+}
+
+static void before_call(const struct kernel_call *call) {
+    if (!recorder_is_running() || !call->kernel)
+        return;
+    const struct ocl_origin origin = ocl_kernel_origin(call->kernel);
+    if (!recorder.places) {
+        start_file(origin);
+        recorder.places = allocate(recorder.described->argument_count, sizeof *recorder.places);
+    }
+    char *name = format("launch %zu", recorder.file.test_count + 1);
+    struct case_test *test = case_append_test(&recorder.file, name, origin.kernel);
+    free(name);
+    test->launch.dimensions = call->range.dimensions ? call->range.dimensions : 1;
+    test->launch.has_local_size = true;
+    memcpy(test->launch.global, call->range.global, sizeof test->launch.global);
+    memcpy(test->launch.local, call->range.local, sizeof test->launch.local);
+    memcpy(test->launch.offset, call->range.offset, sizeof test->launch.offset);
+    for (size_t i = 0; i < call->argument_count; i++) {
+        const struct launch_argument *given = &call->arguments[i];
+        if (given->kind == LAUNCH_SHARED)
+            add_argument(test, &recorder.described->arguments[given->shared], given->shared);
+        else
+            add_argument(test, given, i);
+    }
+    recorder.expected = NULL;
+    save(&recorder.writer);
+}
+
+static void save_wrong_element(size_t argument, size_t index, struct accepted_range range) {
+    if (!recorder_is_running() || !recorder.places || !recorder.places[argument].exists)
+        return;
+    case_expect_element(&recorder.file, recorder.places[argument].test, recorder.places[argument].argument,
+                        index, range);
+    struct case_writer writer = {recorder.writer.directory, .stem = RECORDED_WRONG};
+    save(&writer);
+    case_writer_clear(&writer);
+}
+
+void recorder_wrong_element(size_t argument, size_t index, struct accepted_range range) {
+    save_wrong_element(argument, index, range);
     recorder_stop();
 }
 
 void recorder_expect(size_t argument, enum type type, const void *values, size_t count) {
-    if (!recorder.directory)
-        return;
-    expect((struct recorded_buffer){.argument = argument}, type);
-    set_string(recorder.expectation, "file", "expected.bin");
-    save("expected.bin", values, count * (size_t)type_info[type].size);
-}
-
-/* A value that is sought, and the plane in which to look for it. */
-struct clue {
-    enum type type;
-    uint64_t bits;
-    const char *plane;
-};
-
-static struct clue clue_of(const json_t *json, const char *plane) {
-    struct clue clue = {.bits = strtoull(get_string(json, "bits"), NULL, 16), .plane = plane};
-    type_named(get_string(json, "type"), &clue.type);
-    return clue;
-}
-
-static bool fits(const struct clue *clue, size_t index, size_t plane_size) {
-    if (index >= plane_size / (size_t)type_info[clue->type].size)
-        return false;
-    const uint64_t bits = load_bits(clue->type, clue->plane, index);
-    return bits == clue->bits ||
-           (isnan(value_of(clue->type, clue->bits)) && isnan(value_of(clue->type, bits)));
-}
-
-/* A sweep's kernel takes its operands' planes, its results' planes, and two values. */
-static void after_launch(const struct ocl_launching *launch) {
-    if (!recorder.directory || !recorder.sought || launch->argument_count != 4 ||
-        launch->arguments[0].buffer == launch->arguments[1].buffer)
-        return;
-    const json_t *operands = json_object_get(recorder.sought, "operands");
-    const size_t count = json_array_size(operands),
-                 plane = ocl_buffer_size(launch->arguments[0].buffer) / count;
-    const size_t offset = plane * (size_t)get_integer(recorder.sought, "result");
-    char *in = contents_of(launch->arguments[0].buffer), *out = contents_of(launch->arguments[1].buffer);
-    struct clue *clues = allocate(count + 1, sizeof *clues);
-    clues[0] = clue_of(json_object_get(recorder.sought, "got"), out + offset);
-    for (size_t k = 0; k < count; k++)
-        clues[k + 1] = clue_of(json_array_get(operands, k), in + k * plane);
-    for (size_t i = 0; i < plane && recorder.directory; i++) {
-        size_t fitting = 0;
-        while (fitting <= count && fits(&clues[fitting], i, plane))
-            fitting++;
-        if (fitting <= count)
-            continue;
-        set_integer(recorder.episode, "index", (int64_t)(offset / (size_t)type_info[clues[0].type].size + i));
-        save_episode();
-        recorder_stop();
-    }
-    free(clues);
-    free(in);
-    free(out);
+    recorder.expected_argument = argument;
+    recorder.expected_type = type;
+    recorder.expected_count = count;
+    recorder.expected = values;
 }
 
 __attribute__((constructor)) static void start_recorder(void) {
-    static const struct ocl_observer observer = {before_build, build_rejected, before_kernel,
-                                                 before_write, before_launch,  after_launch};
-    recorder.directory = getenv(RECORDER_VARIABLE);
-    if (!recorder.directory)
+    static const struct launch_observer observer = {before_run, before_call, save_wrong_element};
+    recorder.writer = (struct case_writer){getenv(RECORDER_DIRECTORY), .stem = RECORDED_LATEST};
+    if (!recorder_is_running())
         return;
-    char *path = format("%s/" RECORDER_SOUGHT, recorder.directory);
-    recorder.sought = json_load_file(path, 0, NULL);
-    free(path);
-    ocl_observer = &observer;
+    launch_observer = &observer;
+    ocl_before_compile = before_compile;
 }

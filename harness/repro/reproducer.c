@@ -8,8 +8,6 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/process/system.h"
-#include "harness/repro/call.h"
-#include "harness/repro/recorder.h"
 #include "harness/repro/rerun.h"
 #include "harness/repro/standalone.h"
 
@@ -92,18 +90,6 @@ static bool attempt_minimal(struct reproduction *work, struct repro_attempt *att
     return minimal_case(work->failure, &file) && finish_attempt(work, attempt, &file);
 }
 
-static bool record(struct reproduction *work, const char *directory) {
-    struct accepted_range range;
-    json_t *sought = sought_result(work->failure, &range);
-    char *path = format("%s/" RECORDER_SOUGHT, directory), *text = sought ? json_line(sought) : NULL;
-    const bool ok = (!text || write_file(path, text, strlen(text), work->error)) &&
-                    rerun_recorded(work->failure, directory, work->error);
-    json_decref(sought);
-    free(text);
-    free(path);
-    return ok;
-}
-
 static bool attempt_replay(struct reproduction *work, struct repro_attempt *attempt) {
     *attempt = (struct repro_attempt){new_directory(work, "replay"), {.form = "the cell's own OpenCL calls"}};
     if (!work->here.device) {
@@ -114,7 +100,8 @@ static bool attempt_replay(struct reproduction *work, struct repro_attempt *atte
     }
     char *recording = new_directory(work, "recording");
     struct case_file file = {0};
-    const bool ok = record(work, recording) && replay_case(work->failure, recording, &file, work->error) &&
+    const bool ok = rerun_recorded(work->failure, recording, work->error) &&
+                    replay_case(work->failure, recording, &file, work->error) &&
                     finish_attempt(work, attempt, &file);
     case_free(&file);
     free(recording);

@@ -87,14 +87,17 @@ static bool run_cell(struct local_session *here, const struct record *record, st
     return fails;
 }
 
-/* Workers inherit the variable, so these get a session of their own. */
+/* Workers inherit the variables, so these get a session of their own. */
 bool rerun_recorded(const struct failing_cell *failure, const char *directory, struct error *error) {
     struct local_session here;
-    setenv(RECORDER_VARIABLE, directory, 1);
+    setenv(RECORDER_DIRECTORY, directory, 1);
+    if (has_cause(failure, CAUSE_OUT_OF_BOUNDS_READ) || has_cause(failure, CAUSE_NONDETERMINISTIC))
+        setenv(RECORDER_WATCHES, "1", 1);
     const bool ok = local_session_open(&here, failure, error) &&
                     (here.device || fail(error, "the device has gone")) &&
                     run_cell(&here, failure->record, error);
-    unsetenv(RECORDER_VARIABLE);
+    unsetenv(RECORDER_DIRECTORY);
+    unsetenv(RECORDER_WATCHES);
     local_session_close(&here);
     return ok;
 }

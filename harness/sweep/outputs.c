@@ -5,6 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/launch/observer.h"
 #include "harness/process/system.h"
 
 enum {
@@ -64,7 +65,7 @@ void device_side_open(struct device_side *side, struct sweep *sweep) {
         side->batches[b].output_of = allocate(sweep->count, sizeof(size_t));
         side->batches[b].outputs = allocate(side->most_outputs, sizeof(struct output));
     }
-    if (is_long(sweep) || getenv("CLGAUGE_AS_GPU"))
+    if ((is_long(sweep) || getenv("CLGAUGE_AS_GPU")) && !launch_observer)
         open_support(side);
 }
 
@@ -86,7 +87,8 @@ void device_side_close(struct device_side *side) {
 
 bool device_side_counts_up(const struct device_side *side) {
     const struct operation *operation = side->sweep->operation;
-    return operation->operand_count == 1 && operand_bits(operation) == 32 && !operation->function->tame;
+    return operation->operand_count == 1 && operand_bits(operation) == 32 && !operation->function->tame &&
+           !launch_observer;
 }
 
 static size_t chunk_bytes(const struct chunk *chunk, enum type type) {
@@ -141,6 +143,8 @@ static void launch(struct device_side *side, struct cell_score *score, const str
     const struct operation *operation = side->sweep->operation;
     const size_t size = (size_t)side->plane * (size_t)operation->result_count;
     task_blame(task, score->cell->index);
+    if (launch_observer)
+        sweep_show_launch(task, score->cell, chunk->operands, side->plane, chunk->blocks);
     if (!output->buffer)
         output->buffer =
             shares_memory(task) ? ocl_buffer_new_on_host(task->ocl, size) : ocl_buffer_new(task->ocl, size);

@@ -4,6 +4,7 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "harness/launch/observer.h"
 #include "harness/plan/quirks.h"
 #include "harness/sweep/block.h"
 #include "harness/sweep/catalog.h"
@@ -105,17 +106,40 @@ struct ocl_range sweep_range(const struct task *task, size_t items_a_block, size
     return (struct ocl_range){.dimensions = 2, .global = {items_a_block, blocks}, .local = {local, 1}};
 }
 
+static struct ocl_range cell_range(const struct task *task, const struct sweep_cell *cell, size_t blocks) {
+    const size_t items = BLOCK / (size_t)(cell->operation.lanes > 1 ? 1 : cell->width);
+    return sweep_range(task, items, cell->group_limit, blocks);
+}
+
 uint64_t sweep_launch(const struct task *task, const struct sweep_cell *cell, struct ocl_buffer *in,
                       struct ocl_buffer *out, uint32_t plane, size_t blocks) {
     const struct ocl_argument arguments[] = {ARG_BUFFER(in), ARG_BUFFER(out), ARG_VALUE(plane),
                                              ARG_VALUE(cell->which)};
-    size_t items = BLOCK / (size_t)(cell->operation.lanes > 1 ? 1 : cell->width);
-    return ocl_launch(cell->kernel, sweep_range(task, items, cell->group_limit, blocks), arguments,
-                      COUNT_OF(arguments));
+    return ocl_launch(cell->kernel, cell_range(task, cell, blocks), arguments, COUNT_OF(arguments));
+}
+
+static struct launch_argument planes_of(const enum type *types, int count, uint32_t plane,
+                                        const void *values) {
+    const size_t bytes = (size_t)count * plane;
+    return (struct launch_argument){
+        .type = *types, .count = bytes / (size_t)type_info[*types].size, .values = values};
+}
+
+void sweep_show_launch(const struct task *task, const struct sweep_cell *cell, const void *operands,
+                       uint32_t plane, size_t blocks) {
+    const struct operation *operation = &cell->operation;
+    const struct launch_argument arguments[] = {
+        planes_of(operation->operands, operation->operand_count, plane, operands),
+        planes_of(operation->results, operation->result_count, plane, NULL), VALUE_ARGUMENT(U32, &plane),
+        VALUE_ARGUMENT(U32, &cell->which)};
+    const struct kernel_call call = {cell->kernel, cell_range(task, cell, blocks), arguments,
+                                     COUNT_OF(arguments)};
+    launch_observer->before_run(&call, POISON_HUGE);
+    launch_observer->before_call(&call);
 }
 
 /* Some drivers compile a kernel at its first launch. A packed one gets a launch that takes no case, so
- * that a fault there is laid to all of its cells. */
+ * that a fault there is laid to all of its cells. A recorder has only one cell, and wants real launches. */
 static void open_kernel(struct task *task, struct sweep_programs *all, const struct build_unit *unit,
                         size_t leader) {
     task_blame(task, unit->cells[leader]->index);
@@ -128,7 +152,7 @@ static void open_kernel(struct task *task, struct sweep_programs *all, const str
     cell->group_limit = ocl_kernel_group_limit(cell->kernel);
     APPEND(all->kernels, all->kernel_count, cell->kernel);
     free(name);
-    if (unit->packed) {
+    if (unit->packed && !launch_observer) {
         struct ocl_buffer *room = ocl_buffer_new(task->ocl, BLOCK * sizeof(double));
         struct sweep_cell idle = *cell;
         idle.which = UINT32_MAX;

@@ -38,3 +38,6 @@ struct ocl_range sweep_range(const struct task *task, size_t items_a_block, size
 /* Launches the cell's kernel over `blocks` blocks; planes are `plane` bytes apart. */
 uint64_t sweep_launch(const struct task *task, const struct sweep_cell *cell, struct ocl_buffer *in,
                       struct ocl_buffer *out, uint32_t plane, size_t blocks);
+/* Describes that launch to the launch_observer. A sweep keeps its own buffers, for speed. */
+void sweep_show_launch(const struct task *task, const struct sweep_cell *cell, const void *operands,
+                       uint32_t plane, size_t blocks);

@@ -6,6 +6,7 @@
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/launch/observer.h"
 #include "harness/sweep/sweep.h"
 
 struct settled_input {
@@ -244,4 +245,16 @@ void sweep_report(const struct sweep *sweep, const struct cell_score *score) {
     replace_text(&record.stimulus, hex_hash(stimulus_of(sweep, score->cell->width)));
     replace_text(&record.digest, hex_hash(score->digest));
     task_record(sweep->task, score->cell->index, &record);
+}
+
+void sweep_show_failure(const struct sweep *sweep, uint64_t position, size_t plane) {
+    const struct cell_score *score = sweep->scores;
+    if (score->tally.failures == 0 || score->tally.failing.position < position)
+        return;
+    const struct settled_input worst = settle(sweep, score, &score->tally.failing);
+    const int r = worst.finding.result;
+    const struct accepted_range range =
+        accepted_results(sweep->operation, &score->rules, &worst.input, r, worst.got[r], worst.finding.want);
+    launch_observer->wrong_element(
+        1, (size_t)r * plane / (size_t)type_info[range.type].size + (worst.position - position), range);
 }

@@ -3,8 +3,10 @@
 
 #include <fenv.h>
 #include <math.h>
+#include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/launch/observer.h"
 #include "harness/process/system.h"
 #include "harness/sweep/outputs.h"
 
@@ -51,9 +53,12 @@ void input_at(const struct sweep *sweep, uint64_t position, struct input *input)
 static void make_operands(struct engine *engine, struct chunk *chunk) {
     const struct operation *operation = engine->sweep->operation;
     const size_t plane = engine->side.plane;
+    const size_t size = plane * (size_t)operation->operand_count;
     char **operands = &engine->operands[engine->chunks++ % 2];
     if (!*operands)
-        *operands = allocate_aligned(plane * (size_t)operation->operand_count);
+        *operands = allocate_aligned(size);
+    if (launch_observer) /* it sees the gaps between planes too */
+        memset(*operands, 0, size);
     chunk->operands = *operands;
     double started = now();
 #pragma omp parallel for schedule(dynamic) num_threads(engine->sweep->task->threads)
@@ -184,7 +189,7 @@ static void run_chunks(struct engine *engine) {
     struct sweep *sweep = engine->sweep;
     const double total = (double)(first_sample_position(sweep) + sweep->extent.sampled);
     /* A CPU device has nothing to gain from overlap, and its kernels' times would suffer. */
-    const bool overlap = !sweep->task->device.is_cpu || getenv("CLGAUGE_AS_GPU"),
+    const bool overlap = (!sweep->task->device.is_cpu || getenv("CLGAUGE_AS_GPU")) && !launch_observer,
                distrusted = sweep->distrusted;
     struct batch_of_outputs *last = NULL;
     struct chunk chunk = {0};
@@ -197,6 +202,8 @@ static void run_chunks(struct engine *engine) {
         step(engine, last, batch);
         if (!overlap && !task_failed(sweep->task))
             step(engine, batch, NULL);
+        if (launch_observer)
+            sweep_show_failure(sweep, chunk.position, engine->side.plane);
         last = overlap ? batch : NULL;
         first = batch->end % sweep->count;
         task_progress(sweep->task, sweep->progress_from + (sweep->progress_to - sweep->progress_from) *

@@ -41,3 +41,6 @@ void input_at(const struct sweep *sweep, uint64_t position, struct input *input)
 /* Runs and judges every input, unless the task fails. */
 void sweep_run(struct sweep *sweep);
 void sweep_report(const struct sweep *sweep, const struct cell_score *score);
+/* Tells the launch_observer of the first cell's worst failure, if that is in the chunk that starts at
+ * `position`. */
+void sweep_show_failure(const struct sweep *sweep, uint64_t position, size_t plane);

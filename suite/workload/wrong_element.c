@@ -8,7 +8,7 @@
 
 struct culprit {
     size_t array, index;
-    struct legal legal;
+    struct accepted_range range;
     real distance; /* 0 if there is no culprit */
 };
 
@@ -19,8 +19,8 @@ static struct culprit named_by(const struct problem *problem, const struct judge
     const bool breaks_it = worst->array && !(fabsl(worst->got - worst->want) <= bound);
     for (size_t a = 0; breaks_it && a < problem->array_count; a++)
         if (strcmp(problem->arrays[a].name, worst->array) == 0)
-            return (struct culprit){a, worst->index,
-                                    legal_within(problem->arrays[a].type, worst->got, worst->want, bound), 1};
+            return (struct culprit){
+                a, worst->index, accepted_within(problem->arrays[a].type, worst->got, worst->want, bound), 1};
     return (struct culprit){0};
 }
 
@@ -40,24 +40,26 @@ static void compare_with_model(const struct problem *problem, size_t a, const vo
         const real tolerance = problem->exact || !type_info[type].is_float ? 0 : fminl(distance / 2, largest);
         if (distance > culprit->distance &&
             (array->columns == array->stride || i % array->stride < array->columns))
-            *culprit = (struct culprit){a, i, legal_within(type, got, want, tolerance), distance};
+            *culprit = (struct culprit){a, i, accepted_within(type, got, want, tolerance), distance};
     }
 }
 
-/* Padding has to keep its poison's bits. */
+/* Padding has to keep the bits of its poison, which in the recorded run is the first. */
 static struct culprit written_padding(const struct problem *problem, const struct launch_fault *fault) {
     if (!fault->words || fault->cause != CAUSE_OUT_OF_BOUNDS_WRITE ||
         (size_t)fault->index >= problem->arrays[fault->argument].count)
         return (struct culprit){0};
-    const enum type bits = integer_type(type_info[problem->arrays[fault->argument].type].size, false);
-    return (struct culprit){fault->argument, (size_t)fault->index,
-                            legal_within(bits, fault->written, fault->poison, 0), 1};
+    const enum type type = problem->arrays[fault->argument].type,
+                    bits = integer_type(type_info[type].size, false);
+    return (struct culprit){
+        fault->argument, (size_t)fault->index,
+        accepted_within(bits, fault->written, zone_poison_bits(type, fault->argument, POISON_NAN), 0), 1};
 }
 
 /* A fault that the guards found may leave the values right but for rounding. Such a distance is no fault. */
 static bool is_rounding(const struct problem *problem, const struct culprit *culprit) {
-    return !problem->exact && type_info[culprit->legal.type].is_float &&
-           culprit->distance < 0.25L * fabsl(culprit->legal.want);
+    return !problem->exact && type_info[culprit->range.type].is_float &&
+           culprit->distance < 0.25L * fabsl(culprit->range.want);
 }
 
 static struct culprit search(const struct problem_run *run, const struct launch_outcome *outcome) {
@@ -86,8 +88,6 @@ void record_wrong_element(const struct problem_run *run, const struct launch_out
     if (culprit.distance == 0)
         culprit = search(run, outcome);
     if (culprit.distance > 0 && !(judgement->causes && is_rounding(run->problem, &culprit)))
-        recorder_wrong_value(
-            (struct recorded_buffer){launcher_buffer(run->launcher, culprit.array), culprit.array},
-            culprit.index, culprit.legal);
+        recorder_wrong_element(culprit.array, culprit.index, culprit.range);
     recorder_stop();
 }
