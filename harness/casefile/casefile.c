@@ -1,11 +1,8 @@
 /* The sections and keys of a header. */
 #include <ctype.h>
-#include <errno.h>
 #include <stddef.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "harness/base/files.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/casefile/syntax.h"
@@ -378,30 +375,17 @@ bool case_parse(const char *path, const char *bytes, size_t size, struct case_fi
     return ok;
 }
 
-/* Workers read the file again, so a pipe will not do. */
-static char *read_limited(const char *path, size_t *size, struct error *error) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        fail(error, "%s: %s", path, strerror(errno));
-    else if (!S_ISREG(status.st_mode))
-        fail(error, "%s: it is not a regular file", path);
-    else if (status.st_size > CASE_MAX_FILE_BYTES)
-        fail(error, "%s: a case file may have %d MiB at most; 'file PATH' reads data from a file of its own",
-             path, CASE_MAX_FILE_BYTES >> 20);
-    else
-        return read_file(path, size, error);
-    return NULL;
-}
-
 bool case_read(const char *path, struct case_file *file, struct error *error) {
+    static const char limit[] =
+        "a case file may have 64 MiB at most; 'file PATH' reads data from a file of its own";
     *file = (struct case_file){0};
     size_t size = 0;
-    char *bytes = read_limited(path, &size, error);
+    char *bytes = read_limited(path, CASE_MAX_FILE_BYTES, limit, &size, error);
     bool ok = bytes && case_parse(path, bytes, size, file, error);
     free(bytes);
     if (!ok || file->source || file->is_binary)
         return ok;
-    bytes = read_limited(file->source_path, &size, error);
+    bytes = read_limited(file->source_path, CASE_MAX_FILE_BYTES, limit, &size, error);
     file->source = bytes ? plain_text(bytes, size, error) : NULL;
     free(bytes);
     return file->source || fail(error, "%s: program_source_file: %s", path, error->text);

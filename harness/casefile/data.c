@@ -1,13 +1,11 @@
 /* Tells the kinds of data file apart, and reads the raw kind. */
 #include "harness/casefile/data.h"
 
-#include <errno.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
-#include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "harness/casefile/syntax.h"
 
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
@@ -52,16 +50,9 @@ static bool parse(const char *path, const char *bytes, size_t size, enum type ty
 bool data_read(const char *path, enum type type, size_t expected, struct array *array, struct error *error) {
     *array = (struct array){.type = type};
     *error->text = '\0';
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return fail(error, "%s: %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return fail(error, "%s: not a regular file", path);
-    if ((uintmax_t)status.st_size > DATA_MAX_BYTES)
-        return fail(error, "%s: %jd bytes are past the limit of %zu GiB for a data file", path,
-                    (intmax_t)status.st_size, DATA_MAX_BYTES >> 30);
     size_t size;
-    char *bytes = read_file(path, &size, error);
+    char *bytes =
+        read_limited(path, DATA_MAX_BYTES, "it is past the limit of 4 GiB for a data file", &size, error);
     bool ok = bytes && parse(path, bytes, size, type, expected, array, error);
     free(bytes);
     return ok;

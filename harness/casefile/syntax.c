@@ -2,10 +2,13 @@
 #include "harness/casefile/syntax.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 
@@ -51,6 +54,20 @@ bool span_count(struct span word, uint64_t most, uint64_t *count, struct error *
     if (number_parse(word.start, span_length(word), U64, count, NULL) == NUMBER_OK && *count <= most)
         return true;
     return fail(error, "'%.*s' is not a whole number from 0 to %" PRIu64, SPAN(word), most);
+}
+
+char *read_limited(const char *path, size_t limit, const char *limit_text, size_t *size,
+                   struct error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        fail(error, "%s: %s", path, strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        fail(error, "%s: it is not a regular file", path);
+    else if ((uintmax_t)status.st_size > limit)
+        fail(error, "%s: %s", path, limit_text);
+    else
+        return read_file(path, size, error);
+    return NULL;
 }
 
 /* What Windows calls Unicode. False if the bytes are not UTF-16. */

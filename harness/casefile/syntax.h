@@ -25,6 +25,8 @@ char *span_copy(struct span span);
 struct span span_word(struct span *rest);
 bool span_count(struct span word, uint64_t most, uint64_t *count, struct error *error);
 
+/* As read_file, but refuses a file of more than `limit` bytes unread, and a pipe: workers read it again. */
+char *read_limited(const char *path, size_t limit, const char *limit_text, size_t *size, struct error *error);
 /* The file as UTF-8 with \n line ends and no byte-order mark; NULL if it is no text. */
 char *plain_text(const char *bytes, size_t size, struct error *error);
 /* The inside of the first comment that holds a header; {0} if there is none. False if it never ends. */

@@ -29,8 +29,7 @@ static struct pending_test *find_test(struct live_table *table, int id, const ch
     while (d + 1 < table->device_count && table->results->head.devices[d].id != id)
         d++;
     struct pending_device *device = &table->devices[d];
-    if (!strings_contain(&device->flag_sets, flags))
-        strings_add(&device->flag_sets, flags);
+    strings_add_new(&device->flag_sets, flags);
     const json_t *known = json_object_get(device->places, name);
     if (known)
         return &device->tests[json_integer_value(known)];
@@ -66,17 +65,17 @@ struct live_table *live_table_new(const struct results *results, const struct pl
 }
 
 /* Under a baseline. The line names its test, since a test that passes may have no row. */
-static void print_marks(struct table_style style, const struct record *const *records, size_t count) {
+static void print_marks(struct table_style style, struct records test) {
     size_t marks[MARK_COUNT] = {0};
-    for (size_t i = 0; i < count; i++)
-        marks[records[i]->mark]++;
+    for (size_t i = 0; i < test.count; i++)
+        marks[test.items[i].mark]++;
     struct text line = {0};
     for (enum mark mark = MARK_NEW; mark < MARK_COUNT; mark++)
         if (marks[mark])
             text_add(&line, "%s %zu %s", line.length ? "," : "", marks[mark], mark_names[mark]);
     enum ink ink = marks[MARK_NEW] || marks[MARK_WORSE] ? INK_RED : marks[MARK_FIXED] ? INK_GREEN : INK_FAINT;
     if (line.length)
-        print_owned(style, ink, 2, 4, format("cells of %s:%s", records[0]->test, line.data));
+        print_owned(style, ink, 2, 4, format("cells of %s:%s", test.items->test, line.data));
     free(line.data);
 }
 
@@ -86,15 +85,15 @@ static void print_test(struct live_table *table, const struct pending_device *de
         return;
     progress_clear(table->progress);
     if (!table->open)
-        table->open = device_table_begin(table->style, table->results,
-                                         json_array_get(table->results->devices, table->current),
-                                         &device->flag_sets, device->count);
-    const struct record **records = allocate(test->count, sizeof(const struct record *));
+        table->open =
+            device_table_open(table->style, table->results, &table->results->head.devices[table->current],
+                              &device->flag_sets, device->count);
+    const struct records records = {allocate(test->count, sizeof *records.items), test->count};
     for (size_t i = 0; i < test->count; i++)
-        records[i] = &table->results->records[test->records[i]];
-    device_table_add_test(table->open, records, test->count);
-    print_marks(table->style, records, test->count);
-    free(records);
+        records.items[i] = table->results->records[test->records[i]];
+    device_table_add_test(table->open, records);
+    print_marks(table->style, records);
+    free(records.items);
 }
 
 static void print_ready(struct live_table *table, bool everything) {

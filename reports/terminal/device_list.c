@@ -74,7 +74,6 @@ static json_t *probes_json(struct records records) {
 }
 
 void device_list_print_json(const struct results *results, FILE *stream) {
-    results_bridge((struct results *)results); /* BRIDGE */
     const struct results_head *head = &results->head;
     json_t *devices = form_to_json(LIST_OF(&device_form), &head->devices);
     for (size_t i = 0; i < head->device_count; i++)

@@ -127,7 +127,6 @@ void member_print_failures(struct table_style style, const struct member *member
 }
 
 void table_print_failures(struct table_style style, const struct results *results) {
-    results_bridge((struct results *)results); /* BRIDGE */
     const struct results_file source = {.results = *results};
     for (size_t d = 0; d < results->head.device_count; d++) {
         const struct member member = member_of(&source, &results->head.devices[d]);

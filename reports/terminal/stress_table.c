@@ -22,7 +22,7 @@ static void print_heading(struct table_style style, const struct device *device,
 }
 
 static bool is_stage(const struct record *record) {
-    return strcmp(record->test, STAGE_TEST) == 0;
+    return record->stress && !isnan(record->stress->seconds);
 }
 
 /* `records` are a stage's: its own, then its tests'. */

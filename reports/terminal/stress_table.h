@@ -4,10 +4,7 @@
 #include "harness/record/results.h"
 #include "reports/terminal/terminal.h"
 
-/* The record that tells how the processes of a stage fared. Those of its tests follow it. */
-#define STAGE_TEST "stress/processes/u32"
-
-/* The records are in the order in which they were made. */
+/* The records are in the order in which they were made: a stage's own, then those of its tests. */
 void stress_print(struct table_style style, const struct results *results,
                   const struct stress_diagnosis *diagnosis);
 static inline void stress_table_print(struct table_style style, const struct results *results,

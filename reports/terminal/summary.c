@@ -182,7 +182,6 @@ static void print_incidents(struct table_style style, const struct run *run) {
 }
 
 void table_print_summary(struct table_style style, const struct results *results) {
-    results_bridge((struct results *)results); /* BRIDGE */
     const struct results_head *head = &results->head;
     const struct results_file source = {.results = *results};
     struct member *members = allocate(head->device_count, sizeof *members);

@@ -98,12 +98,13 @@ void print_device_heading(struct table_style style, const struct device *device)
     free(description);
 }
 
-struct device_table *device_table_open(struct table_style style, const struct results *results, int device,
-                                       const struct strings *flag_sets, size_t test_count) {
+struct device_table *device_table_open(struct table_style style, const struct results *results,
+                                       const struct device *device, const struct strings *flag_sets,
+                                       size_t test_count) {
     struct device_table *table = allocate(1, sizeof *table);
     *table = (struct device_table){.style = style, .all_rows = style.verbose || test_count <= ALL_ROWS_UP_TO};
     struct strings sets = choose_columns(table, &results->head.run.flag_sets, flag_sets);
-    print_device_heading(style, results_find_device(results, device));
+    print_device_heading(style, device);
     print_legend(table, &sets);
     strings_free(&sets);
     fputc('\n', style.stream);
@@ -259,14 +260,13 @@ static struct family_total *family_of(struct device_table *table, const char *te
     return &table->families[table->family_count - 1];
 }
 
-void device_table_add_test(struct device_table *table, const struct record *const *records, size_t count) {
-    struct records test = {allocate(count, sizeof *test.items), count}; /* shallow copies, to be sorted */
-    for (size_t i = 0; i < count; i++)
-        test.items[i] = *records[i];
-    qsort(test.items, count, sizeof *test.items, compare_in_test);
+void device_table_add_test(struct device_table *table, struct records test) {
     struct family_total *family = family_of(table, test.items->test);
     family->tests++;
-    for (size_t i = 0; i < count; i++) {
+    test.items =
+        memcpy(allocate(test.count, sizeof *test.items), test.items, test.count * sizeof *test.items);
+    qsort(test.items, test.count, sizeof *test.items, compare_in_test);
+    for (size_t i = 0; i < test.count; i++) {
         family->cells[test.items[i].verdict]++;
         if (test.items[i].verdict == VERDICT_SKIP)
             strings_add_new(&table->skip_reasons, test.items[i].reason);
@@ -320,24 +320,20 @@ void device_table_end(struct device_table *table) {
 
 void member_print_table(struct table_style style, const struct member *member) {
     struct strings sets = {0};
-    const struct record **records = allocate(member->count, sizeof(const struct record *));
     size_t test_count = 0;
-    for (size_t i = 0; i < member->count; i++) {
-        records[i] = &member->records[i];
-        test_count += i == 0 || strcmp(records[i]->test, records[i - 1]->test) != 0;
-        strings_add_new(&sets, records[i]->flags);
-    }
-    struct device_table *table =
-        device_table_open(style, &member->source->results, member->device->id, &sets, test_count);
+    for (size_t i = 0; i < member->count; i++)
+        strings_add_new(&sets, member->records[i].flags);
     for (struct records test = {0}; member_next_test(member, &test);)
-        device_table_add_test(table, records + (test.items - member->records), test.count);
+        test_count++;
+    struct device_table *table =
+        device_table_open(style, &member->source->results, member->device, &sets, test_count);
+    for (struct records test = {0}; member_next_test(member, &test);)
+        device_table_add_test(table, test);
     device_table_end(table);
     strings_free(&sets);
-    free(records);
 }
 
 void table_print_driver_errors(struct table_style style, const struct results *results) {
-    results_bridge((struct results *)results); /* BRIDGE */
     const struct results_head *head = &results->head;
     for (size_t i = 0; i < head->driver_error_count; i++)
         print_owned(

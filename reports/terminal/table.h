@@ -8,17 +8,11 @@
 struct device_table;
 
 /* `flag_sets` are those of the device's cells. With many tests, only notable ones get a row. */
-struct device_table *device_table_open(struct table_style style, const struct results *results, int device,
-                                       const struct strings *flag_sets, size_t test_count);
-static inline struct device_table *device_table_begin(struct table_style style,
-                                                      const struct results *results, /* BRIDGE */
-                                                      const json_t *device, const struct strings *flag_sets,
-                                                      size_t test_count) {
-    results_bridge((struct results *)results);
-    return device_table_open(style, results, (int)get_integer(device, "id"), flag_sets, test_count);
-}
+struct device_table *device_table_open(struct table_style style, const struct results *results,
+                                       const struct device *device, const struct strings *flag_sets,
+                                       size_t test_count);
 /* All records of one test, in any order. */
-void device_table_add_test(struct device_table *table, const struct record *const *records, size_t count);
+void device_table_add_test(struct device_table *table, struct records test);
 /* Prints the totals by family, and frees the table. */
 void device_table_end(struct device_table *table);
 
