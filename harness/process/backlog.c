@@ -32,7 +32,6 @@ void batch_free(struct batch *batch) {
         return;
     free(batch->cells);
     free(batch->done);
-    json_decref(batch->incident);
     free(batch);
 }
 
@@ -44,7 +43,7 @@ size_t batch_unfinished(const struct batch *batch) {
 }
 
 struct batch *backlog_retry(struct batch *backlog, const struct batch *batch, const unsigned char *blamed,
-                            json_t *incident) {
+                            size_t incident) {
     bool any_blamed = false;
     for (size_t i = 0; i < batch->count; i++)
         any_blamed |= blamed[i] && !batch->done[i];
@@ -64,7 +63,7 @@ struct batch *backlog_retry(struct batch *backlog, const struct batch *batch, co
     backlog = prepend(backlog, batch->job, suspects, half);
     for (struct batch *suspect = backlog; suspect != rest; suspect = suspect->next) {
         suspect->fresh = suspect_count == 1;
-        suspect->incident = json_incref(incident);
+        suspect->incident = incident;
     }
     free(suspects);
     free(others);

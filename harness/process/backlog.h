@@ -10,8 +10,8 @@ struct batch {
     size_t *cells; /* indices into the job's */
     bool *done;    /* by place in `cells` */
     size_t count;
-    bool fresh;       /* needs a worker that has run nothing else */
-    json_t *incident; /* the fault that its cells are suspected of, or NULL; shared by the two halves */
+    bool fresh;      /* needs a worker that has run nothing else */
+    size_t incident; /* the number, from 1, of the fault that its cells are suspected of; else 0 */
     struct batch *next;
 };
 
@@ -23,4 +23,4 @@ size_t batch_unfinished(const struct batch *batch);
  * in a fresh worker, then the others. `blamed` is by place; if it names no unfinished cell, all are suspects.
  */
 struct batch *backlog_retry(struct batch *backlog, const struct batch *batch, const unsigned char *blamed,
-                            json_t *incident);
+                            size_t incident);

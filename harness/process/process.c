@@ -125,6 +125,7 @@ char *process_overdue(struct process *process, double timeout) {
         limit = timeout;
     else if (timeout > 0) /* a short limit is meant for kernels, not for loading the driver */
         limit = 10;
+    process->limit = limit;
     return process->spent > limit ? format("%s did not finish within %g s", phase_names[phase], limit) : NULL;
 }
 

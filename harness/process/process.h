@@ -13,7 +13,7 @@ struct process {
     bool ended; /* it has closed its socket or exited */
     /* The phase that the deadline is running for. */
     unsigned serial;
-    double looked_at, spent;
+    double looked_at, spent, limit;
 };
 
 /* Starts a worker that sees only the driver in the directory `vendors`. With a `cache` directory, the

@@ -5,10 +5,42 @@
 #include <string.h>
 #include <sys/socket.h>
 
-bool channel_send(struct channel *channel, const json_t *message) {
-    char *line = json_dumps(message, JSON_COMPACT);
-    if (!line)
-        return false;
+#define OWNER struct cell
+static const struct json_field cell_rows[] = {{ROW(test)}, {ROW(variant)}, {ROW(flags)}, {ROW(width)}};
+static const struct json_form cell_form = {TABLE(FORM_OBJECT, cell_rows)};
+#undef OWNER
+
+#define OWNER struct worker_order
+static const struct json_field order_rows[] = {
+    {ROW(describe)},
+    {ROW(kind)},
+    {ROW_AS("device", device, &device_form)},
+    {ROW(index)},
+    {ROW_AS("spec", spec, &form_raw)},
+    {ROW_AS("cells", cells, LIST_OF(&cell_form))},
+    {ROW_AS("settings", settings, &settings_form)},
+    {ROW(threads)},
+    {ROW(more)},
+    {ROW(doubted)},
+};
+const struct json_form order_form = {TABLE(FORM_OBJECT, order_rows)};
+#undef OWNER
+
+#define OWNER struct worker_reply
+static const struct json_field reply_rows[] = {
+    {ROW(library)},
+    {ROW(error)},
+    {ROW_AS("devices", devices, LIST_OF(&device_form))},
+    {ROW_AS("record", record, POINTER_TO(&record_form))},
+    {ROW(cell)},
+    {ROW_AS("message", message, &form_raw)},
+    {ROW(fault)},
+    {ROW(done)},
+};
+const struct json_form reply_form = {TABLE(FORM_OBJECT, reply_rows)};
+
+bool channel_put(struct channel *channel, const struct json_form *form, const void *value) {
+    char *line = form_write(form, value);
     size_t length = strlen(line), sent = 0;
     line[length++] = '\n';
     while (sent < length) {
@@ -34,16 +66,32 @@ bool channel_fill(struct channel *channel) {
     return count > 0 || (count < 0 && errno == EINTR);
 }
 
-json_t *channel_next(struct channel *channel) {
+bool channel_get(struct channel *channel, const struct json_form *form, void *value) {
+    form_init(form, value);
     while (channel->consumed < channel->received.length) {
         const char *line = channel->received.data + channel->consumed;
         const char *end = memchr(line, '\n', channel->received.length - channel->consumed);
         if (!end)
             break;
         channel->consumed += (size_t)(end - line) + 1;
-        json_t *message = json_loadb(line, (size_t)(end - line), 0, NULL);
-        if (message)
-            return message;
+        if (form_read(form, value, line, (size_t)(end - line)))
+            return true;
+        form_free(form, value);
     }
-    return NULL;
+    return false;
+}
+
+/* BRIDGE */
+bool channel_send(struct channel *channel, const json_t *message) {
+    char *line = json_dumps(message, JSON_COMPACT);
+    const bool sent = channel_put(channel, &form_raw, &line);
+    free(line);
+    return sent;
+}
+
+json_t *channel_next(struct channel *channel) {
+    char *line;
+    json_t *message = channel_get(channel, &form_raw, &line) ? json_loads(line, 0, NULL) : NULL;
+    form_free(&form_raw, &line);
+    return message;
 }

@@ -10,7 +10,6 @@
 #include "harness/process/process.h"
 #include "harness/process/session.h"
 #include "harness/process/system.h"
-#include "harness/record/record.h"
 
 enum {
     MOST_WORKERS = 16,
@@ -35,7 +34,8 @@ struct schedule {
     struct session *session;
     struct listener listener;
     struct station *stations;
-    json_t *open_incidents; /* faults that have not come back so far */
+    struct incident *incidents; /* blank once the fault has come back */
+    size_t incident_count;
     int threads;
     size_t cells_done, cell_count;
     double cost_done, cost;
@@ -45,37 +45,40 @@ static double cell_cost(const struct job *job) {
     return job->cost / (double)larger(job->cell_count, 1);
 }
 
-static void emit(struct schedule *schedule, const struct job *job, size_t cell, json_t *outcome) {
-    json_t *record = cell_to_json(&job->cells[cell], job->device);
-    json_object_update_missing(record, outcome);
+/* Frees `record`. */
+static void emit(struct schedule *schedule, const struct job *job, size_t place, struct record *record) {
+    const struct cell *cell = &job->cells[place];
+    record_set_key(record, cell->test, cell->variant, job->device, cell->flags, cell->width);
     schedule->cells_done++;
-    if (!job->cells[cell].skip)
+    if (!cell->skip)
         schedule->cost_done += cell_cost(job);
-    if (schedule->listener.record)
-        schedule->listener.record(schedule->listener.context, job, record);
-    struct record typed;
-    struct error never;
-    if (schedule->listener.result && record_from_json(&typed, record, &never)) {
-        schedule->listener.result(schedule->listener.context, job, &typed);
-        record_free(&typed);
-    }
-    json_decref(record);
+    if (schedule->listener.record) {                                      /* BRIDGE */
+        json_t *json = record_json(record);                               /* BRIDGE */
+        schedule->listener.record(schedule->listener.context, job, json); /* BRIDGE */
+        json_decref(json);                                                /* BRIDGE */
+    }                                                                     /* BRIDGE */
+    if (schedule->listener.result)
+        schedule->listener.result(schedule->listener.context, job, record);
+    record_free(record);
 }
 
 /* The fault that the batch was suspected of has come back. */
 static void forget_incident(struct schedule *schedule, const struct batch *batch) {
-    for (size_t i = json_array_size(schedule->open_incidents); i-- > 0;)
-        if (json_array_get(schedule->open_incidents, i) == batch->incident)
-            json_array_remove(schedule->open_incidents, i);
+    if (batch->incident)
+        form_free(&incident_form, &schedule->incidents[batch->incident - 1]);
 }
 
-static void emit_unfinished(struct schedule *schedule, struct batch *batch, json_t *outcome) {
+/* Takes over `outcome`. */
+static void emit_unfinished(struct schedule *schedule, struct batch *batch, struct record outcome) {
     if (batch_unfinished(batch) > 0)
         forget_incident(schedule, batch);
-    for (size_t i = 0; i < batch->count; i++)
-        if (!batch->done[i])
-            emit(schedule, batch->job, batch->cells[i], outcome);
-    json_decref(outcome);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!batch->done[i]) {
+            struct record record = record_copy(&outcome);
+            emit(schedule, batch->job, batch->cells[i], &record);
+        }
+    }
+    record_free(&outcome);
 }
 
 static size_t busy_lanes(const struct station *station) {
@@ -86,14 +89,18 @@ static size_t busy_lanes(const struct station *station) {
 }
 
 /* Names the first suspect. */
-static json_t *incident_of(const struct batch *batch, const unsigned char *blamed, const char *what) {
+static struct incident incident_of(const struct batch *batch, const unsigned char *blamed, char *what) {
     size_t place = 0;
     while (place < batch->count && !blamed[place])
         place++;
-    json_t *incident =
-        cell_to_json(&batch->job->cells[batch->cells[place < batch->count ? place : 0]], batch->job->device);
-    set_string(incident, "reason", what);
-    return incident;
+    const struct cell *cell = &batch->job->cells[batch->cells[place < batch->count ? place : 0]];
+    return (struct incident){.test = cell->test,
+                             .variant = cell->variant,
+                             .flags = cell->flags,
+                             .device = batch->job->device,
+                             .width = cell->width,
+                             .reason = what,
+                             .afterwards = batch_unfinished(batch) == 0};
 }
 
 /* With other workers at work, the device may only be out of contexts or memory: it gets fewer. */
@@ -112,7 +119,7 @@ static void handle_failed_opening(struct schedule *schedule, struct station *sta
         fault);
     while ((batch = station->backlog)) {
         station->backlog = batch->next;
-        emit_unfinished(schedule, batch, outcome_to_json(verdict, reason, NULL));
+        emit_unfinished(schedule, batch, record_of_verdict(verdict, reason));
         batch_free(batch);
     }
     free(reason);
@@ -120,7 +127,7 @@ static void handle_failed_opening(struct schedule *schedule, struct station *sta
 
 /* Only a cell that fails alone in a fresh worker is found guilty: another may have damaged the driver. */
 static void handle_fault(struct schedule *schedule, struct station *station, struct lane *lane,
-                         enum verdict verdict, const char *fault) {
+                         enum verdict verdict, char *fault) {
     struct batch *batch = lane->batch;
     struct process *process = lane->process;
     bool alone = batch->count == 1 && lane->fresh;
@@ -130,21 +137,19 @@ static void handle_fault(struct schedule *schedule, struct station *station, str
         handle_failed_opening(schedule, station, batch, verdict, fault, process && process->status->on_trial);
         batch = NULL;
     } else if (process && batch_unfinished(batch) == 0) {
-        json_t *incident = incident_of(batch, process->status->blamed, fault);
-        set_bool(incident, "afterwards", true);
-        json_array_append_new(schedule->session->incidents, incident);
+        const struct incident incident = incident_of(batch, process->status->blamed, fault);
+        form_append_copy(&incident_form, &schedule->session->unrepeated, &incident);
     } else if (alone || batch->job->once) {
-        json_t *outcome = outcome_to_json(verdict, fault, NULL);
-        char *output = process ? process_output(process) : NULL;
-        if (output && *output)
-            set_string(outcome, "driver_output", output);
-        free(output);
+        struct record outcome = record_of_verdict(verdict, fault);
+        replace_text(&outcome.driver_output, process ? process_output(process) : NULL);
+        outcome.deadline = process && verdict == VERDICT_TIMEOUT ? process->limit : NAN;
         emit_unfinished(schedule, batch, outcome);
     } else {
-        json_t *incident = incident_of(batch, process->status->blamed, fault);
+        const struct incident incident = incident_of(batch, process->status->blamed, fault);
         forget_incident(schedule, batch);
-        json_array_append_new(schedule->open_incidents, incident);
-        station->backlog = backlog_retry(station->backlog, batch, process->status->blamed, incident);
+        form_append_copy(&incident_form, &schedule->incidents, &incident);
+        station->backlog =
+            backlog_retry(station->backlog, batch, process->status->blamed, schedule->incident_count);
     }
     batch_free(batch);
     process_stop(process);
@@ -152,19 +157,16 @@ static void handle_fault(struct schedule *schedule, struct station *station, str
 
 static void send_batch(struct schedule *schedule, struct lane *lane, int threads) {
     const struct job *job = lane->batch->job;
-    const struct session *session = schedule->session;
-    json_t *cells = json_array();
+    struct worker_order order = {.kind = job->kind,
+                                 .threads = threads,
+                                 .doubted =
+                                     !job->once && schedule->stations[job->device].faults >= DOUBTFUL_FAULTS};
     for (size_t i = 0; i < lane->batch->count; i++)
-        json_array_append_new(cells, cell_to_json(&job->cells[lane->batch->cells[i]], job->device));
-    json_t *order =
-        json_pack("{ss sO sI sO? so so si}", "kind", job->kind, "device", session->devices[job->device].json,
-                  "index", (json_int_t)session->homes[job->device].index, "spec", job->spec, "cells", cells,
-                  "settings", settings_to_json(&session->request->settings), "threads", threads);
-    set_bool(order, "doubted", !job->once && schedule->stations[job->device].faults >= DOUBTFUL_FAULTS);
+        APPEND(order.cells, order.cell_count, job->cells[lane->batch->cells[i]]);
     memset(lane->process->status->blamed, 0, lane->batch->count);
     lane->process->status->progress = 0;
-    channel_send(&lane->process->channel, order);
-    json_decref(order);
+    session_send_order(schedule->session, lane->process, job->device, job->spec, order);
+    free(order.cells);
 }
 
 /* An idle lane, one with a worker if there is any; NULL if the next batch has to wait. */
@@ -209,22 +211,22 @@ static void dispatch(struct schedule *schedule, struct station *station) {
     }
 }
 
-static void handle_message(struct schedule *schedule, struct station *station, struct lane *lane,
-                           json_t *message) {
+static void handle_reply(struct schedule *schedule, struct station *station, struct lane *lane,
+                         const struct worker_reply *reply) {
     struct batch *batch = lane->batch;
-    json_t *fields = json_object_get(message, "fields"), *passed = json_object_get(message, "message");
-    size_t place = (size_t)get_integer(message, "cell");
-    if (fields && place < batch->count && !batch->done[place]) {
-        batch->done[place] = true;
+    if (reply->record && reply->cell < batch->count && !batch->done[reply->cell]) {
+        batch->done[reply->cell] = true;
         station->faults = 0;
-        emit(schedule, batch->job, batch->cells[place], fields);
-    } else if (passed && schedule->listener.message) {
-        schedule->listener.message(schedule->listener.context, batch->job, passed);
-    } else if (json_object_get(message, "fault")) {
-        handle_fault(schedule, station, lane, VERDICT_ERROR, get_string(message, "fault"));
-    } else if (get_bool(message, "done")) {
+        emit(schedule, batch->job, batch->cells[reply->cell], reply->record);
+    } else if (*reply->message && schedule->listener.message) {
+        json_t *message = json_loads(reply->message, JSON_DECODE_ANY, NULL);
+        schedule->listener.message(schedule->listener.context, batch->job, message);
+        json_decref(message);
+    } else if (*reply->fault) {
+        handle_fault(schedule, station, lane, VERDICT_ERROR, reply->fault);
+    } else if (reply->done) {
         emit_unfinished(schedule, batch,
-                        outcome_to_json(VERDICT_ERROR, "the job gave no result: a bug in clgauge", NULL));
+                        record_of_verdict(VERDICT_ERROR, "the job gave no result: a bug in clgauge"));
         batch_free(batch);
         lane->batch = NULL;
         station->failed_openings = 0;
@@ -232,9 +234,9 @@ static void handle_message(struct schedule *schedule, struct station *station, s
 }
 
 static void follow(struct schedule *schedule, struct station *station, struct lane *lane) {
-    for (json_t *message; lane->batch && (message = channel_next(&lane->process->channel));
-         json_decref(message))
-        handle_message(schedule, station, lane, message);
+    for (struct worker_reply reply; lane->batch && channel_get(&lane->process->channel, &reply_form, &reply);
+         form_free(&reply_form, &reply))
+        handle_reply(schedule, station, lane, &reply);
     if (!lane->batch)
         return;
     bool ended = lane->process->ended;
@@ -343,9 +345,8 @@ static void load_plan(struct schedule *schedule, const struct plan *plan) {
 static void emit_skipped(struct schedule *schedule, const struct job *job) {
     for (size_t i = 0; i < job->cell_count; i++) {
         if (job->cells[i].skip) {
-            json_t *outcome = outcome_to_json(VERDICT_SKIP, job->cells[i].skip, NULL);
-            emit(schedule, job, i, outcome);
-            json_decref(outcome);
+            struct record record = record_of_verdict(VERDICT_SKIP, job->cells[i].skip);
+            emit(schedule, job, i, &record);
         }
     }
 }
@@ -356,7 +357,6 @@ bool session_run(struct session *session, const struct plan *plan, struct listen
         .listener = listener,
         .stations = allocate(session->device_count, sizeof(struct station)),
         .threads = session->request->threads ? session->request->threads : host_threads(),
-        .open_incidents = json_array(),
         .cell_count = plan_cell_count(plan),
     };
     load_plan(&schedule, plan);
@@ -378,9 +378,12 @@ bool session_run(struct session *session, const struct plan *plan, struct listen
             station->backlog = batch->next;
         free(station->lanes);
     }
-    if (schedule.cells_done == schedule.cell_count)
-        json_array_extend(session->incidents, schedule.open_incidents);
-    json_decref(schedule.open_incidents);
+    for (size_t i = 0; schedule.cells_done == schedule.cell_count && i < schedule.incident_count; i++)
+        if (*schedule.incidents[i].reason)
+            form_append_copy(&incident_form, &session->unrepeated, &schedule.incidents[i]);
+    form_free(LIST_OF(&incident_form), &schedule.incidents);
+    json_decref(session->incidents);                                                  /* BRIDGE */
+    session->incidents = form_to_json(LIST_OF(&incident_form), &session->unrepeated); /* BRIDGE */
     free(schedule.stations);
     return schedule.cells_done == schedule.cell_count;
 }

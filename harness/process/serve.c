@@ -46,8 +46,8 @@ static void watch(enum ocl_phase phase) {
 }
 
 /* The loader keeps quiet about a library that it cannot open, so this opens it too. */
-static json_t *describe(const char *library) {
-    json_t *reply = json_object();
+static struct worker_reply describe(const char *library) {
+    struct worker_reply reply = {0};
     struct error error;
     watch(PHASE_SETUP);
     json_t *devices = ocl_describe_devices(&error);
@@ -58,42 +58,35 @@ static json_t *describe(const char *library) {
     char *path = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? realpath(map->l_name, NULL) : NULL;
     fesetenv(FE_DFL_ENV);
     watch(PHASE_HOST);
-    set_string(reply, "library", path ? path : library);
-    if (devices)
-        json_object_set_new(reply, "devices", devices);
-    else
-        set_string(reply, "error", error.text);
-    free(path);
+    form_from_json(LIST_OF(&device_form), &reply.devices, devices); /* BRIDGE */
+    json_decref(devices);                                           /* BRIDGE */
+    reply.library = path ? path : duplicate(library);
+    reply.error = reply.device_count ? NULL : duplicate(error.text);
     return reply;
 }
 
-static void run_job(const json_t *order, struct ocl *ocl, struct channel *channel) {
-    struct plan plan = {0};
-    struct job *job = plan_add_job(&plan, get_string(order, "kind"), 0, NULL);
-    const json_t *cells = json_object_get(order, "cells");
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        const json_t *cell = json_array_get(cells, i);
-        job_add_cell(job, get_string(cell, "test"), get_string(cell, "variant"), get_string(cell, "flags"),
-                     (int)get_integer(cell, "width"), NULL);
-    }
+static void run_job(const struct worker_order *order, struct ocl *ocl, struct channel *channel) {
+    json_t *spec = json_loads(order->spec, JSON_DECODE_ANY, NULL);
     struct task task = {
         .ocl = ocl,
-        .device = device_from_json(json_object_get(order, "device")),
-        .settings = settings_from_json(json_object_get(order, "settings")),
-        .spec = json_object_get(order, "spec"),
-        .cells = job->cells,
-        .cell_count = job->cell_count,
-        .threads = (int)get_integer(order, "threads"),
+        .device = order->device,
+        .settings = order->settings,
+        .spec = spec,
+        .cells = order->cells,
+        .cell_count = order->cell_count,
+        .threads = order->threads,
         .channel = channel,
         .status = status,
     };
+    task.device.json = form_to_json(&device_form, &order->device); /* BRIDGE */
     for (size_t i = 0; i < kind_count; i++) {
-        if (strcmp(kinds[i]->name, job->kind) == 0) {
+        if (strcmp(kinds[i]->name, order->kind) == 0) {
             status->small = kinds[i]->small_kernels && !task.device.simulated;
             kinds[i]->run(&task);
         }
     }
-    plan_free(&plan);
+    json_decref(task.device.json); /* BRIDGE */
+    json_decref(spec);
 }
 
 /* A device on which every call fails would otherwise cost two workers for each cell. */
@@ -115,22 +108,18 @@ static void try_trivial_kernel(struct ocl *ocl) {
 }
 
 /* A worker serves one device, which stays open from job to job. */
-static json_t *serve_job(const json_t *order, struct channel *channel) {
+static struct worker_reply serve_job(const struct worker_order *order, struct channel *channel) {
     static struct ocl *ocl;
     if (!ocl)
-        ocl = ocl_open((size_t)get_integer(order, "index"), watch);
-    if (!ocl_failure(ocl) && !status->opened && get_bool(order, "doubted"))
+        ocl = ocl_open(order->index, watch);
+    if (!ocl_failure(ocl) && !status->opened && order->doubted)
         try_trivial_kernel(ocl);
     if (!ocl_failure(ocl)) {
         status->opened = true;
         run_job(order, ocl, channel);
     }
-    json_t *reply = json_object();
-    if (ocl_failure(ocl))
-        set_string(reply, "fault", ocl_failure(ocl));
-    else
-        set_bool(reply, "done", true);
-    return reply;
+    const char *fault = ocl_failure(ocl);
+    return (struct worker_reply){.fault = fault ? duplicate(fault) : NULL, .done = !fault};
 }
 
 int worker_serve(void) {
@@ -144,11 +133,12 @@ int worker_serve(void) {
     find_directories();
     struct channel channel = {.socket = WORKER_SOCKET};
     while (channel_fill(&channel)) {
-        for (json_t *order; (order = channel_next(&channel)); json_decref(order)) {
-            const char *library = get_string(order, "describe");
-            json_t *reply = *library ? describe(library) : serve_job(order, &channel);
-            channel_send(&channel, reply);
-            json_decref(reply);
+        for (struct worker_order order; channel_get(&channel, &order_form, &order);
+             form_free(&order_form, &order)) {
+            struct worker_reply reply =
+                *order.describe ? describe(order.describe) : serve_job(&order, &channel);
+            channel_put(&channel, &reply_form, &reply);
+            form_free(&reply_form, &reply);
         }
     }
     _Exit(0); /* a driver's exit handlers can crash or hang, and have nothing to save */

@@ -11,7 +11,8 @@
 struct inquiry {
     char *vendors;
     struct process *process;
-    json_t *reply;
+    struct worker_reply reply;
+    bool answered;
 };
 
 static struct process *start(const struct session *session, const char *vendors, struct error *error) {
@@ -22,13 +23,14 @@ static struct process *start(const struct session *session, const char *vendors,
 }
 
 static void give_up(struct inquiry *inquiry, const char *why) {
-    inquiry->reply = json_object();
-    set_string(inquiry->reply, "error", why);
+    inquiry->reply.error = duplicate(why);
+    inquiry->answered = true;
 }
 
 static void begin_inquiry(const struct session *session, const struct driver *driver, size_t number,
                           struct inquiry *inquiry) {
     struct error error;
+    form_init(&reply_form, &inquiry->reply);
     inquiry->vendors = format("%s/driver%zu", session->scratch, number);
     if (driver->library && driver_isolate(driver, inquiry->vendors, &error))
         inquiry->process = start(session, inquiry->vendors, &error);
@@ -36,15 +38,12 @@ static void begin_inquiry(const struct session *session, const struct driver *dr
         give_up(inquiry, driver->library ? error.text : driver->problem);
         return;
     }
-    json_t *order = json_object();
-    set_string(order, "describe", driver->library);
-    channel_send(&inquiry->process->channel, order);
-    json_decref(order);
+    channel_put(&inquiry->process->channel, &order_form, &(struct worker_order){.describe = driver->library});
 }
 
 static void follow_inquiry(struct inquiry *inquiry, double timeout) {
-    inquiry->reply = channel_next(&inquiry->process->channel);
-    if (inquiry->reply)
+    inquiry->answered = channel_get(&inquiry->process->channel, &reply_form, &inquiry->reply);
+    if (inquiry->answered)
         return;
     char *why = inquiry->process->ended ? process_cause_of_death(inquiry->process)
                                         : process_overdue(inquiry->process, timeout);
@@ -58,9 +57,9 @@ static void await_inquiries(struct inquiry *inquiries, size_t count, double time
     while (!interrupted()) {
         size_t open = 0;
         for (size_t i = 0; i < count; i++) {
-            if (!inquiries[i].reply)
+            if (!inquiries[i].answered)
                 follow_inquiry(&inquiries[i], timeout);
-            if (!inquiries[i].reply)
+            if (!inquiries[i].answered)
                 waiting[open++] = inquiries[i].process;
         }
         if (open == 0)
@@ -70,24 +69,34 @@ static void await_inquiries(struct inquiry *inquiries, size_t count, double time
     free(waiting);
 }
 
+/* Takes over `why`. */
+static void add_broken_driver(struct session *session, const struct driver *driver, char *why) {
+    APPEND(session->broken_drivers, session->broken_driver_count,
+           (struct driver_error){.driver = duplicate(driver->source),
+                                 .library = duplicate(driver->library ? driver->library : ""),
+                                 .error = why});
+}
+
 /* The worker that answered has its driver loaded, so it stays on for the first device. */
 static void take_devices(struct session *session, const struct driver *driver, struct inquiry *inquiry) {
-    const json_t *found = json_object_get(inquiry->reply, "devices");
-    for (size_t i = 0; i < json_array_size(found); i++) {
+    for (size_t i = 0; i < inquiry->reply.device_count; i++) {
+        struct device *device = &inquiry->reply.devices[i];
+        if (device->no_compiler) {
+            add_broken_driver(
+                session, driver,
+                format("%s has no OpenCL C compiler, and clgauge builds its kernels from source",
+                       device->name));
+            continue;
+        }
         size_t id = session->device_count;
-        json_t *json = json_pack("{sI}", "id", (json_int_t)id);
-        json_object_update(json, json_array_get(found, i));
-        APPEND(session->devices, session->device_count, device_from_json(json));
+        device->id = (int)id;
+        device->json = form_to_json(&device_form, device); /* BRIDGE */
+        APPEND(session->devices, session->device_count, device_copy(device));
         APPEND(session->homes, id, (struct device_home){duplicate(inquiry->vendors), i, inquiry->process});
         inquiry->process = NULL;
     }
-    if (!found) {
-        json_t *entry = json_object();
-        set_string(entry, "driver", driver->source);
-        set_string(entry, "library", driver->library ? driver->library : "");
-        set_string(entry, "error", get_string(inquiry->reply, "error"));
-        json_array_append_new(session->driver_errors, entry);
-    }
+    if (inquiry->reply.device_count == 0)
+        add_broken_driver(session, driver, duplicate(inquiry->reply.error));
 }
 
 static void discover(struct session *session) {
@@ -98,12 +107,12 @@ static void discover(struct session *session) {
     await_inquiries(inquiries, drivers.count, session->request->settings.timeout);
     struct strings loaded = {0}; /* one library may be listed under two names */
     for (size_t i = 0; i < drivers.count; i++) {
-        const char *library = get_string(inquiries[i].reply, "library");
+        const char *library = inquiries[i].reply.library;
         if (!*library || !strings_contain(&loaded, library))
             take_devices(session, &drivers.items[i], &inquiries[i]);
         strings_add(&loaded, library);
         process_stop(inquiries[i].process);
-        json_decref(inquiries[i].reply);
+        form_free(&reply_form, &inquiries[i].reply);
         free(inquiries[i].vendors);
     }
     strings_free(&loaded);
@@ -119,11 +128,9 @@ static bool fail_with_choices(const struct session *session, const char *headlin
         strings_adopt(&lines, format("%d  %s  %.100s (%.60s)", device->id, device->type, device->name,
                                      device->platform));
     }
-    for (size_t i = 0; i < json_array_size(session->driver_errors); i++) {
-        const json_t *entry = json_array_get(session->driver_errors, i);
-        strings_adopt(&lines,
-                      format("driver %s: %s", get_string(entry, "driver"), get_string(entry, "error")));
-    }
+    for (size_t i = 0; i < session->broken_driver_count; i++)
+        strings_adopt(&lines, format("driver %s: %s", session->broken_drivers[i].driver,
+                                     session->broken_drivers[i].error));
     fail(error, "%s", headline);
     for (size_t i = 0; i < lines.count; i++) {
         char *line = printable(lines.items[i]);
@@ -152,12 +159,14 @@ static bool select_devices(struct session *session, struct error *error) {
 }
 
 bool session_open(struct session *session, const struct request *request, struct error *error) {
-    *session = (struct session){.request = request, .driver_errors = json_array(), .incidents = json_array()};
+    *session = (struct session){.request = request};
+    session->incidents = json_array(); /* BRIDGE */
     catch_interrupts();
     session->scratch = scratch_create(error);
     if (!session->scratch)
         return false;
     discover(session);
+    session->driver_errors = form_to_json(LIST_OF(&driver_error_form), &session->broken_drivers); /* BRIDGE */
     session->selected = allocate(session->device_count, sizeof *session->selected);
     if (interrupted())
         return fail(error, "interrupted");
@@ -177,7 +186,8 @@ void session_close(struct session *session) {
     for (size_t i = 0; i < session->device_count; i++) {
         process_stop(session->homes[i].spare);
         free(session->homes[i].vendors);
-        json_decref(session->devices[i].json);
+        json_decref(session->devices[i].json); /* BRIDGE */
+        device_free(&session->devices[i]);
     }
     if (session->scratch)
         scratch_remove(session->scratch);
@@ -185,8 +195,10 @@ void session_close(struct session *session) {
     free(session->homes);
     free(session->devices);
     free(session->selected);
-    json_decref(session->driver_errors);
-    json_decref(session->incidents);
+    form_free(LIST_OF(&driver_error_form), &session->broken_drivers);
+    form_free(LIST_OF(&incident_form), &session->unrepeated);
+    json_decref(session->driver_errors); /* BRIDGE */
+    json_decref(session->incidents);     /* BRIDGE */
     *session = (struct session){0};
 }
 
@@ -196,19 +208,30 @@ struct results session_results(const struct session *session) {
     head->run.settings = session->request->settings;
     for (size_t i = 0; i < session->device_count; i++)
         if (session->selected[i])
-            form_from_json(&device_form, form_append(&device_form, &head->devices), session->devices[i].json);
-    form_from_json(LIST_OF(&driver_error_form), &head->driver_errors, session->driver_errors);
-    results_bridge(&results);
+            APPEND(head->devices, head->device_count, device_copy(&session->devices[i]));
+    for (size_t i = 0; i < session->broken_driver_count; i++)
+        form_append_copy(&driver_error_form, &head->driver_errors, &session->broken_drivers[i]);
+    results_bridge(&results); /* BRIDGE */
     return results;
 }
 
 void session_take_incidents(struct session *session, struct run *run) {
-    for (size_t i = 0; i < json_array_size(session->incidents); i++)
-        form_from_json(&incident_form, form_append(&incident_form, &run->incidents),
-                       json_array_get(session->incidents, i));
-    json_array_clear(session->incidents);
+    for (size_t i = 0; i < session->unrepeated_count; i++)
+        APPEND(run->incidents, run->incident_count, session->unrepeated[i]);
+    session->unrepeated_count = 0;
 }
 
+void session_send_order(const struct session *session, struct process *worker, int device, const json_t *spec,
+                        struct worker_order order) {
+    order.device = session->devices[device];
+    order.index = session->homes[device].index;
+    order.settings = session->request->settings;
+    order.spec = json_dumps(spec, JSON_COMPACT | JSON_ENCODE_ANY);
+    channel_put(&worker->channel, &order_form, &order);
+    free(order.spec);
+}
+
+/* BRIDGE */
 json_t *session_devices_json(const struct session *session) {
     json_t *devices = json_array();
     for (size_t i = 0; i < session->device_count; i++)

@@ -1,9 +1,8 @@
 /* The parent's side of measuring: finds the devices, and runs plans on them in worker processes. */
 #pragma once
 
-#include "harness/plan/plan.h"
 #include "harness/plan/request.h"
-#include "harness/record/results.h"
+#include "harness/process/protocol.h"
 
 /* Where a device is to be had. */
 struct device_home {
@@ -17,9 +16,12 @@ struct session {
     struct device *devices; /* all that were found, by id */
     bool *selected;         /* by id: the request's --device takes it */
     size_t device_count;
-    json_t *driver_errors; /* [{"driver", "error"}] */
-    json_t *incidents;     /* faults that no cell repeated when it ran alone */
-    char *scratch;         /* a directory for handing data between workers; removed at the end */
+    struct driver_error *broken_drivers;
+    size_t broken_driver_count;
+    struct incident *unrepeated; /* faults that no cell repeated when it ran alone */
+    size_t unrepeated_count;
+    json_t *driver_errors, *incidents; /* BRIDGE */
+    char *scratch;                     /* a directory for handing data between workers; removed at the end */
     struct device_home *homes;
 };
 
@@ -28,12 +30,16 @@ bool session_open(struct session *session, const struct request *request, struct
 void session_close(struct session *session);
 /* Results without records: the settings, the selected devices and the driver errors. */
 struct results session_results(const struct session *session);
-/* Moves the faults that no cell repeated when it ran alone into `run`. */
+/* Moves the unrepeated faults into `run`. */
 void session_take_incidents(struct session *session, struct run *run);
 /* BRIDGE. The selected devices, as a results file lists them. */
 json_t *session_devices_json(const struct session *session);
 /* A worker for this device, which the caller owns; NULL on failure. */
 struct process *session_worker(struct session *session, int device, struct error *error);
+/* Sends a worker of this device the order for a job. Adds the device, the settings and `spec`, which may be
+ * NULL. */
+void session_send_order(const struct session *session, struct process *worker, int device, const json_t *spec,
+                        struct worker_order order);
 
 /* Any function may be NULL. The JSON is only lent. */
 struct listener {

@@ -25,20 +25,19 @@ void task_progress(struct task *task, double share) {
     task->status->progress = share;
 }
 
-static void send_and_free(struct task *task, json_t *message) {
-    channel_send(task->channel, message);
-    json_decref(message);
-}
-
+/* BRIDGE */
 void task_report(struct task *task, size_t cell, enum verdict verdict, const char *reason, json_t *fields) {
-    if (!task_failed(task))
-        send_and_free(task, json_pack("{sIso}", "cell", (json_int_t)cell, "fields",
-                                      outcome_to_json(verdict, reason, fields)));
+    struct record record;
+    json_t *json = outcome_to_json(verdict, reason, fields);
+    form_from_json(&record_form, &record, json);
+    task_record(task, cell, &record);
+    json_decref(json);
     json_decref(fields);
 }
 
 void task_record(struct task *task, size_t cell, struct record *record) {
-    task_report(task, cell, record->verdict, NULL, record_json(record));
+    if (!task_failed(task))
+        channel_put(task->channel, &reply_form, &(struct worker_reply){.record = record, .cell = cell});
     record_free(record);
 }
 
@@ -62,5 +61,8 @@ void task_report_build_error(struct task *task, size_t cell, const char *log) {
 }
 
 void task_send(struct task *task, json_t *message) {
-    send_and_free(task, json_pack("{so}", "message", message));
+    struct worker_reply reply = {.message = json_dumps(message, JSON_COMPACT | JSON_ENCODE_ANY)};
+    channel_put(task->channel, &reply_form, &reply);
+    free(reply.message);
+    json_decref(message);
 }

@@ -89,6 +89,10 @@ void *form_append(const struct json_form *item, void *list) {
     return value;
 }
 
+void form_append_copy(const struct json_form *item, void *list, const void *value) {
+    form_own(item, memcpy(form_append(item, list), value, item->size));
+}
+
 void form_own(const struct json_form *form, void *value) {
     char **pointer = value;
     if (is_string(form)) {
@@ -98,10 +102,9 @@ void form_own(const struct json_form *form, void *value) {
         form_own(form->item, *pointer);
     } else if (is_list(form)) {
         const struct form_list lent = *(struct form_list *)value;
-        const size_t size = form->item->size;
         form_init(form, value);
         for (size_t i = 0; i < lent.count; i++)
-            form_own(form->item, memcpy(form_append(form->item, value), lent.items + i * size, size));
+            form_append_copy(form->item, value, lent.items + i * form->item->size);
     } else {
         each_member(form, value, form_own);
     }

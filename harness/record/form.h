@@ -91,6 +91,8 @@ void form_init(const struct json_form *form, void *value);
 void *form_new(const struct json_form *form) __attribute__((returns_nonnull));
 /* Appends a blank item to a list. */
 void *form_append(const struct json_form *item, void *list) __attribute__((returns_nonnull));
+/* Appends an item that owns all that it points to. */
+void form_append_copy(const struct json_form *item, void *list, const void *value);
 /* Makes a shallow copy own all that it points to. */
 void form_own(const struct json_form *form, void *value);
 /* Leaves it blank. */

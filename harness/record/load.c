@@ -1,7 +1,5 @@
 /* Reads a results file, and names what is wrong with a bad one. */
-#include <errno.h>
-#include <string.h>
-
+#include "harness/base/files.h"
 #include "harness/base/version.h"
 #include "harness/record/fold.h"
 
@@ -74,9 +72,9 @@ static bool check_devices(const struct results *results, struct error *error) {
 
 bool results_load(struct results *results, const char *path, unsigned loading, struct error *error) {
     *results = results_blank();
-    FILE *file = fopen(path, "rbe");
+    FILE *file = open_input(path, error);
     if (!file)
-        return fail(error, "%s: %s", path, strerror(errno));
+        return false;
     const bool ok = read_results(results, file, loading, error) && results_unfold(results, error);
     fclose(file);
     results_sort(results);

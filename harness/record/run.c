@@ -52,7 +52,7 @@ static const struct json_field origin_rows[] = {
     {ROW(host), .shown = always},
     {ROW_AS("devices", cards, LIST_OF(&card_form)), .shown = always},
     {UNKNOWN_FIELDS}};
-static const struct json_form origin_form = {TABLE(FORM_OBJECT, origin_rows)};
+const struct json_form shard_origin_form = {TABLE(FORM_OBJECT, origin_rows)};
 #undef OWNER
 
 #define OWNER struct stress_diagnosis
@@ -116,7 +116,7 @@ static const struct json_field run_rows[] = {
     {ROW(seconds)},
     {ROW_AS("incidents", incidents, LIST_OF(&incident_form))},
     {ROW_AS("baseline", baseline, &baseline_form)},
-    {ROW_AS("shards", shards, LIST_OF(&origin_form))},
+    {ROW_AS("shards", shards, LIST_OF(&shard_origin_form))},
     {ROW(compact)},
     {ROW_AS("flag_names", flag_names, MAP_OF(&flag_name_form))},
     {UNKNOWN_FIELDS},

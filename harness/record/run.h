@@ -99,4 +99,4 @@ struct run {
 /* Why the numbers of two runs cannot be compared on any device; NULL if they can. */
 const char *why_inputs_differ(const struct settings *a, const struct settings *b);
 
-extern const struct json_form settings_form, incident_form, driver_error_form, run_form;
+extern const struct json_form settings_form, incident_form, driver_error_form, shard_origin_form, run_form;
