@@ -6,7 +6,6 @@
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
 #include "harness/opencl/pci.h"
-#include "harness/record/record.h" /* BRIDGE */
 
 /* Queries of OpenCL 3.0 and of extensions, which the 1.2 headers leave out or name differently. */
 enum {
@@ -279,17 +278,4 @@ struct device *ocl_list_devices(size_t *count, struct error *error) {
         fail(error, "listing its devices failed with %s", ocl_status_name(status));
     free(found);
     return devices;
-}
-
-json_t *ocl_describe_devices(struct error *error) { /* BRIDGE */
-    size_t count;
-    struct device *devices = ocl_list_devices(&count, error);
-    json_t *list = count ? json_array() : NULL;
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, form_to_json(&device_form, &devices[i]));
-        json_object_del(json_array_get(list, i), "id");
-        device_free(&devices[i]);
-    }
-    free(devices);
-    return list;
 }

@@ -50,7 +50,7 @@ static struct worker_reply describe(const char *library) {
     struct worker_reply reply = {0};
     struct error error;
     watch(PHASE_SETUP);
-    json_t *devices = ocl_describe_devices(&error);
+    reply.devices = ocl_list_devices(&reply.device_count, &error);
     void *handle = dlopen(library, RTLD_LAZY);
     if (!handle)
         fail(&error, "it cannot be loaded: %s", dlerror());
@@ -58,8 +58,6 @@ static struct worker_reply describe(const char *library) {
     char *path = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? realpath(map->l_name, NULL) : NULL;
     fesetenv(FE_DFL_ENV);
     watch(PHASE_HOST);
-    form_from_json(LIST_OF(&device_form), &reply.devices, devices); /* BRIDGE */
-    json_decref(devices);                                           /* BRIDGE */
     reply.library = path ? path : duplicate(library);
     reply.error = reply.device_count ? NULL : duplicate(error.text);
     return reply;

@@ -28,13 +28,6 @@ json_t *results_device(const struct results *results, int id) {
     return NULL;
 }
 
-json_t *form_to_json(const struct json_form *form, const void *value) {
-    char *text = form_write(form, value);
-    json_t *json = json_loads(text, 0, NULL);
-    free(text);
-    return json;
-}
-
 void form_from_json(const struct json_form *form, void *value, const json_t *json) {
     char *text = json_line(json);
     form_init(form, value);

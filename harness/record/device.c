@@ -232,10 +232,6 @@ bool device_matches(const struct device *device, const char *selector) {
            strcasestr(device->platform_version, selector);
 }
 
-bool device_is_pocl(const struct device *device) {
-    return strstr(device->platform, "Portable Computing Language") != NULL;
-}
-
 char *device_describe(const struct device *device) {
     return format("%s (%s, driver %s)", device->name, device->platform, device->driver);
 }

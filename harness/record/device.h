@@ -47,7 +47,6 @@ struct device device_from_json(json_t *json); /* BRIDGE */
 
 bool device_has_extension(const struct device *device, const char *extension);
 bool device_has_type(const struct device *device, enum type type);
-bool device_is_pocl(const struct device *device);
 /* Whether subnormals of `type` may be flushed under `flags` (see enum flag). */
 bool device_may_flush(const struct device *device, enum type type, unsigned flags);
 /* Why a cell of this type under this flag set must be skipped; NULL if it can run. */

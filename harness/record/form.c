@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "harness/base/json.h"
-
 const struct json_form form_text = {.kind = FORM_TEXT, .size = sizeof(char *)},
                        form_nullable_text = {.kind = FORM_TEXT, .size = sizeof(char *), .nullable = true},
                        form_raw = {.kind = FORM_RAW, .size = sizeof(char *)},
@@ -262,4 +260,11 @@ char *form_write(const struct json_form *form, const void *value) {
     struct text json = {0};
     put_value(&json, form, value);
     return text_take(&json);
+}
+
+json_t *form_to_json(const struct json_form *form, const void *value) {
+    char *text = form_write(form, value);
+    json_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
+    free(text);
+    return json;
 }

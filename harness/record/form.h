@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
@@ -104,6 +105,8 @@ void form_set_integer(const struct json_form *form, void *value, int64_t integer
 
 /* JSON on one line, numbers to nine digits, and bytes that are not UTF-8 as \xNN. The caller frees it. */
 char *form_write(const struct json_form *form, const void *value);
+/* The same as a tree, to nest in other JSON. */
+json_t *form_to_json(const struct json_form *form, const void *value);
 /* Appends a piece of JSON, after a comma if one is due. */
 void json_put(struct text *json, const char *piece, size_t length);
 void json_put_string(struct text *json, const char *string);

@@ -172,5 +172,4 @@ void record_set_device(struct record *record, int device);
 void record_set_mark(struct record *record, enum mark mark);
 json_t *record_json(const struct record *record);
 json_t *record_field(const struct record *record, const char *key);
-json_t *form_to_json(const struct json_form *form, const void *value);
 void form_from_json(const struct json_form *form, void *value, const json_t *json);

@@ -73,6 +73,15 @@ TEST(the_pci_domain_is_that_of_the_vendors_card) {
 }
 END_TEST
 
+TEST(a_device_without_a_compiler_gets_one_message) {
+    build_lone_driver("ANSWER(0x1028, (int){0})");
+    struct outcome run = shell(PRELOAD("lone.so") "clgauge run");
+    assert_status(run, 2);
+    assert_contains(run.err, "lone has no OpenCL C compiler");
+    assert_lacks(run.out, "math/");
+}
+END_TEST
+
 /* Conda's loader is ocl-icd with another directory built in, which this one imitates. */
 TEST(a_loader_with_its_own_directory_reads_that_one) {
     put_file("loader.c",

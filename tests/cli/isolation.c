@@ -27,6 +27,7 @@ TEST_EACH(only_the_guilty_cell_suffers, COUNT_OF(faults)) {
                  *guilty = find_record(results, "math/subtract/f32", "", "-DBAD", 1);
     ck_assert_str_eq(get_string(guilty, "verdict"), faults[_i][1]);
     assert_contains(get_string(guilty, "reason"), faults[_i][2]);
+    ck_assert_int_eq(get_integer(guilty, "deadline"), strcmp(faults[_i][1], "timeout") == 0 ? 2 : 0);
     ck_assert_uint_eq(json_array_size(records), 6);
     for (size_t i = 0; i < 6; i++)
         if (json_array_get(records, i) != guilty)
