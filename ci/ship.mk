@@ -20,6 +20,7 @@ $(BUILD)/clgauge.1: docs/commands.md packaging/manual.awk harness/base/version.h
 install: all $(BUILD)/clgauge.1
 	@rm -rf "$(ROOT)/share/clgauge/kernels"
 	@install -D -m 755 $(BUILD)/clgauge "$(ROOT)/bin/clgauge"
+	@$(if $(LLVM),install -m 755 $(BUILD)/clgauge-clang "$(ROOT)/bin/clgauge-clang")
 	@install -D -m 644 $(BUILD)/clgauge.1 "$(ROOT)/share/man/man1/clgauge.1"
 	@install -D -m 644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/clgauge"
 	@$(call install_tree,kernels,$(ROOT)/share/clgauge)
@@ -28,7 +29,8 @@ install: all $(BUILD)/clgauge.1
 
 uninstall:
 	rm -rf "$(ROOT)/share/clgauge" "$(ROOT)/share/doc/clgauge"
-	rm -f "$(ROOT)/bin/clgauge" "$(ROOT)/share/man/man1/clgauge.1" "$(ROOT)/share/bash-completion/completions/clgauge"
+	rm -f "$(ROOT)/bin/clgauge" "$(ROOT)/bin/clgauge-clang"
+	rm -f "$(ROOT)/share/man/man1/clgauge.1" "$(ROOT)/share/bash-completion/completions/clgauge"
 
 deb:
 	@ci/setup deb
@@ -47,6 +49,6 @@ SYSROOT = $(abspath $(BUILD))/aarch64/sysroot
 cross-check:
 	@ci/setup cross
 	@packaging/fetch-sysroot arm64 "$(SYSROOT)"
-	@$(SUBMAKE) all BUILD=$(BUILD)/aarch64 WERROR=1 CC=aarch64-linux-gnu-gcc CFLAGS=-O1 \
+	@$(SUBMAKE) all BUILD=$(BUILD)/aarch64 WERROR=1 LLVM= CC=aarch64-linux-gnu-gcc CFLAGS=-O1 \
 	    CPPFLAGS='-isystem $(SYSROOT)/usr/include -isystem $(SYSROOT)/usr/include/aarch64-linux-gnu' \
 	    LDFLAGS='-L$(SYSROOT)/usr/lib/aarch64-linux-gnu -Wl,-rpath-link,$(SYSROOT)/usr/lib/aarch64-linux-gnu'

@@ -12,106 +12,99 @@
 #include "harness/check/chain.h"
 #include "harness/check/distance.h"
 #include "harness/check/plan.h"
+#include "harness/check/validate.h"
 #include "harness/inputs/random.h"
-#include "harness/source/promote.h"
+
+/* A kernel in double, or why it does not build. */
+struct oracle_build {
+    const char *kernel; /* the promoted one; "" for the program as it is, with its reference kernels */
+    struct ocl_program *built;
+    char *failure;
+};
+
+struct oracle_stage {
+    char *failure; /* its own or an earlier stage's; NULL if it has outputs */
+    bool varies;
+};
 
 struct oracle_run {
     struct chain chain;
     struct chain *echoes; /* the same again, each with its own carried buffers */
     size_t echo_count;
     uint64_t nudge;
-    struct ocl_program *built;
-    char *built_for; /* the promoted kernel's name; "" for the program as it is */
+    struct oracle_build *builds;
+    size_t build_count;
+    struct oracle_stage *stages; /* by test */
 };
 
-static struct ocl_program *build_twin(struct oracle_run *run, char **log) {
+static char *oracle_text(const struct oracle_run *run, const char *kernel, struct error *error) {
     const struct program *program = &run->chain.program;
-    struct task *task = run->chain.task;
-    char *text = format("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n%s", program->text);
-    char *flags = format("%s -cl-opt-disable", task->cells[0].flags);
-    char *options = program_build_options(program, &task->device, flags);
-    char *strict = without_licences(options);
-    struct ocl_program *built = ocl_build(task->ocl, text, strict, log);
+    if (!*kernel)
+        return format("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n%s", program->text);
+    const int precision = (int)get_integer(run->chain.task->spec, "nudge_builtins");
+    struct edits edits =
+        precision ? nudged_builtins(&program->tree, precision, run->nudge) : (struct edits){0};
+    return program_promote(program, kernel, &edits, error).text;
+}
+
+/* A promoted kernel is preprocessed, so of the options it needs only the language's version. */
+static char *oracle_options(const struct oracle_run *run, const char *kernel) {
+    const struct task *task = run->chain.task;
+    char *all = program_build_options(&run->chain.program, &task->device, task->cells[0].flags);
+    char *strict = without_licences(all);
+    const char *kept = !*kernel ? strict : strstr(strict, "-cl-std=") ? strstr(strict, "-cl-std=") : "";
+    char *options = format("-cl-opt-disable %.*s", (int)strcspn(kept, *kernel ? " " : ""), kept);
     free(strict);
-    free(options);
-    free(flags);
-    free(text);
-    return built;
+    free(all);
+    return options;
 }
 
-static struct ocl_program *build_promoted(struct oracle_run *run, const char *kernel, char **log) {
-    struct task *task = run->chain.task;
-    struct source source = run->chain.program.source;
-    char *options = program_build_options(&run->chain.program, &task->device, task->cells[0].flags);
-    source.options = options;
-    struct promotion promotion;
+static struct oracle_build build_anew(const struct oracle_run *run, const char *kernel) {
     struct error error;
-    struct ocl_program *built = NULL;
-    if (promote(&source, kernel, &promotion, &error)) {
-        int precision = (int)get_integer(task->spec, "nudge_builtins");
-        char *text = precision ? with_nudged_builtins(promotion.text, precision, run->nudge) : NULL;
-        built = ocl_build(task->ocl, text ? text : promotion.text, promotion.options, log);
-        free(text);
-        promotion_free(&promotion);
-    } else {
-        *log = duplicate(error.text);
-    }
-    free(options);
-    return built;
-}
-
-static bool build(struct oracle_run *run, const struct launch *launch, struct error *error) {
-    const char *key = launch->reference_kernel ? "" : launch->kernel;
-    if (run->built && strcmp(run->built_for, key) == 0)
-        return true;
-    ocl_program_free(run->built);
-    free(run->built_for);
-    run->built_for = duplicate(key);
-    char *log = NULL;
-    run->built = *key ? build_promoted(run, key, &log) : build_twin(run, &log);
-    const char *first = strcasestr(log, "error");
+    char *text = oracle_text(run, kernel, &error), *options = oracle_options(run, kernel), *log = NULL;
+    struct oracle_build build = {kernel, text ? ocl_build(run->chain.task->ocl, text, options, &log) : NULL,
+                                 NULL};
+    const char *first = log ? strcasestr(log, "error") : NULL;
     while (first && first > log && first[-1] != '\n')
         first--;
     first = first ? first : log;
-    if (!run->built)
-        fail(error,
+    if (log)
+        fail(&error,
              "it does not build in double (%.*s); give a reference_kernel, or expected values in a file",
              (int)smaller(strcspn(first, "\n"), 600), first);
+    build.failure = build.built ? NULL : duplicate(error.text);
     free(log);
-    return run->built != NULL;
+    free(options);
+    free(text);
+    return build;
+}
+
+static struct oracle_build build_once(struct oracle_run *run, const struct case_test *test) {
+    const char *kernel = test->launch.reference_kernel ? "" : test->launch.kernel;
+    for (size_t i = 0; i < run->build_count; i++)
+        if (strcmp(run->builds[i].kernel, kernel) == 0)
+            return run->builds[i];
+    const struct oracle_build build = build_anew(run, kernel);
+    APPEND(run->builds, run->build_count, build);
+    return build;
 }
 
 /* By a half to one unit roundoff of the header's type, up or down; for double, by whole ulps. Whole numbers
  * that are passed by value are mostly counts, and stay. */
-static void nudge_inputs(struct rig *rig, uint64_t seed) {
-    for (size_t a = 0; a < rig->test->argument_count; a++) {
-        const struct slot *slot = &rig->slots[a];
-        const enum type type = slot->argument->in.shape.type;
-        double *values = slot->input.type == F64 ? slot->input.values : NULL;
+static void nudge_inputs(const struct case_test *test, struct array *inputs, uint64_t seed) {
+    for (size_t a = 0; a < test->argument_count; a++) {
+        const struct argument *argument = &test->arguments[a];
+        const enum type type = argument->in.shape.type;
+        double *values = inputs[a].type == F64 ? inputs[a].values : NULL;
         const double unit = ldexp(type == F64 ? 2 : 1, -type_info[type].precision);
         const uint64_t key = random_at(seed, a).key;
-        for (size_t i = 0; values && i < slot->input.count; i++) {
+        for (size_t i = 0; values && i < inputs[a].count; i++) {
             struct random random = random_at(key, i);
             double size = unit * random_uniform(&random, 0.5, 1);
-            if (isfinite(values[i]) &&
-                (slot->argument->kind != ARGUMENT_VALUE || values[i] != floor(values[i])))
+            if (isfinite(values[i]) && (argument->kind != ARGUMENT_VALUE || values[i] != floor(values[i])))
                 values[i] += values[i] * (random_below(&random, 2) ? size : -size);
         }
     }
-}
-
-static bool is_sound(const struct rig *rig, const struct trial *trial, struct error *error) {
-    if (trial->overrun != NO_ARGUMENT)
-        return fail(error, "it writes outside argument %zu", trial->overrun);
-    for (size_t a = 0; a < trial->count; a++) {
-        const struct array result = trial->results[a];
-        if (result.type != F64 || !slot_starts_poisoned(&rig->slots[a]))
-            continue;
-        for (size_t i = 0; i < result.count; i++)
-            if (load_bits(F64, result.values, i) == poison_bits(F64, POISON_NAN))
-                return fail(error, "it leaves value %zu of argument %zu unset", i, a);
-    }
-    return true;
 }
 
 /* The order of a sum moves a result in double by far less than one rounding in float. */
@@ -126,45 +119,42 @@ static bool is_alike(struct array a, struct array b, struct tolerance tolerance)
 }
 
 /* Only the outputs that will be compared count: a buffer on the way may well be filled in any order. */
-static bool outputs_are_alike(const struct rig *rig, const struct trial *first, const struct trial *again) {
-    const bool all = get_integer(rig->task->spec, "repeats") > 0;
+static bool outputs_are_alike(const struct chain *chain, size_t place, const struct launch_results *first,
+                              const struct launch_results *again) {
+    const bool all = get_integer(chain->task->spec, "repeats") > 0;
     for (size_t a = 0; a < again->count; a++) {
-        const struct contents *out = &rig->test->arguments[a].out;
+        const struct contents *out = &chain->program.file.tests[place].arguments[a].out;
         if ((out->fill == FILL_ORACLE || (all && out->fill != FILL_ABSENT)) &&
-            !is_alike(again->results[a], first->results[a], out->tolerance))
+            !is_alike(again->arrays[a], first->arrays[a], out->tolerance))
             return false;
     }
     return true;
 }
 
-/* Runs a stage in each echo, from that echo's earlier stages. `first` is NULL where nothing is compared. */
-static bool run_echoes(struct oracle_run *run, size_t place, const char *kernel, const struct trial *first,
-                       struct error *error) {
-    bool ok = true;
-    for (size_t e = 0; ok && e < run->echo_count; e++) {
-        struct chain *echo = &run->echoes[e];
-        struct rig rig = {0};
-        if (echo->carried[place]) /* before another echo differed */
-            continue;
-        ok = chain_rig(echo, place, run->built, kernel, true, &rig, error);
-        if (ok) {
-            struct trial again = rig_launch(&rig, ALL_POISONED(POISON_NAN));
-            ok = !task_failed(rig.task) &&
-                 (!first || outputs_are_alike(&rig, first, &again) || fail(error, ORACLE_VARIES));
-            if (ok)
-                chain_carry(echo, place, &again);
-            trial_free(&again);
-        }
-        rig_free(&rig);
-    }
-    return ok;
+/* From the earlier stages of the run's chain, or of an echo. Free the outcome either way. */
+static bool launch_stage(struct oracle_run *run, struct chain *chain, size_t place,
+                         struct launch_outcome *outcome, struct error *error) {
+    const struct case_test *test = &chain->program.file.tests[place];
+    const char *kernel = test->launch.reference_kernel ? test->launch.reference_kernel : test->launch.kernel;
+    const struct oracle_build build = build_once(run, test);
+    struct test_launch launch = {0};
+    *outcome = (struct launch_outcome){0};
+    const bool ok = (build.built || fail(error, "%s", build.failure)) &&
+                    chain_describe(chain, place, build.built, kernel, true, &launch, error);
+    if (ok && run->nudge)
+        nudge_inputs(test, launch.inputs, random_at(run->nudge, place).key);
+    if (ok)
+        *outcome = launch_examine(chain->task, &launch.description, ONE_POISON(POISON_NAN));
+    test_launch_free(&launch);
+    return ok && !task_failed(chain->task) &&
+           (!outcome->fault.words || fail(error, "%s", outcome->fault.words));
 }
 
-static bool keep_outputs(const struct chain *chain, size_t place, const struct trial *trial,
+static bool keep_outputs(const struct chain *chain, size_t place, const struct launch_results *results,
                          struct error *error) {
     bool ok = true;
-    for (size_t i = 0; ok && i < trial->count; i++) {
-        const struct array result = trial->results[i];
+    for (size_t i = 0; ok && i < results->count; i++) {
+        const struct array result = results->arrays[i];
         if (chain->program.file.tests[place].arguments[i].out.fill == FILL_ABSENT)
             continue;
         struct array wide = result.type == oracle_type(result.type) ? result : array_converted(result, F64);
@@ -175,25 +165,24 @@ static bool keep_outputs(const struct chain *chain, size_t place, const struct t
     return ok;
 }
 
-static bool run_stage(struct oracle_run *run, size_t place, bool is_last, struct error *error) {
-    const struct launch *launch = &run->chain.program.file.tests[place].launch;
-    const char *kernel = launch->reference_kernel ? launch->reference_kernel : launch->kernel;
-    struct rig rig = {0};
-    bool ok =
-        build(run, launch, error) && chain_rig(&run->chain, place, run->built, kernel, true, &rig, error);
-    if (ok) {
-        if (run->nudge)
-            nudge_inputs(&rig, random_at(run->nudge, place).key);
-        struct trial trial = rig_launch(&rig, ALL_POISONED(POISON_NAN));
-        ok = !task_failed(rig.task) && is_sound(&rig, &trial, error);
-        rig_free(&rig); /* to make room for an echo's */
-        ok = ok && run_echoes(run, place, kernel, is_last ? &trial : NULL, error) &&
-             keep_outputs(&run->chain, place, &trial, error);
-        if (ok)
-            chain_carry(&run->chain, place, &trial);
-        trial_free(&trial);
+static bool run_stage(struct oracle_run *run, size_t place, struct error *error) {
+    const struct case_file *file = &run->chain.program.file;
+    for (size_t line = 0; line < 2 * file->tests[place].argument_count; line++)
+        if (run->stages[stage_before(file, place, line)].failure)
+            return fail(error, "%s", run->stages[stage_before(file, place, line)].failure);
+    if (!validate_oracle(&run->chain.program, &file->tests[place], error))
+        return false;
+    struct launch_outcome first, again;
+    bool ok = launch_stage(run, &run->chain, place, &first, error), *varies = &run->stages[place].varies;
+    for (size_t e = 0; ok && e < run->echo_count; e++) {
+        ok = launch_stage(run, &run->echoes[e], place, &again, error);
+        *varies |= ok && !outputs_are_alike(&run->chain, place, &first.first, &again.first);
+        chain_hand_on(&run->echoes[e], place, &again.first);
+        launch_outcome_free(&again);
     }
-    rig_free(&rig);
+    ok = ok && (*varies || keep_outputs(&run->chain, place, &first.first, error));
+    chain_hand_on(&run->chain, place, &first.first);
+    launch_outcome_free(&first);
     return ok;
 }
 
@@ -221,31 +210,50 @@ static bool save_outputs(const struct chain *chain, size_t cell, struct error *e
     return ok;
 }
 
+static void run_cell(struct oracle_run *run, size_t cell, bool *taken) {
+    struct task *task = run->chain.task;
+    const size_t place = chain_place(&run->chain, cell);
+    struct error error = {""};
+    size_t count, *stages = stages_missing(&run->chain.program.file, place, taken, &count);
+    task_blame(task, cell);
+    for (size_t s = 0; s < count && !task_failed(task); s++)
+        run->stages[stages[s]].failure = run_stage(run, stages[s], &error) ? NULL : duplicate(error.text);
+    const char *failure = run->stages[place].varies ? ORACLE_VARIES : run->stages[place].failure;
+    failure = failure || save_outputs(&run->chain, cell, &error) ? failure : error.text;
+    struct record record = record_of_verdict(failure ? VERDICT_ERROR : VERDICT_PASS, failure);
+    record.failure_kind = run->stages[place].varies ? FAILURE_ORACLE_VARIES : FAILURE_OTHER;
+    task_record(task, cell, &record);
+    free(stages);
+}
+
 static void run_oracle(struct task *task) {
     struct oracle_run run = {.nudge = (uint64_t)get_integer(task->spec, "nudge")};
-    bool opened = chain_open(&run.chain, task);
+    const bool opened = chain_open(&run.chain, task);
+    const size_t count = run.chain.program.file.test_count;
+    bool *taken = allocate(count, sizeof *taken);
+    run.stages = allocate(count, sizeof *run.stages);
     for (int64_t i = 0; !run.nudge && i <= get_integer(task->spec, "repeats"); i++) {
         struct chain echo = run.chain;
-        echo.carried = allocate(echo.program.file.test_count, sizeof(struct array *));
+        echo.carried = allocate(count, sizeof(struct array *));
         APPEND(run.echoes, run.echo_count, echo);
     }
-    for (size_t cell = 0; opened && cell < task->cell_count && !task_failed(task); cell++) {
-        const size_t place = chain_place(&run.chain, cell);
-        bool *stages = stages_of(&run.chain.program.file, place), ok = true;
-        struct error error = {""};
-        task_blame(task, cell);
-        for (size_t t = 0; ok && t <= place; t++)
-            if (stages[t] && !run.chain.carried[t])
-                ok = run_stage(&run, t, t == place, &error);
-        ok = ok && save_outputs(&run.chain, cell, &error);
-        task_report(task, cell, ok ? VERDICT_PASS : VERDICT_ERROR, ok ? NULL : error.text, NULL);
-        free(stages);
+    for (size_t cell = 0; opened && cell < task->cell_count && !task_failed(task); cell++)
+        if (*get_string(task->spec, "obstacle"))
+            task_verdict(task, cell, VERDICT_ERROR, get_string(task->spec, "obstacle"));
+        else
+            run_cell(&run, cell, taken);
+    for (size_t i = 0; i < run.build_count; i++) {
+        ocl_program_free(run.builds[i].built);
+        free(run.builds[i].failure);
     }
-    ocl_program_free(run.built);
-    free(run.built_for);
+    for (size_t t = 0; t < count; t++)
+        free(run.stages[t].failure);
     for (size_t e = 0; e < run.echo_count; e++)
         chain_drop_carried(&run.echoes[e]);
     free(run.echoes);
+    free(run.stages);
+    free(run.builds);
+    free(taken);
     chain_close(&run.chain);
 }
 

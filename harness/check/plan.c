@@ -4,70 +4,20 @@
 #include <sys/stat.h>
 
 #include "harness/base/memory.h"
-#include "harness/check/vetting.h"
+#include "harness/check/validate.h"
 #include "harness/plan/quirks.h"
 #include "harness/process/progress.h"
+#include "harness/process/system.h"
 #include "harness/record/record.h"
-#include "harness/source/promote.h"
-
-static void warn_of_casts(const struct case_file *file) {
-    if (file->cast_count == 1)
-        fprintf(stderr, "clgauge: warning: %s\n", file->first_cast);
-    else if (file->cast_count > 1)
-        fprintf(stderr, "clgauge: warning: %s (%zu such values in this file)\n", file->first_cast,
-                file->cast_count);
-}
-
-/* Another flag set's -I or -D may bring in other files. */
-static void add_files_under(struct user_case *user_case, const char *flags) {
-    struct program *program = &user_case->program;
-    char *defining = defining_flags(flags);
-    char *options = format("%s %s", program->file.build_options ? program->file.build_options : "", defining);
-    struct source source = program->source;
-    struct error ignored;
-    source.options = options;
-    if (program->text && strcmp(options, program->options) != 0)
-        free(source_with_includes(&source, &program->files, &ignored));
-    free(options);
-    free(defining);
-}
-
-bool user_case_open(struct user_case *user_case, const char *path, const struct request *request,
-                    struct error *error) {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *dot = strrchr(name, '.');
-    char *stem = format("case/%.*s/", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
-    *user_case = (struct user_case){.prefix = printable(stem), .variant = ""};
-    free(stem);
-    char *valid = valid_utf8(path);
-    bool ok = strcmp(valid, path) == 0 || fail(error, "%s: the name is not UTF-8; rename the file", valid);
-    free(valid);
-    const char *flags = request->flag_sets.count ? request->flag_sets.items[0] : "";
-    ok = ok && program_open(&user_case->program, path, flags, NULL, error) &&
-         program_vet(&user_case->program, error);
-    for (size_t i = 1; ok && i < request->flag_sets.count; i++)
-        add_files_under(user_case, request->flag_sets.items[i]);
-    if (ok)
-        warn_of_casts(&user_case->program.file);
-    return ok;
-}
-
-void user_case_close(struct user_case *user_case) {
-    program_close(&user_case->program);
-    free(user_case->prefix);
-}
-
-bool user_case_uses_oracle(const struct user_case *user_case) {
-    const struct case_file *file = &user_case->program.file;
-    for (size_t t = 0; t < file->test_count && !file->needs_images && !file->is_binary; t++)
-        if (test_uses_oracle(&file->tests[t]))
-            return true;
-    return false;
-}
 
 struct job *case_add_job(struct plan *plan, const char *kind, const struct user_case *user_case, int device) {
     json_t *spec = json_object();
     set_string(spec, "path", user_case->program.file.path);
     set_string(spec, "prefix", user_case->prefix);
+    set_string(spec, "program", user_case->directory ? user_case->directory : "");
+    set_string(spec, "unreadable", user_case->program.unreadable.text);
+    set_string(spec, "obstacle", user_case->obstacle ? user_case->obstacle : "");
+    set_bool(spec, "fixed", strcmp(kind, ORACLE_JOB) == 0);
     struct job *job = plan_add_job(plan, kind, device, spec);
     job->cost = 0.4 + 0.1 * (double)user_case->program.file.test_count;
     return job;
@@ -82,10 +32,10 @@ static char *test_name(const struct user_case *user_case, size_t place) {
 static const char *oracle_method(const struct program *program, const struct case_test *test) {
     if (test->launch.reference_kernel)
         return "reference";
-    struct promotion promotion = {0};
     struct error ignored;
-    bool wider = !promote(&program->source, test->launch.kernel, &promotion, &ignored) || promotion.changed;
-    promotion_free(&promotion);
+    const struct promotion promotion = program_promote(program, test->launch.kernel, NULL, &ignored);
+    bool wider = !promotion.text || promotion.changed;
+    free(promotion.text);
     for (size_t i = 0; i < test->argument_count; i++)
         wider &= test->arguments[i].out.fill != FILL_ORACLE || test->arguments[i].out.shape.type != F64;
     return wider ? "promoted" : "strict";
@@ -97,14 +47,14 @@ static json_t *member(json_t *object, const char *key) {
     return json_object_get(object, key);
 }
 
-void case_add_cell(struct job *job, const struct user_case *user_case, size_t place,
-                   const struct device *device, const char *flags) {
+/* `skip` is one of skip_reasons. */
+static void add_cell(struct job *job, const struct user_case *user_case, size_t place,
+                     const struct device *device, const char *flags, const char *skip) {
     const struct case_file *file = &user_case->program.file;
     char *name = test_name(user_case, place);
     /* The header's requirements are for the devices under test: the oracle tries in any case. */
-    bool is_oracle = strcmp(job->kind, ORACLE_JOB) == 0;
-    char *skip = is_oracle ? NULL : skip_reason(file, place, device, flags);
-    job_add_cell(job, name, user_case->variant, flags, 1, skip);
+    const bool is_oracle = strcmp(job->kind, ORACLE_JOB) == 0;
+    job_add_cell(job, name, user_case->variant, flags, 1, is_oracle || !*skip ? NULL : skip);
     if (is_oracle && test_uses_oracle(&file->tests[place])) {
         json_t *oracle = member(member(job->spec, "oracles"), name);
         set_integer(oracle, "device", device->id);
@@ -113,8 +63,14 @@ void case_add_cell(struct job *job, const struct user_case *user_case, size_t pl
         set_string(oracle, "driver", device->driver);
         set_string(oracle, "method", oracle_method(&user_case->program, &file->tests[place]));
     }
-    free(skip);
     free(name);
+}
+
+void case_add_cell(struct job *job, const struct user_case *user_case, size_t place,
+                   const struct device *device, const char *flags) {
+    struct strings skips = skip_reasons(&user_case->program.file, device, flags);
+    add_cell(job, user_case, place, device, flags, skips.items[place]);
+    strings_free(&skips);
 }
 
 const char *case_keep_outputs(struct job *job, const struct session *session) {
@@ -129,6 +85,31 @@ void case_use_oracle(struct job *job, const struct job *oracle) {
     set_string(job->spec, "oracle", get_string(oracle->spec, "keep"));
     json_object_set(job->spec, "oracles", member(oracle->spec, "oracles"));
     json_object_set(job->spec, "oracle_errors", member(oracle->spec, "oracle_errors"));
+}
+
+void case_note_oracle_result(void *unused, const struct job *job, struct record *record) {
+    (void)unused;
+    if (record->verdict != VERDICT_PASS)
+        set_string(member(job->spec, "oracle_errors"), record->test + strlen(get_string(job->spec, "prefix")),
+                   record->reason);
+    if (record->failure_kind == FAILURE_ORACLE_VARIES)
+        set_bool(member(member(job->spec, "oracles"), record->test), "varies", true);
+}
+
+void case_amend_result(void *unused, const struct job *job, struct record *record) {
+    (void)unused;
+    const json_t *oracle = json_object_get(json_object_get(job->spec, "oracles"), record->test);
+    replace_text(&record->source, duplicate(get_string(job->spec, "path")));
+    if (record->verdict == VERDICT_ERROR && get_bool(oracle, "varies"))
+        record->failure_kind = FAILURE_ORACLE_VARIES;
+    if (!oracle || record->output_count == 0)
+        return;
+    struct oracle_origin *origin = record_oracle(record);
+    origin->device = (int)get_integer(oracle, "device");
+    origin->name = duplicate(get_string(oracle, "name"));
+    origin->platform = duplicate(get_string(oracle, "platform"));
+    origin->driver = duplicate(get_string(oracle, "driver"));
+    origin->method = duplicate(get_string(oracle, "method"));
 }
 
 void case_note_oracle(void *unused, const struct job *job, json_t *record) {
@@ -187,11 +168,20 @@ void check_free(struct check *check) {
     *check = (struct check){0};
 }
 
+struct check_target {
+    const struct device *device;
+    const char *flags;
+};
+
 struct planning {
     const struct check *check;
     struct session *session;
     struct plan *plan, oracles;
+    size_t first_oracle; /* of the case at hand */
     const struct device *oracle;
+    struct error no_oracle;
+    struct check_target *targets; /* each selected device under each flag set */
+    size_t target_count;
     struct progress progress;
 };
 
@@ -202,42 +192,95 @@ static bool is_selected(const struct planning *planning, const struct user_case 
     return selected;
 }
 
-/* Flag sets that define the same macros share an oracle. It gets a test once some device runs that. */
-static struct job *oracle_for(struct planning *planning, const struct user_case *user_case, size_t first,
-                              const char *defining) {
-    for (size_t j = first; j < planning->oracles.job_count; j++)
-        if (strcmp(get_string(planning->oracles.jobs[j]->spec, "defining"), defining) == 0)
+/* Devices and flag sets that compile the same share an oracle. It gets a test once some device runs that. */
+static struct job *oracle_for(struct planning *planning, const struct user_case *compiled) {
+    for (size_t j = planning->first_oracle; compiled->directory && j < planning->oracles.job_count; j++)
+        if (strcmp(get_string(planning->oracles.jobs[j]->spec, "program"), compiled->directory) == 0)
             return planning->oracles.jobs[j];
-    struct job *job = case_add_job(&planning->oracles, ORACLE_JOB, user_case, planning->oracle->id);
-    set_string(job->spec, "defining", defining);
+    struct job *job = case_add_job(&planning->oracles, ORACLE_JOB, compiled, planning->oracle->id);
     case_keep_outputs(job, planning->session);
     if (planning->check->save_outputs)
         set_string(job->spec, "save", planning->check->save_outputs);
     return job;
 }
 
-static void plan_job(struct planning *planning, const struct user_case *user_case, size_t first_oracle,
-                     const struct device *device, const char *flags) {
-    const struct case_file *file = &user_case->program.file;
-    struct job *job = case_add_job(planning->plan, CASE_JOB, user_case, device->id);
+/* Given values need no more than a guess at the device's macros, unless the header then seems not to fit. */
+static bool must_ask(const struct user_case *user_case) {
+    struct error ignored;
+    return user_case_uses_oracle(user_case) ||
+           (user_case->program.is_guess && !validate_kernels(&user_case->program, &ignored));
+}
+
+static void plan_job(struct planning *planning, const struct user_case *compiled, const struct device *device,
+                     const char *flags) {
+    const struct case_file *file = &compiled->program.file;
+    struct job *job = case_add_job(planning->plan, CASE_JOB, compiled, device->id);
+    struct job *oracle = user_case_uses_oracle(compiled) ? oracle_for(planning, compiled) : NULL;
+    struct strings skips = skip_reasons(file, device, flags);
     char *defining = defining_flags(flags);
-    struct job *oracle = planning->oracle && user_case_uses_oracle(user_case)
-                             ? oracle_for(planning, user_case, first_oracle, defining)
-                             : NULL;
     if (planning->check->save_outputs)
         set_string(job->spec, "save", planning->check->save_outputs);
     if (oracle)
         case_use_oracle(job, oracle);
-    for (size_t t = 0; t < larger(file->test_count, 1); t++) {
-        if (!is_selected(planning, user_case, t))
+    for (size_t t = 0; t < skips.count; t++) {
+        if (!is_selected(planning, compiled, t))
             continue;
-        case_add_cell(job, user_case, t, device, flags);
+        add_cell(job, compiled, t, device, flags, skips.items[t]);
         const struct cell *cell = &job->cells[job->cell_count - 1];
         if (oracle && !cell->skip && test_uses_oracle(&file->tests[t]) &&
             !json_object_get(json_object_get(oracle->spec, "oracles"), cell->test))
-            case_add_cell(oracle, user_case, t, planning->oracle, defining);
+            add_cell(oracle, compiled, t, planning->oracle, defining, "");
     }
+    strings_free(&skips);
     free(defining);
+}
+
+/* A file that could not be validated when it was opened is refused if it fails as every device compiles it.
+ */
+static bool is_valid_somewhere(const struct user_case *user_case, struct error *error) {
+    bool judged = false;
+    for (size_t i = user_case->compiled_count; user_case->program.is_guess && i-- > 0;) {
+        if (user_case->compiled[i]->obstacle)
+            continue;
+        if (validate_kernels(&user_case->compiled[i]->program, error))
+            return true;
+        judged = true;
+    }
+    return !judged;
+}
+
+static bool plan_case(struct planning *planning, struct user_case *user_case, struct error *error) {
+    if (!planning->oracle && user_case_uses_oracle(user_case))
+        return fail(error, "%s: %s", user_case->program.file.path, planning->no_oracle.text);
+    const bool asks = must_ask(user_case);
+    const struct user_case **compiled = NULL;
+    size_t count = 0;
+    for (const struct check_target *target = planning->targets; count < planning->target_count; target++)
+        APPEND(compiled, count,
+               case_as_compiled(user_case, planning->session, asks ? target->device : NULL, target->flags));
+    const bool ok = is_valid_somewhere(user_case, error);
+    planning->first_oracle = planning->oracles.job_count;
+    for (size_t i = 0; ok && i < count; i++)
+        plan_job(planning, compiled[i], planning->targets[i].device, planning->targets[i].flags);
+    free(compiled);
+    return ok;
+}
+
+static void plan_cases(struct planning *planning, struct check *check) {
+    struct plan probes = {0};
+    for (size_t c = 0; c < check->count; c++) {
+        const bool asks = must_ask(check->cases[c]);
+        for (size_t i = 0; asks && i < planning->target_count; i++)
+            case_add_probe(&probes, check->cases[c], planning->targets[i].device, planning->targets[i].flags);
+    }
+    run_probes(planning->session, &probes);
+    for (size_t c = 0; c < check->count && !interrupted(); c++) {
+        struct error error;
+        if (!plan_case(planning, check->cases[c], &error)) {
+            complain(&error);
+            check->refused++;
+        }
+    }
 }
 
 static void on_progress(void *context, double share, size_t cells_done, size_t cell_count) {
@@ -246,34 +289,25 @@ static void on_progress(void *context, double share, size_t cells_done, size_t c
 
 bool check_plan(void *context, struct session *session, struct plan *plan, struct error *error) {
     struct check *check = context;
-    struct error no_oracle;
-    struct planning planning = {.check = check,
-                                .session = session,
-                                .plan = plan,
-                                .oracle = oracle_device(session, check->oracle, &no_oracle),
-                                .progress = progress_start()};
+    struct planning planning = {
+        .check = check, .session = session, .plan = plan, .progress = progress_start()};
+    planning.oracle = oracle_device(session, check->oracle, &planning.no_oracle);
     if (check->oracle && !planning.oracle)
-        return fail(error, "%s", no_oracle.text);
+        return fail(error, "%s", planning.no_oracle.text);
     struct strings sets = request_flag_sets(session->request, FLAG_ANY);
-    for (size_t c = 0; c < check->count; c++) {
-        const struct user_case *user_case = check->cases[c];
-        const size_t first_oracle = planning.oracles.job_count;
-        if (!planning.oracle && user_case_uses_oracle(user_case)) {
-            fail(error, "%s: %s", user_case->program.file.path, no_oracle.text);
-            complain(error);
-            check->refused++;
-            continue;
-        }
-        for (size_t d = 0; d < session->device_count; d++)
-            for (size_t s = 0; s < sets.count && session->selected[d]; s++)
-                plan_job(&planning, user_case, first_oracle, &session->devices[d], sets.items[s]);
-    }
+    for (size_t d = 0; d < session->device_count; d++)
+        for (size_t s = 0; s < sets.count && session->selected[d]; s++)
+            APPEND(planning.targets, planning.target_count,
+                   (struct check_target){&session->devices[d], sets.items[s]});
+    plan_cases(&planning, check);
+    free(planning.targets);
     strings_free(&sets);
-    struct listener listener = {.record = case_note_oracle, .progress = on_progress, .context = &planning};
+    struct listener listener = {
+        .result = case_note_oracle_result, .progress = on_progress, .context = &planning};
     bool complete = planning.oracles.job_count == 0 || session_run(session, &planning.oracles, listener);
     progress_clear(&planning.progress);
     plan_free(&planning.oracles);
-    if (!complete)
+    if (!complete || interrupted())
         return fail(error, "interrupted");
     return plan_cell_count(plan) > 0 || fail(error, "no test is left to check");
 }

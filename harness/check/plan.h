@@ -1,26 +1,13 @@
 /* The parent's side of checking case files: their jobs, and their oracles. */
 #pragma once
 
-#include "harness/check/program.h"
-#include "harness/process/session.h"
+#include "harness/check/user_case.h"
 
 #define CASE_JOB "case"
 #define ORACLE_JOB "case-oracle"
 #define ORACLE_VARIES "its results change from run to run beyond rounding, as in a race between work-items"
 
-struct user_case {
-    struct program program;
-    char *prefix;        /* case/STEM/ */
-    const char *variant; /* the path, if another file has the same stem; else "" */
-};
-
-/* Opens and vets a file. One without a header opens too: see file.has_header. Close it either way. */
-bool user_case_open(struct user_case *user_case, const char *path, const struct request *request,
-                    struct error *error);
-void user_case_close(struct user_case *user_case);
-bool user_case_uses_oracle(const struct user_case *user_case);
-
-/* A job of either kind without cells. Its spec can take more. */
+/* A job of either kind without cells, for a case that case_as_compiled gave. Its spec can take more. */
 struct job *case_add_job(struct plan *plan, const char *kind, const struct user_case *user_case, int device);
 /* Adds a test's cell, skipped if the device cannot run it. */
 void case_add_cell(struct job *job, const struct user_case *user_case, size_t place,
@@ -30,8 +17,11 @@ const char *case_keep_outputs(struct job *job, const struct session *session);
 /* Tells a case's job where the oracle's job left its outputs, and which tests have none. */
 void case_use_oracle(struct job *job, const struct job *oracle);
 /* A listener for the records of oracle jobs: notes failures in the job's spec. */
-void case_note_oracle(void *unused, const struct job *job, json_t *record);
+void case_note_oracle_result(void *unused, const struct job *job, struct record *record);
 /* Adds `source` to a record, and `oracle` where one served. Fits struct measurement's amend. */
+void case_amend_result(void *unused, const struct job *job, struct record *record);
+/* BRIDGE */
+void case_note_oracle(void *unused, const struct job *job, json_t *record);
 void case_amend(void *unused, const struct job *job, json_t *record);
 
 /* The device that `selector` names, or if that is NULL a CPU with f64, PoCL first. NULL if there is none. */

@@ -1,8 +1,11 @@
 #include "harness/check/program.h"
 
+#include <errno.h>
 #include <string.h>
 
+#include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "harness/source/branches.h"
 
 static char *chosen_options(const char *options, bool (*keep)(const char *option)) {
     struct strings all = flags_split(options), chosen = {0};
@@ -35,13 +38,22 @@ char *without_licences(const char *options) {
     return chosen_options(options, is_strict);
 }
 
+/* Each branch of an #if may have the one kernel. */
+static const char *only_kernel(const struct signatures *signatures) {
+    for (size_t i = 1; i < signatures->count; i++)
+        if (strcmp(signatures->kernels[i].name, signatures->kernels[0].name) != 0)
+            return NULL;
+    return signatures->count ? signatures->kernels[0].name : NULL;
+}
+
 static bool name_kernels(struct program *program, struct error *error) {
+    const char *only = only_kernel(&program->signatures);
     for (size_t i = 0; i < program->file.test_count; i++) {
         struct case_test *test = &program->file.tests[i];
-        if (!test->launch.kernel && program->signatures.count != 1)
+        if (!test->launch.kernel && !only)
             return fail(error, "%s:%d: this test needs a kernel_name", program->file.path, test->line);
         if (!test->launch.kernel)
-            test->launch.kernel = duplicate(program->signatures.kernels[0].name);
+            test->launch.kernel = duplicate(only);
     }
     return true;
 }
@@ -61,39 +73,128 @@ static void list_files(const struct case_file *file, struct strings *files) {
         }
 }
 
-bool program_open(struct program *program, const char *path, const char *flag_set,
-                  const struct device *device, struct error *error) {
-    *program = (struct program){0};
-    struct case_file *file = &program->file;
-    if (!case_read(path, file, error))
-        return false;
-    list_files(file, &program->files);
-    if (file->is_binary)
-        return true;
+struct source program_source(const struct program *program) {
+    return (struct source){program->file.source_path, program->fixed ? program->fixed : program->text,
+                           program->options, NULL};
+}
+
+bool program_include(struct program *program, const char *flag_set, const struct device *device,
+                     struct error *error) {
+    const struct case_file *file = &program->file;
     char *defining = defining_flags(flag_set);
     program->options = format("%s %s", file->build_options ? file->build_options : "", defining);
     free(defining);
-    program->source = (struct source){file->source_path, file->source, program->options,
-                                      device ? get_string(device->json, "extensions") : NULL};
-    program->text = source_with_includes(&program->source, &program->files, error);
-    if (!program->text)
+    struct source source = {file->source_path, file->source, program->options,
+                            device ? device->extensions : NULL};
+    source.text = program->text = source_with_includes(&source, &program->files, error);
+    program->is_guess = source.text && source_depends_on_device(&source);
+    return program->text != NULL;
+}
+
+static void find_signatures(struct program *program) {
+    program->signatures = signatures_of(&program->tree);
+    if (program->signatures.count == 0) /* a guess at the device's macros may have hidden them too */
+        program->signatures = signatures_skimmed(program_source(program).text);
+}
+
+void program_parse(struct program *program, const struct program *known) {
+    const struct source source = program_source(program);
+    program->status = known ? known->status : tree_parse(&source, &program->tree, &program->unreadable);
+    if (known && known->tree.nodes)
+        program->tree = tree_from_bytes(
+            memcpy(allocate(known->tree.size, 1), known->tree.bytes, known->tree.size), known->tree.size);
+    else if (known)
+        program->unreadable = known->unreadable;
+    find_signatures(program);
+}
+
+bool program_open(struct program *program, const char *path, const char *flag_set,
+                  const struct device *device, struct error *error) {
+    *program = (struct program){0};
+    if (!case_read(path, &program->file, error))
         return false;
-    signatures_read(&program->source, &program->signatures, &program->unreadable);
+    list_files(&program->file, &program->files);
+    if (program->file.is_binary)
+        return true;
+    if (!program_include(program, flag_set, device, error))
+        return false;
+    program_parse(program, NULL);
+    return name_kernels(program, error);
+}
+
+static bool store_part(const char *directory, const char *name, const char *bytes, size_t size,
+                       struct error *error) {
+    char *path = format("%s/%s", directory, name);
+    FILE *stream = fopen(path, "wbe");
+    bool ok = stream && fwrite(bytes, 1, size, stream) == size;
+    ok = (!stream || fclose(stream) == 0) && ok;
+    if (!ok)
+        fail(error, "%s: %s; TMPDIR chooses another place for such files", path, strerror(errno));
+    free(path);
+    return ok;
+}
+
+bool program_store(const struct program *program, const char *directory, struct error *error) {
+    const char *fixed = program_source(program).text;
+    return store_part(directory, "text", program->text, strlen(program->text), error) &&
+           store_part(directory, "fixed", fixed, strlen(fixed), error) &&
+           store_part(directory, "tree", program->tree.bytes ? program->tree.bytes : "", program->tree.size,
+                      error);
+}
+
+static char *stored_part(const char *directory, const char *name, size_t *size, struct error *error) {
+    char *path = format("%s/%s", directory, name), *bytes = read_file(path, size, error);
+    free(path);
+    return bytes;
+}
+
+bool program_open_for_job(struct program *program, const json_t *spec, const char *flag_set,
+                          struct error *error) {
+    const char *directory = get_string(spec, "program");
+    if (!*directory)
+        return program_open(program, get_string(spec, "path"), flag_set, NULL, error);
+    *program = (struct program){0};
+    size_t size;
+    char *bytes = NULL;
+    if (!case_read(get_string(spec, "path"), &program->file, error) ||
+        !(program->text = stored_part(directory, get_bool(spec, "fixed") ? "fixed" : "text", NULL, error)) ||
+        !(bytes = stored_part(directory, "tree", &size, error)))
+        return false;
+    if (size)
+        program->tree = tree_from_bytes(bytes, size);
+    else
+        free(bytes);
+    fail(&program->unreadable, "%s", get_string(spec, "unreadable"));
+    find_signatures(program);
     return name_kernels(program, error);
 }
 
 void program_close(struct program *program) {
     signatures_free(&program->signatures);
+    tree_free(&program->tree);
     strings_free(&program->files);
+    free(program->fixed);
     free(program->text);
     free(program->options);
     case_free(&program->file);
 }
 
+int newest_c_version(const struct case_file *file, const struct device *device) {
+    static const int versions[] = {300, 200, 120, 110, 100};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        const char name[] = {(char)('0' + versions[i] / 100), '.', (char)('0' + versions[i] / 10 % 10), '\0'};
+        if (versions[i] <= device->c_version &&
+            (!file->most_c_version || versions[i] <= file->most_c_version) &&
+            (*device->c_versions ? word_among(name, device->c_versions)
+                                 : versions[i] != 200 || device->c_version < 300))
+            return versions[i];
+    }
+    return 0;
+}
+
 /* 0 for the driver's default, which is the newest 1.x and what an application gets. */
 static int language_version(const struct case_file *file, const struct device *device) {
-    int newest = file->most_c_version && file->most_c_version < device->c_version ? file->most_c_version
-                                                                                  : device->c_version;
+    const int newest = newest_c_version(file, device);
     return file->least_c_version > 120 || newest == 110 ? newest : 0;
 }
 
@@ -125,16 +226,38 @@ struct strings argument_names(const struct program *program, const struct case_t
     return names;
 }
 
+size_t stage_before(const struct case_file *file, size_t place, size_t line) {
+    const struct argument *argument = &file->tests[place].arguments[line / 2];
+    const struct contents *contents = line % 2 ? &argument->out : &argument->in;
+    return contents->fill == FILL_FROM ? contents->from_test : place;
+}
+
+static int by_size(const void *a, const void *b) {
+    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+}
+
+size_t *stages_missing(const struct case_file *file, size_t place, bool *taken, size_t *count) {
+    size_t *stages = NULL;
+    *count = 0;
+    if (taken[place])
+        return NULL;
+    taken[place] = true;
+    APPEND(stages, *count, place);
+    for (size_t s = 0; s < *count; s++)
+        for (size_t line = 0; line < 2 * file->tests[stages[s]].argument_count; line++) {
+            const size_t earlier = stage_before(file, stages[s], line);
+            if (!taken[earlier])
+                APPEND(stages, *count, earlier);
+            taken[earlier] = true;
+        }
+    qsort(stages, *count, sizeof *stages, by_size);
+    return stages;
+}
+
 bool *stages_of(const struct case_file *file, size_t place) {
     bool *needed = allocate(file->test_count, sizeof *needed);
-    needed[place] = true;
-    for (size_t t = place + 1; t-- > 0;) {
-        for (size_t i = 0; needed[t] && i < file->tests[t].argument_count; i++) {
-            const struct argument *argument = &file->tests[t].arguments[i];
-            needed[argument->in.from_test] |= argument->in.fill == FILL_FROM;
-            needed[argument->out.from_test] |= argument->out.fill == FILL_FROM;
-        }
-    }
+    size_t count;
+    free(stages_missing(file, place, needed, &count));
     return needed;
 }
 
@@ -148,5 +271,6 @@ bool test_uses_oracle(const struct case_test *test) {
 bool takes_local_memory(const struct program *program, const char *kernel, const struct case_test *test,
                         size_t index) {
     const struct parameter *parameter = parameter_of(program, kernel, index);
-    return parameter ? parameter->space == SPACE_LOCAL : test->arguments[index].kind == ARGUMENT_LOCAL;
+    return (parameter && parameter->space == SPACE_LOCAL) ||
+           (test->arguments[index].kind == ARGUMENT_LOCAL && (!parameter || program->signatures.skimmed));
 }

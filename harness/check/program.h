@@ -8,18 +8,36 @@
 
 struct program {
     struct case_file file;
-    char *options;                /* the file's, and the flag set's macros and include directories */
-    struct source source;         /* borrows from the two above */
-    char *text;                   /* with its included files; NULL for a binary */
-    struct strings files;         /* every file that it reads: itself, its program, included and data files */
-    struct signatures signatures; /* empty if they cannot be read: the driver has the last word */
-    struct error unreadable;      /* then: why */
+    char *options;        /* the file's, and the flag set's macros and include directories */
+    char *text;           /* with its included files; NULL for a binary */
+    struct strings files; /* every file that it reads: itself, its program, included and data files */
+    bool is_guess;        /* a device's macros decide what it says, and no device has been asked */
+    char *fixed;          /* the text with the branches that a device takes; else NULL */
+    enum clang_status status;
+    struct tree tree;             /* without nodes unless clang is done */
+    struct error unreadable;      /* then: why. The driver has the last word */
+    struct signatures signatures; /* then: only skimmed */
 };
 
 /* `device` may be NULL. Every test has a kernel's name afterwards. Close it either way. */
 bool program_open(struct program *program, const char *path, const char *flag_set,
                   const struct device *device, struct error *error);
 void program_close(struct program *program);
+
+/* The first half of program_open, for a program that has only its `file`: it needs no clang. */
+bool program_include(struct program *program, const char *flag_set, const struct device *device,
+                     struct error *error);
+/* The second half. If a program with the same text is `known`, that spares starting clang. */
+void program_parse(struct program *program, const struct program *known);
+/* Its text as a source, which borrows from it. */
+struct source program_source(const struct program *program);
+
+/* Leaves what was included and parsed in a directory, so that no worker has to do it again. */
+bool program_store(const struct program *program, const char *directory, struct error *error);
+/* In a worker: the case file "path" of a job's spec, with what is stored in "program". With "fixed", its text
+ * has the branches that one device took, whatever this device and its flags would choose. */
+bool program_open_for_job(struct program *program, const json_t *spec, const char *flag_set,
+                          struct error *error);
 
 /* The options of a flag set that choose the program's text (-D, -U, -I). The caller frees them. */
 char *defining_flags(const char *flag_set);
@@ -30,6 +48,8 @@ enum {
 };
 /* Without those, and without -cl-mad-enable. The caller frees it. */
 char *without_licences(const char *options);
+/* The newest OpenCL C that the device builds and the header allows, such as 120; 0 if there is none. */
+int newest_c_version(const struct case_file *file, const struct device *device);
 /* What clBuildProgram gets: these options, the file's, and -cl-std if the header's versions call for one. */
 char *program_build_options(const struct program *program, const struct device *device, const char *flag_set);
 /* "argument 1 (values)" for each argument. */
@@ -41,4 +61,10 @@ bool takes_local_memory(const struct program *program, const char *kernel, const
 
 /* By test: whether it is `place` or feeds it, however indirectly. The caller frees it. */
 bool *stages_of(const struct case_file *file, size_t place);
+/* Those of them that are not yet `taken`, in order, and takes them. It costs no more than what it returns, so
+ * a chain of any length can be gone through. The caller frees it. */
+size_t *stages_missing(const struct case_file *file, size_t place, bool *taken, size_t *count);
+/* The earlier test that an argument's arg_in (0) or arg_out (1) comes from, by 2 * argument + that; else
+ * `place` itself. */
+size_t stage_before(const struct case_file *file, size_t place, size_t line);
 bool test_uses_oracle(const struct case_test *test);

@@ -1,54 +1,88 @@
 #include "harness/source/signature.h"
 
-#include "harness/base/memory.h"
-#include "harness/source/parser.h"
+#include <string.h>
 
-static struct parameter describe(const struct member *member) {
-    const struct ctype *type = &member->type;
-    struct parameter parameter = {.name = duplicate(member->token ? member->token->name->text : ""),
-                                  .is_pointer = is_address(type),
-                                  .width = 1};
-    if (parameter.is_pointer)
-        type = type->target;
-    while (type->form == FORM_ARRAY)
-        type = type->target;
-    const char *name = type->name ? type->name : type->form == FORM_RECORD ? "struct" : "pointer";
-    parameter.space = type->space;
-    parameter.is_const = type->is_const;
-    parameter.kind = type->form == FORM_NUMBER        ? PARAMETER_NUMBER
-                     : type->form == FORM_RECORD      ? PARAMETER_STRUCT
-                     : starts_with(name, "image")     ? PARAMETER_IMAGE
-                     : strcmp(name, "sampler_t") == 0 ? PARAMETER_SAMPLER
-                                                      : PARAMETER_OTHER;
-    if (type->form == FORM_NUMBER) {
-        parameter.type = type->scalar;
-        parameter.width = type->width;
-        name = type_info[type->scalar].cl_name;
+#include "harness/base/memory.h"
+
+static struct parameter describe(const struct tree *tree, const struct node *node) {
+    static const enum parameter_kind kinds[] = {[CLASS_OTHER] = PARAMETER_OTHER,
+                                                [CLASS_NUMBER] = PARAMETER_NUMBER,
+                                                [CLASS_RECORD] = PARAMETER_STRUCT,
+                                                [CLASS_IMAGE] = PARAMETER_IMAGE,
+                                                [CLASS_SAMPLER] = PARAMETER_SAMPLER};
+    const struct node_type type = node->type;
+    const struct token name = node_name(tree, node);
+    return (struct parameter){.name = name.kind == TOKEN_WORD ? token_text(name) : duplicate(""),
+                              .type_name = node_type_name(tree, type),
+                              .kind = type.indirections > 1 ? PARAMETER_OTHER : kinds[type.kind],
+                              .type = type.kind == CLASS_NUMBER ? type.scalar : U8,
+                              .width = type.kind == CLASS_NUMBER ? type.width : 1,
+                              .is_pointer = type.indirections > 0,
+                              .is_const = type.is_const,
+                              .space = type.indirections ? type.space : SPACE_PRIVATE};
+}
+
+struct signatures signatures_of(const struct tree *tree) {
+    struct signatures signatures = {0};
+    for (size_t i = 0; i < tree->node_count; i++) {
+        const struct node *node = &tree->nodes[i];
+        if (!is_kernel(tree, node))
+            continue;
+        struct signature kernel = {.name = token_text(node_name(tree, node))};
+        char *size = strstr(tree->strings + node->text, "reqd_work_group_size(");
+        for (int d = 0; d < 3 && size && (size = strpbrk(size, "(,")); d++)
+            kernel.group_size[d] = strtoul(size + 1, &size, 10);
+        EACH_CHILD(child, tree, node) {
+            if (child->kind == NODE_PARAMETER)
+                APPEND(kernel.parameters, kernel.parameter_count, describe(tree, child));
+        }
+        APPEND(signatures.kernels, signatures.count, kernel);
     }
-    parameter.type_name = format("%s%s", name, width_suffix(parameter.width));
-    return parameter;
+    return signatures;
 }
 
 bool signatures_read(const struct source *source, struct signatures *signatures, struct error *error) {
-    struct unit unit = unit_start(source, error);
-    struct parser parser = parse_source(&unit, false);
-    *signatures = (struct signatures){0};
-    for (size_t i = 0; i < parser.item_count && !unit.failed; i++) {
-        const struct item *item = &parser.items[i];
-        if (!item->kernel)
-            continue;
-        struct signature kernel = {.name = duplicate(item->kernel->name->text),
-                                   .file = duplicate(item->kernel->file),
-                                   .line = item->kernel->line};
-        memcpy(kernel.group_size, item->group_size, sizeof kernel.group_size);
-        for (const struct member *member = item->type.members->first; member; member = member->next)
-            APPEND(kernel.parameters, kernel.parameter_count, describe(member));
-        APPEND(signatures->kernels, signatures->count, kernel);
-    }
-    bool ok = !unit.failed;
-    parser_free(&parser);
-    unit_free(&unit);
+    struct tree tree;
+    const bool ok = tree_parse(source, &tree, error) == CLANG_DONE;
+    *signatures = signatures_of(&tree);
+    tree_free(&tree);
     return ok;
+}
+
+/* From the opening bracket. Returns the closing one. */
+static struct token skim_parameters(struct token token, struct signature *kernel) {
+    struct token name = token;
+    bool is_local = false;
+    for (int depth = 1; depth > 0 && (token = next_token(token)).kind != TOKEN_END;) {
+        depth += token_is(token, "( [") - token_is(token, ") ]");
+        is_local |= token_is(token, "local __local");
+        name = depth == 1 && token.kind == TOKEN_WORD ? token : name;
+        if (depth > 1 || (depth == 1 && !token_is(token, ",")) || token_is(name, "( void"))
+            continue;
+        APPEND(kernel->parameters, kernel->parameter_count,
+               (struct parameter){token_text(name), duplicate(""), PARAMETER_OTHER, .width = 1,
+                                  .space = is_local ? SPACE_LOCAL : SPACE_PRIVATE});
+        is_local = false;
+    }
+    return token;
+}
+
+struct signatures signatures_skimmed(const char *text) {
+    struct signatures signatures = {.skimmed = true};
+    bool in_kernel = false;
+    for (struct token token = first_token(text); token.kind != TOKEN_END; token = next_token(token)) {
+        while (starts_directive(token))
+            token = find_directive(token).after;
+        in_kernel = token_is(token, "kernel __kernel") || (in_kernel && !token_is(token, "; {"));
+        if (!in_kernel || token.kind != TOKEN_WORD || !token_is(next_token(token), "(") ||
+            starts_with(token.start, "__attribute"))
+            continue;
+        struct signature kernel = {.name = token_text(token)};
+        token = skim_parameters(next_token(token), &kernel);
+        APPEND(signatures.kernels, signatures.count, kernel);
+        in_kernel = false;
+    }
+    return signatures;
 }
 
 const struct signature *signature_named(const struct signatures *signatures, const char *name) {
@@ -67,7 +101,6 @@ void signatures_free(struct signatures *signatures) {
         }
         free(kernel->parameters);
         free(kernel->name);
-        free(kernel->file);
     }
     free(signatures->kernels);
     *signatures = (struct signatures){0};

@@ -1,10 +1,7 @@
 /* The kernels of a source and their parameters, after macros, conditionals and typedefs. No OpenCL. */
 #pragma once
 
-#include "harness/base/types.h"
-#include "harness/source/source.h"
-
-enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL };
+#include "harness/source/tree.h"
 
 enum parameter_kind {
     PARAMETER_NUMBER, /* a scalar or a vector: `type` and `width` hold */
@@ -28,8 +25,6 @@ struct parameter {
 
 struct signature {
     char *name;
-    char *file;
-    int line;
     struct parameter *parameters;
     size_t parameter_count;
     size_t group_size[3]; /* from reqd_work_group_size; zeros without one */
@@ -38,11 +33,15 @@ struct signature {
 struct signatures {
     struct signature *kernels; /* in the order of their definitions */
     size_t count;
+    bool skimmed; /* so a macro or an #if may have misled it */
 };
 
-/* False, with file, line and cause, if the source cannot be preprocessed or its declarations cannot be read.
- * A driver may still build it, and has the last word. On failure `signatures` is empty. */
+struct signatures signatures_of(const struct tree *tree);
+/* The same from a source whose included files are in place. False, with none, if clang gives no tree. */
 bool signatures_read(const struct source *source, struct signatures *signatures, struct error *error);
+/* Without clang: the kernels that are plainly written, each parameter with only its name and whether it is in
+ * local memory. */
+struct signatures signatures_skimmed(const char *text);
 /* NULL if there is no such kernel. */
 const struct signature *signature_named(const struct signatures *signatures, const char *name);
 void signatures_free(struct signatures *signatures);

@@ -1,10 +1,9 @@
-#include "harness/check/vetting.h"
+#include "harness/check/validate.h"
 
 #include <regex.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/source/promote.h"
 
 static bool is_float(enum type type) {
     return type_info[type].is_float;
@@ -41,12 +40,13 @@ static const char *misfit(const struct argument *argument, const struct paramete
     return NULL;
 }
 
-static bool vet_kernel(const struct program *program, const struct case_test *test, const char *kernel,
-                       bool widened, struct error *error) {
+static bool header_fits(const struct program *program, const struct case_test *test, const char *kernel,
+                        bool widened, struct error *error) {
+    if (program->signatures.skimmed)
+        return true;
     const struct signature *signature = signature_named(&program->signatures, kernel);
     const char *path = program->file.path;
-    /* A condition on the device may hide a kernel from all but the driver. */
-    if (!signature && program->signatures.count && !strstr(program->text, "#if")) {
+    if (!signature && !program->tree.error) {
         struct strings names = {0};
         for (size_t i = 0; i < program->signatures.count; i++)
             strings_add(&names, program->signatures.kernels[i].name);
@@ -71,29 +71,68 @@ static bool vet_kernel(const struct program *program, const struct case_test *te
     return true;
 }
 
-/* `lenient` lets code pass that cannot be parsed: a driver's log says better what is wrong with it. */
-static bool vet_promotion(const struct program *program, size_t place, bool lenient, struct error *error) {
-    bool *needed = stages_of(&program->file, place), ok = true;
-    for (size_t t = 0; ok && t <= place; t++) {
+bool validate_oracle(const struct program *program, const struct case_test *test, struct error *error) {
+    const char *twin = test->launch.reference_kernel;
+    /* The oracle's device may have a twin that the device under test leaves out. */
+    return (twin && program->fixed && !signature_named(&program->signatures, twin)) ||
+           header_fits(program, test, twin ? twin : test->launch.kernel, true, error);
+}
+
+struct promotion program_promote(const struct program *program, const char *kernel, struct edits *edits,
+                                 struct error *error) {
+    struct promotion promotion = {.unreadable = program->status == CLANG_REJECTS};
+    if (program->tree.nodes)
+        promotion = promote(&program->tree, kernel, edits, error);
+    else
+        *error = program->unreadable;
+    if (!promotion.text)
+        fail(error,
+             "%s. %s the kernel cannot be promoted to double as its own oracle: name a twin in double with "
+             "reference_kernel, or give the expected values with 'file PATH'",
+             error->text, program->status == CLANG_MISSING ? "Without it" : "So");
+    return promotion;
+}
+
+/* Frees `needed`, which is by test. `lenient` lets code with a mistake pass. */
+static bool stages_have_oracles(const struct program *program, bool *needed, bool lenient,
+                                struct error *error) {
+    struct strings promoted = {0};
+    bool ok = true;
+    for (size_t t = 0; ok && t < program->file.test_count; t++) {
         const struct case_test *test = &program->file.tests[t];
-        const char *twin = test->launch.reference_kernel;
-        struct promotion promotion = {0};
-        if (needed[t])
-            ok = (twin || promote(&program->source, test->launch.kernel, &promotion, error) ||
-                  (lenient && promotion.unreadable)) &&
-                 vet_kernel(program, test, twin ? twin : test->launch.kernel, true, error);
-        promotion_free(&promotion);
+        if (needed[t] && !test->launch.reference_kernel && !strings_contain(&promoted, test->launch.kernel)) {
+            const struct promotion promotion = program_promote(program, test->launch.kernel, NULL, error);
+            ok = promotion.text || (lenient && promotion.unreadable);
+            strings_add(&promoted, test->launch.kernel);
+            free(promotion.text);
+        }
+        ok = ok && (!needed[t] || validate_oracle(program, test, error));
     }
+    strings_free(&promoted);
     free(needed);
     return ok;
 }
 
 bool test_can_be_promoted(const struct program *program, size_t place, struct error *error) {
-    return vet_promotion(program, place, false, error);
+    return stages_have_oracles(program, stages_of(&program->file, place), false, error);
 }
 
-static bool vet_data(const struct case_file *file, const struct contents *contents, size_t index,
-                     struct error *error) {
+bool validate_kernels(const struct program *program, struct error *error) {
+    const struct case_file *file = &program->file;
+    if (file->is_binary || file->needs_images)
+        return true;
+    for (size_t t = 0; t < file->test_count; t++)
+        if (!header_fits(program, &file->tests[t], file->tests[t].launch.kernel, false, error))
+            return false;
+    bool *needed = allocate(file->test_count, sizeof *needed);
+    for (size_t t = 0, count; t < file->test_count; t++)
+        if (test_uses_oracle(&file->tests[t]))
+            free(stages_missing(file, t, needed, &count));
+    return stages_have_oracles(program, needed, true, error);
+}
+
+static bool data_is_readable(const struct case_file *file, const struct contents *contents, size_t index,
+                             struct error *error) {
     void *values = contents->fill == FILL_FILE ? contents_values(file, contents, index, 0, error) : NULL;
     bool ok = contents->fill != FILL_FILE || values;
     free(values);
@@ -112,20 +151,16 @@ static int matches(const char *pattern, const char *text) {
     return found;
 }
 
-bool program_vet(const struct program *program, struct error *error) {
-    const struct case_file *file = &program->file;
+bool validate_header(const struct case_file *file, struct error *error) {
     if (matches(file->platform_regex, "") < 0 || matches(file->device_regex, "") < 0)
         return fail(error, "%s: %s_regex is no POSIX extended regular expression", file->path,
                     matches(file->device_regex, "") < 0 ? "device" : "platform");
     bool ok = true;
     for (size_t t = 0; ok && t < file->test_count && !file->is_binary && !file->needs_images; t++) {
         const struct case_test *test = &file->tests[t];
-        ok = vet_kernel(program, test, test->launch.kernel, false, error);
-        if (ok && test_uses_oracle(test) && signature_named(&program->signatures, test->launch.kernel))
-            ok = vet_promotion(program, t, true, error);
         for (size_t i = 0; ok && i < test->argument_count; i++)
-            ok = vet_data(file, &test->arguments[i].in, i, error) &&
-                 vet_data(file, &test->arguments[i].out, i, error);
+            ok = data_is_readable(file, &test->arguments[i].in, i, error) &&
+                 data_is_readable(file, &test->arguments[i].out, i, error);
     }
     return ok;
 }
@@ -142,14 +177,14 @@ static char *missing_extension(const char *list, const struct device *device) {
 }
 
 static char *unmet_requirement(const struct case_file *file, const struct device *device) {
-    const int least = file->least_c_version;
+    const int least = file->least_c_version, newest = newest_c_version(file, device);
     if (file->is_binary)
         return duplicate("a program binary is for one device, and clgauge builds from source");
     if (file->needs_images)
         return duplicate("clgauge does not support images and samplers");
     /* OpenCL C 3.0 made optional what 2.0 had added. */
-    if (least > device->c_version || (least / 100 == 2 && device->c_version >= 300 &&
-                                      !device_has_extension(device, "__opencl_c_generic_address_space")))
+    if (least > newest || (least / 100 == 2 && newest >= 300 &&
+                           !device_has_extension(device, "__opencl_c_generic_address_space")))
         return format("the device has no OpenCL C %d.%d", least / 100, least / 10 % 10);
     if (matches(file->platform_regex, device->platform) != 1)
         return format("the platform's name does not match %s", file->platform_regex);
@@ -182,16 +217,21 @@ static char *exceeded_limit(const struct case_test *test, const struct device *d
     return NULL;
 }
 
-char *skip_reason(const struct case_file *file, size_t place, const struct device *device,
-                  const char *flags) {
-    char *reason = unmet_requirement(file, device);
-    if (!reason && device_refusal(device, F32, flags))
-        reason = duplicate(device_refusal(device, F32, flags));
-    if (reason || place >= file->test_count)
-        return reason;
-    bool *needed = stages_of(file, place);
-    for (size_t t = 0; t <= place && !reason; t++)
-        reason = needed[t] ? exceeded_limit(&file->tests[t], device, flags) : NULL;
-    free(needed);
-    return reason;
+struct strings skip_reasons(const struct case_file *file, const struct device *device, const char *flags) {
+    char *for_all = unmet_requirement(file, device);
+    if (!for_all && device_refusal(device, F32, flags))
+        for_all = duplicate(device_refusal(device, F32, flags));
+    struct strings reasons = {0};
+    for (size_t t = 0; t < larger(file->test_count, 1); t++) {
+        char *reason = for_all ? duplicate(for_all) : NULL;
+        for (size_t line = 0; !reason && t < file->test_count && line < 2 * file->tests[t].argument_count;
+             line++) {
+            const size_t earlier = stage_before(file, t, line);
+            reason = earlier < t && *reasons.items[earlier] ? duplicate(reasons.items[earlier]) : NULL;
+        }
+        reason = reason || t == file->test_count ? reason : exceeded_limit(&file->tests[t], device, flags);
+        strings_adopt(&reasons, reason ? reason : duplicate(""));
+    }
+    free(for_all);
+    return reasons;
 }

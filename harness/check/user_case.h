@@ -1,0 +1,35 @@
+/* A case file in the parent, and the same as each device compiles it under each flag set. */
+#pragma once
+
+#include "harness/check/program.h"
+#include "harness/process/session.h"
+
+struct user_case {
+    struct program program;
+    char *prefix;        /* case/STEM/ */
+    const char *variant; /* the path, if another file has the same stem; else "" */
+    /* Of one that case_as_compiled gave. */
+    char *directory; /* in the scratch space: see program_store */
+    char *obstacle;  /* why it can have no oracle, if its text cannot be had; else NULL */
+    /* Of one that was opened. */
+    struct user_case **compiled;
+    size_t compiled_count;
+    json_t *probes; /* by device and flag set: the spec of the job that asks about its branches */
+};
+
+/* Opens and validates a file. One without a header opens too: see file.has_header. Close it either way. */
+bool user_case_open(struct user_case *user_case, const char *path, const struct request *request,
+                    struct error *error);
+void user_case_close(struct user_case *user_case);
+bool user_case_uses_oracle(const struct user_case *user_case);
+
+/* The case with the macros of a flag set, and the branches of #if that this device takes under it. Jobs are
+ * made from the result, which belongs to `user_case`; devices and flag sets that get the same one can share
+ * an oracle. It asks the device if it must; with a NULL device it guesses. */
+const struct user_case *case_as_compiled(struct user_case *user_case, struct session *session,
+                                         const struct device *device, const char *flags);
+/* To ask many devices at once beforehand: adds a job to the plan if one is needed. */
+void case_add_probe(struct plan *probes, struct user_case *user_case, const struct device *device,
+                    const char *flags);
+/* Runs such a plan, and frees it. */
+void run_probes(struct session *session, struct plan *probes);
