@@ -55,7 +55,8 @@ static const struct {
                       "is read before it is set. 'clgauge stress' checks the hardware.")},
     {{.when = {FACT_ASKS_FOR_COARSE, FACT_MISSES}},
      CONCLUDE(KERNEL,
-              "This is a bug in the kernel: it asks for arithmetic that owes it less than it needs.")},
+              "This is a bug in the kernel: its flags or its native_ functions allow this error. Drop them "
+              "where the result depends on accuracy, NaNs or infinities.")},
 
     /* The same kernel is right in another run. */
     {{.when = {FACT_USERS_KERNEL, FACT_RIGHT_ELSEWHERE},

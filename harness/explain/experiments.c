@@ -112,26 +112,42 @@ static bool is_independent(const struct subject *subject, const struct device *o
            (other->is_cpu || subject->target->explainer->session->selected[other->id]);
 }
 
+static bool is_right(struct subject *subject, const struct rerun *run) {
+    if (is_broken(run->record))
+        return false;
+    return estimate_is_ready(subject->estimate) && !subject->evidence.has[FACT_DOUBLE_MISSES]
+               ? is_rid_of_error(subject, run)
+               : meets_limits(run->record);
+}
+
 /* Adds its words to `outcomes`, unless it cannot run the cell. */
 static void try_driver(struct subject *subject, const struct device *device, struct strings *outcomes) {
+    bool *has = subject->evidence.has;
     const unsigned unrelaxed = subject->strict_switches & (SWITCH_RELAXED | SWITCH_DENORMALS);
     const struct rerun *run = rerun(subject, (struct launch_change){.device = device, .switches = unrelaxed});
-    const struct record *own = subject->record, *other = run->record;
-    if (!other || other->verdict == VERDICT_SKIP)
+    if (!run->record || run->record->verdict == VERDICT_SKIP)
         return;
-    bool *has = subject->evidence.has;
-    const bool by_estimate = estimate_is_ready(subject->estimate) && !has[FACT_DOUBLE_MISSES];
-    const bool right = by_estimate ? !is_broken(other) && is_rid_of_error(subject, run)
-                                   : meets_limits(other) && !is_broken(other);
+    bool right = is_right(subject, run);
+    /* A driver that vectorizes runs work-items in lock step, and so hides a race until its optimizer is off.
+     */
+    if (right && has[FACT_COOPERATES] && has[FACT_USERS_KERNEL]) {
+        const struct rerun *scalar = rerun(
+            subject, (struct launch_change){.device = device, .switches = unrelaxed | SWITCH_OPTIMIZER});
+        right = is_broken(scalar->record) || is_right(subject, scalar);
+        run = right ? run : scalar;
+    }
+    const struct record *own = subject->record, *other = run->record;
     /* A wrong number there does not confirm a crash or an overrun here, nor does a crash a wrong number. */
     has[FACT_WRONG_ELSEWHERE] |= !right && is_broken(other) == is_broken(own);
     has[FACT_RIGHT_ELSEWHERE] |= right;
-    const char *outcome = !by_estimate || is_broken(other) ? verdict_names[other->verdict]
-                          : right                          ? "within rounding"
-                                                           : "as far off";
-    strings_adopt(outcomes, format("%s%s on device %d (%s)", outcome,
-                                   have_same_bits(own, other) ? " with the same bits" : "", device->id,
-                                   device->platform));
+    strings_adopt(outcomes,
+                  format("%s%s on device %d (%s)%s",
+                         right               ? "right"
+                         : has_result(other) ? "wrong"
+                                             : verdict_names[other->verdict],
+                         have_same_bits(own, other) ? " with the same bits" : "", device->id,
+                         device->platform,
+                         run->change.switches & SWITCH_OPTIMIZER ? " once the optimizer is switched" : ""));
 }
 
 /* Simulators are slow, and serve only where no other driver does. A hang costs a deadline on each driver, so

@@ -181,7 +181,7 @@ static void compare_with_double(struct subject *subject, const struct rerun *pla
         return;
     }
     const bool plain_misses = plain && !meets_limits(plain->record);
-    if (plain_misses)
+    if (plain_misses && !has[FACT_BUILTINS_IN_DOUBT])
         evidence_say(evidence,
                      "The plain CPU run fails too: the kernel's types are too narrow for what is asked.");
     has[FACT_TYPE_MATTERS] = plain_misses || (has[FACT_MATCHES_PLAIN] && !evidence->causes);

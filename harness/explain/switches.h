@@ -8,8 +8,8 @@ enum {
     SWITCH_CONTRACTION = 1 << 0,
     SWITCH_DIVIDE_SQRT = 1 << 1,
     SWITCH_DENORMALS = 1 << 2,
-    SWITCH_OPTIMIZER = 1 << 3,
-    SWITCH_RELAXED = 1 << 4, /* only ever off: drops every flag that lets the compiler rewrite arithmetic */
+    SWITCH_RELAXED = 1 << 3,   /* only ever off: drops every flag that lets the compiler rewrite arithmetic */
+    SWITCH_OPTIMIZER = 1 << 4, /* last, since it may only be a way round one of the others */
     SWITCH_END = 1 << 5,
 };
 

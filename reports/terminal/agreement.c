@@ -79,19 +79,14 @@ static char *who(const struct test_cells *cells, const bool *chosen) {
     return words;
 }
 
-static void print_cell(struct table_style style, enum ink ink, int width, char *text) { /* BRIDGE */
-    print_padded(style, ink, width, text);
-    free(text);
-}
-
 enum figure_notation { AS_ULPS, AS_COUNT, AS_RATIO };
 
 static void print_figure(struct table_style style, double value, enum figure_notation notation) {
-    print_cell(style, INK_PLAIN, FIGURE_WIDTH,
-               !isfinite(value)                      ? duplicate("-")
-               : notation == AS_ULPS                 ? short_number(value)
-               : notation == AS_COUNT && value < 1e9 ? format("%.0f", value)
-                                                     : format("%.2g", value));
+    print_padded_owned(style, INK_PLAIN, FIGURE_WIDTH,
+                       !isfinite(value)                      ? duplicate("-")
+                       : notation == AS_ULPS                 ? short_number(value)
+                       : notation == AS_COUNT && value < 1e9 ? format("%.0f", value)
+                                                             : format("%.2g", value));
 }
 
 /* One distinct result, with the cells that gave it. */
@@ -151,9 +146,10 @@ static void print_output(struct table_style style, const struct test_cells *cell
                        *output->name ? ", " : "", output->type,
                        strcmp(output->against, "oracle") == 0 ? "the oracle" : "its expected values",
                        *output->tolerance ? ", tolerance " : "", output->tolerance));
-    print_cell(style, INK_FAINT, 0,
-               format("  %10s%10s%10s%10s%10s  %s", is_float ? "worst ulp" : "differing",
-                      is_float ? "median" : "by up to", "relative", "normwise", "worst at", "same bits"));
+    print_padded_owned(style, INK_FAINT, 0,
+                       format("  %10s%10s%10s%10s%10s  %s", is_float ? "worst ulp" : "differing",
+                              is_float ? "median" : "by up to", "relative", "normwise", "worst at",
+                              "same bits"));
     fputc('\n', style.stream);
     bool *printed = allocate(cells->count, sizeof *printed);
     for (size_t i = 0; i < cells->count; i++)
@@ -200,22 +196,33 @@ static bool cells_disagree(const struct results *results, const char *test, cons
     return false;
 }
 
+/* The name of the first stage of this record's chain whose cells disagree; NULL if none does. A record lists
+ * only its nearest stages, and the first of those lists the ones before. */
+static const char *first_disagreement(const struct results *results, const struct record *record) {
+    const struct strings *earlier = &record->earlier_stages;
+    const char *name = strchr(strchr(record->test, '/') + 1, '/') + 1, *found = NULL;
+    for (size_t i = 0; i <= earlier->count && !found; i++) {
+        const char *stage = i < earlier->count ? earlier->items[i] : name;
+        struct record key = *record;
+        key.test = format("%.*s%s", (int)(name - record->test), record->test, stage);
+        const struct record *before =
+            i == 0 && earlier->count ? records_find(results_of_device(results, record->device), &key) : NULL;
+        found = before                                           ? first_disagreement(results, before)
+                : cells_disagree(results, key.test, key.variant) ? stage
+                                                                 : NULL;
+        free(key.test);
+    }
+    return found;
+}
+
 static void print_chain(const struct agreement_page *page, const struct test_cells *cells) {
     const struct record *record = cells->records[0];
-    const struct strings *earlier = &record->earlier_stages;
-    const char *name = strchr(strchr(record->test, '/') + 1, '/') + 1;
+    const char *stage = record->earlier_stages.count ? first_disagreement(page->results, record) : NULL;
     print_stages(page->style, cells, false);
     print_stages(page->style, cells, true);
-    bool found = false;
-    for (size_t i = 0; earlier->count && i <= earlier->count && !found; i++) {
-        const char *stage = i < earlier->count ? earlier->items[i] : name;
-        char *whole = format("%.*s%s", (int)(name - record->test), record->test, stage);
-        found = cells_disagree(page->results, whole, record->variant);
-        if (found)
-            print_owned(page->style, INK_PLAIN, 2, 4,
-                        format("first stage at which devices or flag sets disagree: \"%s\"", stage));
-        free(whole);
-    }
+    if (stage)
+        print_owned(page->style, INK_PLAIN, 2, 4,
+                    format("first stage at which devices or flag sets disagree: \"%s\"", stage));
 }
 
 static void remark(struct agreement_page *page, char *words) {

@@ -1,5 +1,5 @@
 #include "harness/check/builtins.h"
-#include "tests/support/support.h"
+#include "tests/support/explanations.h"
 
 static bool blames(const json_t *record, const char *cause) {
     const json_t *causes = json_object_get(record, "causes");
@@ -40,14 +40,31 @@ TEST(each_kind_of_difference_gets_its_conclusion) {
     /* The condition number is 2 (a^2 + b^2) / (a^2 - b^2), about 8000; random nudges reach a part of it. */
     ck_assert_double_gt(get_number(cancels, "amplification"), 8000 / 4.0);
     ck_assert_double_lt(get_number(cancels, "amplification"), 8000);
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("fma"))
-#endif
+    if (host_fuses())
         ck_assert(blames(cancels, "contraction"));
     ck_assert(!json_object_get(concluded(results, "case/a/wrong", "kernel"), "fastest_flags"));
     ck_assert(json_object_get(concluded(results, "case/a/right", "rounding"), "fastest_flags"));
     ck_assert(blames(concluded(results, "case/a/overflows", "kernel"), "precision"));
     ck_assert(blames(concluded(results, "case/a/overruns", "kernel"), "out-of-bounds-read"));
+}
+END_TEST
+
+/* The first kernel plays one whose test for NaN the compiler drops under the file's own flag. In the second,
+ * a fused x * x - x * x is the rounding error of the product, which is negative half of the time. */
+TEST(a_nan_or_an_error_that_the_flags_allow_is_no_rounding) {
+    put_file("a.cl", "/*!\n[config]\nbuild_options: -cl-finite-math-only\n"
+                     "[test]\nname: t\narg_out: 0 buffer float[1] 0 tolerance 0.1\narg_in: 1 float 2\n!*/\n"
+                     "kernel void k(global float *out, float x) { *out = __FINITE_MATH_ONLY__ ? x : 0; }\n");
+    put_file("b.cl",
+             "/*!\n[test]\nname: t\nglobal_size: 64 0 0\narg_out: 0 buffer float[64] oracle\n"
+             "arg_in: 1 buffer float[64] uniform 1 2\n!*/\n"
+             "kernel void k(global float *out, global float *in) {\n"
+             "    float x = in[get_global_id(0)];\n    out[get_global_id(0)] = sqrt(x * x - x * x);\n}\n");
+    assert_status(shell("clgauge explain a.cl b.cl -o r.json"), 0);
+    const json_t *results = load_json("r.json");
+    concluded(results, "case/a/t", "kernel");
+    if (host_fuses())
+        ck_assert(blames(concluded(results, "case/b/t", "unknown"), "contraction"));
 }
 END_TEST
 

@@ -30,8 +30,7 @@ bool has_finding(const json_t *record, const char *words) {
     return found;
 }
 
-/* PoCL fuses wherever the processor can. */
-static bool host_fuses(void) {
+bool host_fuses(void) {
 #ifdef __x86_64__
     return __builtin_cpu_supports("fma");
 #else

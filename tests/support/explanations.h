@@ -10,3 +10,5 @@ void assert_explanation(const json_t *record, const char *verdict, const char *c
                         const char *conclusion);
 /* Whether one of the record's findings holds these words. */
 bool has_finding(const json_t *record, const char *words);
+/* PoCL fuses wherever the processor can. */
+bool host_fuses(void);
