@@ -36,13 +36,13 @@ static void make_tiny(enum type type, void *values, size_t n) {
         set_float_at(type, values, i, ldexp(float_at(type, values, i), type_info[type].min_exponent / 2 + 3));
 }
 
-static bool make_problem(struct problem *problem, size_t number) {
-    if (number > 1)
+static bool make_problem(struct problem *problem) {
+    if (problem->number > 1)
         return false;
     const enum type type = problem->type;
     const size_t n = problem->size = problem->variant->size[0], blocks = pieces_of(n, BLOCK);
-    const enum data data = number == 0 ? DATA_WHOLE : DATA_POSITIVE;
-    const enum terms terms = number == 0 ? ORDINARY : (enum terms)problem->variant->size[1];
+    const enum data data = problem->number == 0 ? DATA_WHOLE : DATA_POSITIVE;
+    const enum terms terms = problem->number == 0 ? ORDINARY : (enum terms)problem->variant->size[1];
     problem->exact = data == DATA_WHOLE; /* the products add up to about 3n in magnitude, below 2^24 */
     snprintf(problem->label, sizeof problem->label, "the dot product of %zu %s", n,
              terms == TINY         ? "tiny numbers"

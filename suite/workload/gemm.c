@@ -72,11 +72,11 @@ static void consult_oracle(struct problem *problem) {
     }
 }
 
-static bool make_problem(struct problem *problem, size_t number) {
-    if (number > 1)
+static bool make_problem(struct problem *problem) {
+    if (problem->number > 1)
         return false;
     const size_t m = problem->variant->size[0], n = problem->variant->size[1], k = problem->variant->size[2];
-    const enum data data = number == 0 ? DATA_WHOLE : DATA_SIGNED;
+    const enum data data = problem->number == 0 ? DATA_WHOLE : DATA_SIGNED;
     problem->exact = data == DATA_WHOLE;
     snprintf(problem->label, sizeof problem->label, "a %zux%zu by %zux%zu product of %s", m, k, k, n,
              data_names[data]);

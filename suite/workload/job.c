@@ -85,12 +85,17 @@ static void call_kernels(void *context) {
     run->workload->launch(run);
 }
 
+/* The problems of a cell mostly differ in their values alone. So only the first pays for every poison, and
+ * the others take turns at the huge and the low one. */
 static struct launch_effort effort_for(const struct problem *problem, bool explain) {
     struct launch_effort effort = EVERY_POISON;
     if (problem->one_poison)
         effort.poison_count = explain ? 2 : 1;
     else if (explain)
         effort.repeats = EXPLAIN_REPEATS;
+    else if (problem->number > 0)
+        effort = (struct launch_effort){{POISON_NAN, problem->number % 2 ? POISON_HUGE : POISON_LOW},
+                                        .poison_count = 2};
     effort.may_vary = problem->order_dependent;
     return effort;
 }
@@ -196,9 +201,9 @@ static void run_variant(struct workload_job *job, size_t first, size_t end) {
     }
     uint64_t stimulus = random_seed_for(random_seed_for(0, job->source), variant->kernel);
     for (size_t number = 0; count > 0 && !task_failed(task); number++) {
-        struct problem problem = {variant, job->type,
+        struct problem problem = {variant, job->type, number,
                                   .seed = random_seed_for(task->settings.seed, job->workload->name)};
-        if (!job->workload->make_problem(&problem, number))
+        if (!job->workload->make_problem(&problem))
             break;
         stimulus = hash_problem(&problem, stimulus);
         solve(job, &problem, cells, count);

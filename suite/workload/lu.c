@@ -37,8 +37,8 @@ static bool is_pivoted(const struct variant *variant) {
     return variant->cooperates;
 }
 
-static bool make_problem(struct problem *problem, size_t number) {
-    if (number > 0)
+static bool make_problem(struct problem *problem) {
+    if (problem->number > 0)
         return false;
     const size_t n = problem->size = problem->variant->size[0];
     problem->condition = problem->variant->parameter;

@@ -59,11 +59,11 @@ static uint8_t *sieve(const uint32_t *divisors, size_t from, size_t count) {
     return is_prime;
 }
 
-static bool make_problem(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem) {
     const size_t last = problem->variant->size[0], width = problem->variant->size[1];
-    if (number >= (last ? 1 : 4))
+    if (problem->number >= (last ? 1 : 4))
         return false;
-    problem->from = last ? 0 : window_start(number, width);
+    problem->from = last ? 0 : window_start(problem->number, width);
     problem->size = last ? last + 1 : width;
     problem->one_poison = last > 0;
     snprintf(problem->label, sizeof problem->label, "the numbers from %zu to %zu", problem->from,

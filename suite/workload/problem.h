@@ -30,6 +30,7 @@ struct variant {
 struct problem {
     const struct variant *variant;
     enum type type;
+    size_t number; /* among the variant's problems */
     uint64_t seed;
     char label[96];                             /* "the sum of 10 ones" */
     struct launch_argument arrays[MOST_ARRAYS]; /* it owns their values */

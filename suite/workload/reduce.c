@@ -94,9 +94,9 @@ static real exact_sum(enum type type, const void *x, size_t n) {
     return (wide.sum + wide.lost) * 0x1p-53;
 }
 
-static bool make_problem(struct problem *problem, size_t number) {
+static bool make_problem(struct problem *problem) {
     enum data data;
-    if (!choose_data(problem, number, &data))
+    if (!choose_data(problem, problem->number, &data))
         return false;
     const size_t n = problem->size;
     problem->exact = data != DATA_POSITIVE;

@@ -17,8 +17,8 @@ static bool is_unfenced(const struct variant *variant) {
     return variant == &variants[0];
 }
 
-static bool make_problem(struct problem *problem, size_t number) {
-    if (number > 0)
+static bool make_problem(struct problem *problem) {
+    if (problem->number > 0)
         return false;
     problem->exact = true;
     problem->order_dependent = is_unfenced(problem->variant);

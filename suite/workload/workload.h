@@ -44,8 +44,9 @@ struct workload {
     unsigned idle_flags;  /* those that its kernels give nothing to act on: a quick run leaves them out */
     double build_seconds; /* rough, for one flag set */
 
-    /* Fills in the variant's problem of this number, exact ones first. False past the last. */
-    bool (*make_problem)(struct problem *problem, size_t number);
+    /* Fills in the problem that has this variant, type, number and seed: exact ones first. False past the
+     * last. */
+    bool (*make_problem)(struct problem *problem);
     void (*launch)(struct problem_run *run);
     void (*judge)(const struct problem *problem, const struct problem_answer *answer,
                   struct judgement *judgement);
