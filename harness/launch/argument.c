@@ -119,11 +119,7 @@ static void check_place(const struct bound_argument *bound, int64_t index, uint6
     *fault = (struct launch_fault){
         format("out-of-bounds write: the kernel writes element %" PRId64 " of %s, which %s",
                (index < 0 ? index - lanes + 1 : index) / lanes, argument->name, where),
-        CAUSE_OUT_OF_BOUNDS_WRITE,
-        bound->index,
-        index,
-        bits,
-        bound->zone_bits};
+        CAUSE_OUT_OF_BOUNDS_WRITE, bound->index, index, bits};
     free(where);
 }
 

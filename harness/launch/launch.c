@@ -38,10 +38,6 @@ void launcher_free(struct launcher *launcher) {
     free(launcher);
 }
 
-struct ocl_buffer *launcher_buffer(const struct launcher *launcher, size_t argument) {
-    return launcher->arguments[argument].given.buffer;
-}
-
 uint64_t launcher_call(struct launcher *launcher, const struct kernel_call *call) {
     struct ocl_argument *given = allocate(call->argument_count, sizeof *given);
     struct bound_argument *own = allocate(call->argument_count, sizeof *own);

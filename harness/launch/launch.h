@@ -6,9 +6,9 @@
  * buffer's zones rest on a read outside it. Results that change under the same poison vary by chance. */
 #pragma once
 
-#include "harness/explain/explanation.h"
 #include "harness/launch/poison.h"
 #include "harness/process/task.h"
+#include "harness/record/cause.h"
 
 /* The description. */
 
@@ -83,11 +83,11 @@ struct launch_effort {
 #define NO_ARGUMENT SIZE_MAX
 
 struct launch_fault {
-    char *words;              /* NULL if there is no fault */
-    enum cause cause;         /* one of MEMORY_FAULTS */
-    size_t argument;          /* NO_ARGUMENT if no single one is to blame */
-    int64_t index;            /* of the scalar that was written outside, or of the first unwritten one */
-    uint64_t written, poison; /* of a write outside: the bits that were found there, and those before */
+    char *words;      /* NULL if there is no fault */
+    enum cause cause; /* one of MEMORY_FAULTS */
+    size_t argument;  /* NO_ARGUMENT if no single one is to blame */
+    int64_t index;    /* of the scalar that was written outside, or of the first unwritten one */
+    uint64_t written; /* of a write outside: the bits that were found there */
 };
 
 struct launch_results {
@@ -120,5 +120,3 @@ void launcher_free(struct launcher *launcher);
 
 /* For a sequence. The call's arguments are values, local memory or shared. Returns the kernel's time. */
 uint64_t launcher_call(struct launcher *launcher, const struct kernel_call *call);
-/* What the kernel gets for this argument. It holds the last run. */
-struct ocl_buffer *launcher_buffer(const struct launcher *launcher, size_t argument);

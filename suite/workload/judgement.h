@@ -1,7 +1,6 @@
 /* The judgement of one cell, gathered over the problems of its variant. */
 #pragma once
 
-#include "harness/explain/explanation.h"
 #include "harness/record/record.h"
 #include "suite/workload/bound.h"
 #include "suite/workload/problem.h"
