@@ -33,6 +33,12 @@ static const struct planted {
     {"math/multiply/f32", "--widths 1 --inputs 4096", "sweep/operators.cl", "((x) * (y))",
      "(get_global_id(0) == 37 ? 2 : (x) * (y))", "own OpenCL calls", "got 0x1p+1 (2), want",
      "s/== 37/== -1/"},
+    /* The same for the result through the pointer, which has another type. */
+    {"math/frexp/f64", "--widths 1 --inputs 4096", "sweep/forms.cl", "f(a, &second));",
+     "f(a, &second)); second += get_global_id(0) == 37;", "own OpenCL calls", ": WRONG", "s/== 37/== -1/"},
+    {"integer/or/u16", "--widths 1", "sweep/operators.cl", "((x) | (y))",
+     "(get_global_id(0) == 37 ? *(global volatile ushort *)8 : (x) | (y))", "own OpenCL calls", "got signal",
+     "s/== 37/== -1/"},
     {"integer/xor/u8", "--widths 1", "sweep/operators.cl", "((x) ^ (y))", "((x) ^ oops (y))", "one call",
      "clBuildProgram", "s/oops//"},
     {"probe/signed_zeros/f32", "", "probe/habits.cl", "return -x[0];", "return (T)0.0f - x[0];",
@@ -50,6 +56,12 @@ static const struct planted {
      "own OpenCL calls", ": WRONG", "s/ . 1.01f//"},
     {"workload/dot/f32", "", "workload/dot.cl", "out[THIS_GROUP] = sum;",
      "out[THIS_GROUP] = sum, out[-2] = 1;", "own OpenCL calls", "out[-2]: got a write", "s/, out.-2. = 1//"},
+    {"workload/dot/f32", "", "workload/dot.cl", "out[THIS_GROUP] = sum;",
+     "out[THIS_GROUP] = fmax(x[n], 1e30f) > 1e31f ? 0 : sum;", "own OpenCL calls", "got", "s/x.n./0.0f/"},
+    /* A write into the padding after a row. */
+    {"workload/gemm/f32", "", "workload/gemm.cl", "finish(&c[row * ldc + column], alpha, sum, beta);",
+     "{ finish(&c[row * ldc + column], alpha, sum, beta); if (row == 0 && ldc > n) c[n] += 1; }",
+     "own OpenCL calls", ": WRONG", "s/c.n. += 1//"},
 };
 
 TEST_EACH(shows_a_fault_of_the_suite_until_it_is_cured, COUNT_OF(planted)) {
