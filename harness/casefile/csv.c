@@ -29,7 +29,7 @@ static bool starts_comment(const char *at, char before) {
     if (*at == '#') /* a spreadsheet's #N/A or #DIV/0! is a value, and so is 1.#INF */
         return isspace((unsigned char)before) && !starts_with(at, "#N/A") &&
                !(isupper((unsigned char)at[1]) && strspn(at + 1 + strspn(at + 1, "ADEFILMNRUV/0"), "!?"));
-    return starts_with(at, "//") || (before == '\n' && (*at == '%' || *at == '`'));
+    return (*at == '/' && at[1] == '/') || (before == '\n' && (*at == '%' || *at == '`'));
 }
 
 /* The bytes of a no-break space, a thin space or an apostrophe at `at`: marks between thousands. */
@@ -47,7 +47,7 @@ static void drop_decoration(char *text) {
     for (const char *at = text; *at;) {
         const size_t mark = thousands_mark_length(at);
         const bool comment = starts_comment(at, before);
-        const bool blank = mark || comment || strchr("[]{}\f\v", *at) || starts_with(at, "=\"") ||
+        const bool blank = mark || comment || strchr("[]{}\f\v", *at) || (*at == '=' && at[1] == '"') ||
                            (*at == ';' && strchr("]}", before));
         const bool in_number = mark && isdigit((unsigned char)before) && isdigit((unsigned char)at[mark]);
         before = *at;
@@ -240,7 +240,7 @@ static char *plain_spelling(const char *field, char decimal_mark) {
     const char *at = field;
     for (; *at && *at != decimal_mark; at++) {
         const bool mark = strchr(".,' ", *at);
-        regular &= !mark || (groups++ ? digits == 3 : digits >= 1 && digits <= 3 && at[-digits] != '0');
+        regular &= !mark || (groups++ ? digits == 3 : digits >= 1 && digits <= 3 && *(at - digits) != '0');
         digits = mark ? 0 : digits + (isdigit((unsigned char)*at) != 0);
         *to = *at;
         to += !mark;
