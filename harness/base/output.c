@@ -13,7 +13,8 @@ enum holding { HOLDS_NOTHING, HOLDS_RESULTS, HOLDS_SOURCE_OR_DATA, HOLDS_OTHER }
 /* Below a line of headings, if there is one. */
 static bool is_table_of_numbers(const char *text) {
     const char *second = text + strcspn(text, "\n"), *rows = strpbrk(second, "0123456789") ? second : text;
-    return !rows[strspn(rows, "0123456789abcdefABCDEFxXpPinINtTyY+-.,;\" \t\r\n")];
+    return strpbrk(rows, "0123456789") &&
+           !rows[strspn(rows, "0123456789abcdefABCDEFxXpPinINtTyY+-.,;\" \t\r\n")];
 }
 
 static enum holding holding_of(const char *path) {
