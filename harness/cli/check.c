@@ -5,10 +5,10 @@
 
 #include "harness/base/directory.h"
 #include "harness/base/memory.h"
-#include "harness/check/agreement.h"
 #include "harness/check/operands.h"
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
+#include "reports/terminal/agreement.h"
 
 struct check_command {
     struct check check; /* first, since the measurement's functions share one context */

@@ -71,7 +71,7 @@ static enum status run_report(const struct command *command, char **arguments) {
         struct report report = {.verbose = choices.verbose};
         struct error error;
         if (!check_choices(&choices, &error) ||
-            !report_load(&report, &choices.paths, choices.against, &choices.diff, LOAD_WHOLE, &error) ||
+            !report_read(&report, &choices.paths, choices.against, &choices.diff, &error) ||
             !deliver(&choices, &report, &error))
             status = unable(&error);
         report_free(&report);

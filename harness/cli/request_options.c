@@ -68,7 +68,7 @@ static bool read_inputs(void *field, const char *value, struct error *error) {
     return parse_whole_number(value, 1, UINT64_C(1) << 40, field, error);
 }
 
-static bool read_seed(void *field, const char *value, struct error *error) {
+bool read_seed(void *field, const char *value, struct error *error) {
     return parse_whole_number(value, 0, INT64_MAX, field, error);
 }
 

@@ -37,10 +37,6 @@ static bool read_exact_flags(void *field, const char *value, struct error *error
     return sets->count == 1 || fail(error, "stress takes one flag set");
 }
 
-static bool read_pattern_seed(void *field, const char *value, struct error *error) {
-    return parse_whole_number(value, 0, INT64_MAX, field, error);
-}
-
 #define AT(field) offsetof(struct stress, field)
 
 static const struct option stress_options[] = {
@@ -53,8 +49,7 @@ static const struct option stress_options[] = {
     {"--no-ramp", NULL, NULL, "spend all the time with N processes", read_switch, AT(options.no_ramp)},
     {"--flags", NULL, "'SET'", "build options for the kernels (none)", read_exact_flags,
      AT(request.flag_sets)},
-    {"--seed", NULL, "N", "seed of the inputs and patterns (1)", read_pattern_seed,
-     AT(request.settings.seed)},
+    {"--seed", NULL, "N", "seed of the inputs and patterns (1)", read_seed, AT(request.settings.seed)},
     {"--output", "-o", "FILE", "write the results as JSON", read_string, AT(output)},
     {"--verbose", "-v", NULL, "the first mismatch of every stage, and every lost process", read_switch,
      AT(verbose)},
@@ -77,12 +72,11 @@ static void on_over(void *context, const struct ramp *ramp) {
     struct stress *stress = context;
     const size_t earlier = stress->results.head.run.diagnosis_count;
     stress_add_results(&stress->results, ramp, stress->options.flags);
-    results_bridge(&stress->results); /* BRIDGE */
     progress_clear(&stress->progress);
     if (earlier)
         putchar('\n');
-    stress_table_print(table_style_for(stdout, stress->verbose), &stress->results,
-                       json_array_get(json_object_get(stress->results.run, "diagnoses"), earlier));
+    stress_print(table_style_for(stdout, stress->verbose), &stress->results,
+                 &stress->results.head.run.diagnoses[earlier]);
     fflush(stdout);
 }
 

@@ -1,7 +1,8 @@
 #include "harness/stress/verification.h"
 
-#include <stdio.h>
+#include <string.h>
 
+#include "harness/base/memory.h"
 #include "harness/inputs/random.h"
 
 /* Neither the signature nor the first word depends on the order in which errors are added. */
@@ -16,39 +17,23 @@ void verification_add_wrong(struct verification *verification, uint64_t index, u
     verification->want = want;
 }
 
+/* Both ends are the same program, so its bytes can cross as they are. */
 json_t *verification_to_json(const struct verification *verification) {
-    json_t *json = json_object();
-    set_integer(json, "test", verification->test);
-    set_integer(json, "words", (int64_t)verification->words);
-    set_integer(json, "kernel_ns", (int64_t)verification->kernel_ns);
-    if (!verification->wrong)
-        return json;
-    set_integer(json, "wrong", (int64_t)verification->wrong);
-    set_integer(json, "signature", (int64_t)verification->signature);
-    set_integer(json, "replay", verification->replay);
-    set_bool(json, "located", verification->located);
-    set_integer(json, "block", (int64_t)verification->block);
-    set_integer(json, "index", (int64_t)verification->index);
-    set_integer(json, "got", verification->got);
-    set_integer(json, "want", verification->want);
-    set_string(json, "what", verification->what);
+    uint32_t words[sizeof *verification / sizeof(uint32_t)];
+    memcpy(words, verification, sizeof words);
+    json_t *json = json_array();
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        json_array_append_new(json, json_integer(words[i]));
     return json;
 }
 
 struct verification verification_from_json(const json_t *json) {
-    struct verification verification = {
-        .test = (enum stress_test)((uint64_t)get_integer(json, "test") % STRESS_TESTS),
-        .words = (uint64_t)get_integer(json, "words"),
-        .kernel_ns = (uint64_t)get_integer(json, "kernel_ns"),
-        .wrong = (uint64_t)get_integer(json, "wrong"),
-        .signature = (uint64_t)get_integer(json, "signature"),
-        .replay = (enum replay)get_integer(json, "replay"),
-        .located = get_bool(json, "located"),
-        .block = (uint64_t)get_integer(json, "block"),
-        .index = (uint64_t)get_integer(json, "index"),
-        .got = (uint32_t)get_integer(json, "got"),
-        .want = (uint32_t)get_integer(json, "want"),
-    };
-    snprintf(verification.what, sizeof verification.what, "%s", get_string(json, "what"));
+    struct verification verification;
+    uint32_t words[sizeof verification / sizeof(uint32_t)];
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        words[i] = (uint32_t)json_integer_value(json_array_get(json, i));
+    memcpy(&verification, words, sizeof words);
+    verification.test %= STRESS_TESTS; /* a driver may have written over the worker's memory */
+    verification.what[sizeof verification.what - 1] = '\0';
     return verification;
 }

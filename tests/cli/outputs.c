@@ -59,6 +59,7 @@ static const struct {
     {":", "clgauge merge --partial -o shard*.json", "shard1.json is a shard"},
     {":", "clgauge merge --partial shard1.json -o node1.json", "holds a finished run"},
     {":", "clgauge merge shard*.json -o shard2.json", "shard2.json"},
+    {"ln node1.json r.json", "clgauge merge node1.json -o r.json", "the input node1.json"},
     {":", "clgauge merge node1.json -o other.cl", "source or data file"},
 };
 
