@@ -70,7 +70,7 @@ static enum status run(const struct command *command, char **arguments) {
     struct check_command state = {.measurement = {.command = "check",
                                                   .request = request_default(),
                                                   .plan = check_plan,
-                                                  .amend = case_amend,
+                                                  .amend = case_amend_result,
                                                   .conclude = conclude,
                                                   .context = &state}};
     struct request *request = &state.measurement.request;

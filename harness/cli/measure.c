@@ -64,16 +64,10 @@ static void write_journal(struct collector *collector) {
     fprintf(stderr, "clgauge: %s; the run goes on and keeps trying\n", error.text);
 }
 
-/* BRIDGE */
-static void on_json(void *context, const struct job *job, json_t *record) {
-    const struct measurement *measurement = ((struct collector *)context)->measurement;
-    if (measurement->amend)
-        measurement->amend(measurement->context, job, record);
-}
-
 static void on_record(void *context, const struct job *job, struct record *record) {
     struct collector *collector = context;
-    (void)job;
+    if (collector->measurement->amend)
+        collector->measurement->amend(collector->measurement->context, job, record);
     results_append(&collector->results, record_take(record));
     write_journal(collector);
     live_table_update(collector->table);
@@ -135,9 +129,7 @@ static void run_plan(struct collector *collector, struct table_style style, stru
     table_print_driver_errors(style, results);
     collector->table = live_table_new(results, plan, style, &collector->progress);
     bool complete = session_run(
-        session, plan,
-        (struct listener){
-            .record = on_json, .result = on_record, .progress = on_progress, .context = collector});
+        session, plan, (struct listener){.result = on_record, .progress = on_progress, .context = collector});
     progress_clear(&collector->progress);
     live_table_finish(collector->table);
 

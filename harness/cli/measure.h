@@ -22,7 +22,7 @@ struct measurement {
     /* Adds the jobs whose records are the results. It may first run plans of its own on the session. */
     bool (*plan)(void *context, struct session *session, struct plan *plan, struct error *error);
     /* The rest may be NULL. `amend` may change a record before it is kept. */
-    void (*amend)(void *context, const struct job *job, json_t *record);
+    void (*amend)(void *context, const struct job *job, struct record *record);
     /* Prints more, between the table and the failures. The results are sorted by then. */
     void (*conclude)(void *context, const struct results *results);
     void *context;

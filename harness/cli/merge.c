@@ -1,5 +1,5 @@
 /* clgauge merge */
-#include "reports/diff/merge.h"
+#include "harness/record/merge.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -41,8 +41,6 @@ static bool join_files(struct results *merged, const struct strings *paths, stru
     } else if (ok) {
         request->joined = true;
         ok = results_merge(merged, parts, paths, request->partial, error);
-        if (ok)
-            results_bridge(merged); /* BRIDGE */
     }
     for (size_t i = 0; i < paths->count; i++)
         results_free(&parts[i]);

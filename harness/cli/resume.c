@@ -7,7 +7,7 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/process/kernels.h"
-#include "reports/diff/merge.h"
+#include "harness/record/merge.h"
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);

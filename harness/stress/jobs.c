@@ -159,11 +159,12 @@ static void run_round(struct stress_work *work, struct task *task, int64_t round
 
 static bool parent_wants_more(struct task *task, int64_t rounds) {
     task_send(task, json_pack("{sI}", "rounds", (json_int_t)rounds));
-    json_t *answer = channel_next(task->channel);
-    while (!answer && channel_fill(task->channel))
-        answer = channel_next(task->channel);
-    bool more = get_bool(answer, "more");
-    json_decref(answer);
+    struct worker_order answer;
+    while (!channel_get(task->channel, &order_form, &answer))
+        if (!channel_fill(task->channel))
+            return false;
+    const bool more = answer.more;
+    form_free(&order_form, &answer);
     return more;
 }
 

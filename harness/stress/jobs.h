@@ -8,8 +8,8 @@
  *     spec     {"flags", "chains", "blocks", "block", "process"}
  *     sends    {"rejected": LOG}      the kernels do not build
  *              {"allocated": true}    it has its memory
- *              {"verification": {...}}     for each launch that it verified
- *              {"rounds": N}          when ready and after each round; then it waits for {"more": BOOL}
+ *              {"verification": ...}  for each launch that it verified
+ *              {"rounds": N}          when ready and after each round; then it waits for an order with `more`
  */
 #pragma once
 

@@ -43,11 +43,6 @@ static void lose(struct stress_stage *stage, struct stage_worker *worker, enum l
     worker->process = NULL;
 }
 
-static void send_and_free(struct stage_worker *worker, json_t *message) {
-    channel_send(&worker->process->channel, message);
-    json_decref(message);
-}
-
 struct stress_stage *stage_begin(struct session *session, int device, json_t *spec, uint64_t share,
                                  double seconds, struct stage_evidence *evidence) {
     struct stress_stage *stage = allocate(1, sizeof *stage);
@@ -73,9 +68,7 @@ struct stress_stage *stage_begin(struct session *session, int device, json_t *sp
         }
         worker->pid = worker->process->pid;
         set_integer(spec, "process", worker->number);
-        send_and_free(worker, json_pack("{ss sO sI sO so}", "kind", STRESS_JOB, "device", stage->device->json,
-                                        "index", (json_int_t)session->homes[device].index, "spec", spec,
-                                        "settings", settings_to_json(&session->request->settings)));
+        session_send_order(session, worker->process, device, spec, (struct worker_order){.kind = STRESS_JOB});
     }
     json_decref(spec);
     return stage;
@@ -93,9 +86,10 @@ static enum milestone reached(const struct stage_worker *worker) {
     return worker->process->status->opened ? MILESTONE_OPENED : MILESTONE_STARTED;
 }
 
-static void take_message(struct stress_stage *stage, struct stage_worker *worker, const json_t *envelope) {
-    const json_t *message = json_object_get(envelope, "message");
-    const char *fault = get_string(envelope, "fault");
+static void take_reply(struct stress_stage *stage, struct stage_worker *worker,
+                       const struct worker_reply *reply) {
+    json_t *message = json_loads(reply->message, 0, NULL);
+    const char *fault = reply->fault;
     worker->silence = 0;
     if (json_object_get(message, "verification")) {
         struct verification verification = verification_from_json(json_object_get(message, "verification"));
@@ -112,19 +106,22 @@ static void take_message(struct stress_stage *stage, struct stage_worker *worker
         lose(stage, worker, LOSS_BUILD, duplicate(get_string(message, "rejected")));
     } else if (*fault) {
         lose(stage, worker, loss_of_failed_call(fault, reached(worker), (int)stage->count), duplicate(fault));
-    } else if (get_bool(envelope, "done") && worker->rounds < LEAST_ROUNDS) {
+    } else if (reply->done && worker->rounds < LEAST_ROUNDS) {
         lose(stage, worker, LOSS_ERROR, duplicate("the worker stopped before it had verified its work"));
-    } else if (get_bool(envelope, "done")) {
+    } else if (reply->done) {
         stage->evidence->finished++;
         process_stop(worker->process);
         worker->process = NULL;
     }
+    json_decref(message);
 }
 
 static void follow_worker(struct stress_stage *stage, struct stage_worker *worker, double passed) {
-    for (json_t *message; worker->process && (message = channel_next(&worker->process->channel));
-         json_decref(message))
-        take_message(stage, worker, message);
+    struct worker_reply reply;
+    while (worker->process && channel_get(&worker->process->channel, &reply_form, &reply)) {
+        take_reply(stage, worker, &reply);
+        form_free(&reply_form, &reply);
+    }
     struct process *process = worker->process;
     if (!process)
         return;
@@ -164,7 +161,8 @@ bool stage_follow(struct stress_stage *stage) {
     stage->stopping = all_verified && stage->evidence->seconds >= stage->seconds;
     for (struct stage_worker *worker = stage->workers; worker < stage->workers + stage->count; worker++) {
         if (worker->process && worker->waiting)
-            send_and_free(worker, json_pack("{sb}", "more", !stage->stopping));
+            channel_put(&worker->process->channel, &order_form,
+                        &(struct worker_order){.more = !stage->stopping});
         worker->waiting = false;
     }
     return any;
