@@ -11,8 +11,7 @@
 bool chain_open(struct chain *chain, struct task *task) {
     struct error error;
     *chain = (struct chain){.task = task};
-    bool ok = program_open(&chain->program, get_string(task->spec, "path"), task->cells[0].flags,
-                           &task->device, &error);
+    bool ok = program_open_for_job(&chain->program, task->spec, task->cells[0].flags, &error);
     chain->carried = allocate(chain->program.file.test_count, sizeof(struct array *));
     for (size_t i = 0; ok && i < task->cell_count && chain->program.file.test_count; i++)
         if (chain_place(chain, i) == chain->program.file.test_count)
@@ -59,66 +58,12 @@ bool chain_values(const struct chain *chain, const struct contents *contents, si
     return values->values != NULL;
 }
 
-static bool fill_slot(struct chain *chain, const struct case_test *test, size_t index, bool widen,
-                      struct slot *slot, struct error *error) {
-    const struct argument *argument = &test->arguments[index];
-    *slot = (struct slot){.argument = argument, .out = argument_result(argument)->shape};
-    slot->in = argument->in.fill == FILL_ABSENT ? slot->out : argument->in.shape;
-    if (widen && type_info[slot->in.type].is_float) {
-        const char *twin = test->launch.reference_kernel;
-        const struct parameter *parameter = twin ? parameter_of(&chain->program, twin, index) : NULL;
-        bool known = parameter && parameter->kind == PARAMETER_NUMBER && type_info[parameter->type].is_float;
-        slot->in.type = slot->out.type = known ? parameter->type : F64;
-    }
-    if (argument->in.fill == FILL_ABSENT || argument->in.fill == FILL_NULL)
-        return true;
-    if (!chain_values(chain, &argument->in, index, &slot->input, error))
-        return false;
-    if (slot->input.type != slot->in.type) {
-        void *narrow = slot->input.values;
-        slot->input = array_converted(slot->input, slot->in.type);
-        free(narrow);
-    }
-    return true;
-}
-
-bool chain_rig(struct chain *chain, size_t place, struct ocl_program *built, const char *kernel, bool widen,
-               struct rig *rig, struct error *error) {
-    const struct case_file *file = &chain->program.file;
-    const struct case_test *test = &file->tests[place];
-    *rig = (struct rig){.task = chain->task,
-                        .test = test,
-                        .kernel = ocl_kernel_new(built, kernel),
-                        .slots = allocate(test->argument_count, sizeof *rig->slots)};
-    size_t parameters = ocl_parameter_count(rig->kernel);
-    if (parameters != test->argument_count)
-        return fail(error, "%s:%d: %s takes %zu arguments, but this test gives %zu", file->path, test->line,
-                    kernel, parameters, test->argument_count);
-    for (size_t i = 0; i < test->argument_count; i++) {
-        if (!fill_slot(chain, test, i, widen, &rig->slots[i], error))
-            return false;
-        rig->slots[i].is_local = takes_local_memory(&chain->program, kernel, test, i);
-    }
-    return true;
-}
-
-void chain_carry(struct chain *chain, size_t place, struct trial *trial) {
-    chain->carried[place] = allocate(trial->count, sizeof(struct array));
-    for (size_t i = 0; i < trial->count; i++) {
-        if (chain->program.file.tests[place].arguments[i].carried) {
-            chain->carried[place][i] = trial->results[i];
-            trial->results[i] = (struct array){0};
-        }
-    }
-}
-
-static enum type widened(const struct chain *chain, const struct case_test *test, size_t index,
-                         enum type type) {
+static enum type widened(const struct chain *chain, const struct case_test *test, size_t index) {
     const char *twin = test->launch.reference_kernel;
     const struct parameter *parameter = twin ? parameter_of(&chain->program, twin, index) : NULL;
     const bool known =
         parameter && parameter->kind == PARAMETER_NUMBER && type_info[parameter->type].is_float;
-    return !type_info[type].is_float ? type : known ? parameter->type : F64;
+    return known ? parameter->type : F64;
 }
 
 static bool describe_argument(const struct chain *chain, const struct case_test *test, const char *kernel,
@@ -127,7 +72,7 @@ static bool describe_argument(const struct chain *chain, const struct case_test 
     struct shape out = argument_result(given)->shape,
                  in = given->in.fill == FILL_ABSENT ? out : given->in.shape;
     if (widen && type_info[in.type].is_float)
-        in.type = out.type = widened(chain, test, index, in.type);
+        in.type = out.type = widened(chain, test, index);
     /* piglit gives local memory as a NULL buffer, and allots a pointer's size whatever its length. That size
      * with no value is also a null pointer, so it serves a parameter whose address space is not known. */
     if (given->kind == ARGUMENT_LOCAL || given->in.fill == FILL_NULL) {

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "harness/check/program.h"
-#include "harness/check/rig.h"
 #include "harness/launch/launch.h"
 
 struct chain {
@@ -24,10 +23,6 @@ size_t chain_place(const struct chain *chain, size_t cell);
 /* The values that a line stands for, as the header types them. */
 bool chain_values(const struct chain *chain, const struct contents *contents, size_t index,
                   struct array *values, struct error *error);
-/* Sets up a test whose earlier stages have run. With `widen`, floating arguments take the type of the
- * kernel's parameter if it is a reference kernel, and else double. Free the rig either way. */
-bool chain_rig(struct chain *chain, size_t place, struct ocl_program *built, const char *kernel, bool widen,
-               struct rig *rig, struct error *error);
 
 /* A test of a case file as a launch. It owns what the description points to. */
 struct test_launch {
@@ -44,8 +39,6 @@ bool chain_describe(struct chain *chain, size_t place, struct ocl_program *built
 void test_launch_free(struct test_launch *launch);
 /* Takes over the buffers that later tests need. */
 void chain_hand_on(struct chain *chain, size_t place, struct launch_results *results);
-/* Takes over the buffers of `trial` that later tests need. */
-void chain_carry(struct chain *chain, size_t place, struct trial *trial);
 
 /* Outputs on their way between processes. Floats from the oracle are doubles. */
 bool output_keep(const char *directory, size_t place, size_t index, struct array array, struct error *error);

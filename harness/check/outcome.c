@@ -17,7 +17,8 @@ struct judging {
     size_t unlike, differing, judged, unbound, floats;
 };
 
-char *tolerance_text(struct tolerance tolerance) {
+/* "4 ulp", "1e-05 rel" or "0.5"; "" for none. */
+static char *tolerance_text(struct tolerance tolerance) {
     static const char *const units[] = {
         [TOLERANCE_ABSOLUTE] = "", [TOLERANCE_ULP] = " ulp", [TOLERANCE_RELATIVE] = " rel"};
     return tolerance.kind == TOLERANCE_NONE ? duplicate("")

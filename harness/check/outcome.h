@@ -13,5 +13,3 @@ struct test_result {
  * oracle's outputs, and in "oracle_errors" the tests that have none. */
 struct test_result judge_test(const struct chain *chain, size_t place, const struct launch_outcome *found,
                               const struct strings *names, unsigned in_force);
-/* "4 ulp", "1e-05 rel" or "0.5"; "" for none. The caller frees it. */
-char *tolerance_text(struct tolerance tolerance);
