@@ -7,6 +7,7 @@
 #include "harness/base/memory.h"
 #include "harness/check/outcome.h"
 #include "harness/check/plan.h"
+#include "harness/source/token.h"
 
 enum { MOST_LISTED_STAGES = 100 }; /* or the records of a chain would grow with the square of its length */
 
@@ -91,6 +92,52 @@ static struct test_result try_test(const struct case_run *run, size_t place, con
     return judge_test(&run->chain, place, found, &launch->names, flags_in_force(run->options));
 }
 
+static bool is_in_piglits_syntax(const struct case_test *test) {
+    bool is = !test->launch.reference_kernel;
+    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
+        is = is && a->kind != ARGUMENT_LOCAL && a->out.tolerance.kind != TOLERANCE_RELATIVE &&
+             (a->out.fill == FILL_ABSENT || a->out.fill == FILL_LIST) &&
+             (a->in.fill == FILL_ABSENT || a->in.fill == FILL_LIST || a->in.fill == FILL_NULL ||
+              a->in.fill == FILL_RANDOM);
+    return is;
+}
+
+static bool knows_its_work_group(const char *text) {
+    struct token token = first_token(text);
+    while (token.kind != TOKEN_END &&
+           !token_is(token, "local __local get_local_id get_local_size get_local_linear_id "
+                            "get_enqueued_local_size get_group_id get_num_groups"))
+        token = next_token(token);
+    return token.kind != TOKEN_END;
+}
+
+/* piglit runs a test without local_size in groups of one work-item, and some of its files rely on that. No
+ * other test gets a second try, which could hide a race or a driver's fault. */
+static bool may_mean_groups_of_one(const struct program *program, const struct case_test *test,
+                                   const struct ocl_range *range) {
+    return !test->launch.has_local_size && range->local[0] == 0 && !test->launch.expect_failure &&
+           is_in_piglits_syntax(test) && knows_its_work_group(program->text);
+}
+
+/* Replaces the result and what was found, if nothing goes wrong. */
+static void try_groups_of_one(const struct case_run *run, size_t place, struct test_launch *launch,
+                              struct test_result *result, struct launch_outcome *found) {
+    size_t *local = launch->description.call.range.local;
+    local[0] = local[1] = local[2] = 1;
+    struct launch_outcome alone;
+    struct test_result second = try_test(run, place, launch, &alone);
+    record_free(second.went_wrong ? &second.record : &result->record);
+    launch_outcome_free(second.went_wrong ? &alone : found);
+    if (second.went_wrong)
+        return;
+    *result = second;
+    *found = alone;
+    replace_text(
+        &result->record.note,
+        duplicate("It is right in work-groups of one work-item, as piglit runs a test without local_size, "
+                  "and wrong in those that the driver chooses. To have that fail, write local_size: NULL."));
+}
+
 static void run_stage(struct case_run *run, size_t place, const struct cell *cell) {
     struct chain *chain = &run->chain;
     const struct case_test *test = &chain->program.file.tests[place];
@@ -103,6 +150,9 @@ static void run_stage(struct case_run *run, size_t place, const struct cell *cel
     if (ok) {
         stage->stimulus = stimulus_of(run, test, launch.inputs);
         stage->result = try_test(run, place, &launch, &found);
+        if (stage->result.went_wrong &&
+            may_mean_groups_of_one(&chain->program, test, &launch.description.call.range))
+            try_groups_of_one(run, place, &launch, &stage->result, &found);
         stage->result.record.stimulus = hex_hash(stage->stimulus);
         ok = task_failed(chain->task) || store_outputs(run, place, cell, &found.first, &error);
         chain_hand_on(chain, place, &found.first);

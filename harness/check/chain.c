@@ -115,6 +115,8 @@ bool chain_describe(struct chain *chain, size_t place, struct ocl_program *built
     memcpy(call->range.global, test->launch.global, sizeof call->range.global);
     memcpy(call->range.local, test->launch.local, sizeof call->range.local);
     memcpy(call->range.offset, test->launch.offset, sizeof call->range.offset);
+    if (call->range.local[0] == 0)
+        ocl_kernel_required_group(call->kernel, call->range.local);
     const size_t parameters = ocl_parameter_count(call->kernel);
     if (parameters != count)
         return fail(error, "%s:%d: %s takes %zu arguments, but this test gives %zu", file->path, test->line,

@@ -97,6 +97,8 @@ static const struct {
     {"poison that absorbs a sum", "bump", {8, 8, 7}, "out-of-bounds-write", 2},
     {"a NaN that is ignored", "most", {8, 7, 8}, "out-of-bounds-read", 1},
     {"a NaN and a huge value that are ignored", "least", {8, 7, 8}, "out-of-bounds-read", 1},
+    {"two inputs under one maximum", "most_of_both", {8, 7, 7}, "out-of-bounds-read", 1},
+    {"an output that is read first", "peek", {8, 8, 8}, "unwritten-output", 0},
     {"a sound minimum", "least", {8, 8, 8}, NULL, 0},
 };
 
@@ -114,6 +116,8 @@ TEST(guards_name_the_fault_and_the_argument) {
                     "    { size_t i = get_global_id(0); body; }\n"
                     "KERNEL(add, out[i] = a[i] + b[i])\nKERNEL(copy, out[i] = a[i])\n"
                     "KERNEL(bump, out[i] = 1; b[i] += 1)\nKERNEL(most, out[i] = a[i] > 1 ? a[i] : 1)\n"
+                    "KERNEL(most_of_both, out[i] = fmax(1, fmax(a[i], b[i])))\n"
+                    "KERNEL(peek, out[i] = out[i] > 1 ? 1 : 2)\n"
                     "KERNEL(least, out[i] = fmin(a[i], 1))\n");
     put_file("a.cl", text.data);
     free(text.data);
@@ -163,6 +167,65 @@ TEST(piglits_format_runs) {
         assert_verdict(record_of(results, verdicts[i][0]), verdicts[i][1]);
 }
 END_TEST
+
+/* `all_alone` is right only in groups of one, `some_company` only in larger ones, and `eights` only in its
+ * own. */
+static const struct {
+    const char *name, *lines, *verdict;
+    bool as_piglit;
+} unsized[] = {
+    {"piglit", "kernel_name: all_alone\narg_out: 0 buffer int[4096] repeat 1", "pass", true},
+    {"driver", "kernel_name: some_company\narg_out: 0 buffer int[4096] repeat 1", "pass", false},
+    {"required", "kernel_name: eights\narg_out: 0 buffer int[4096] repeat 8", "pass", false},
+    {"wrong in both", "kernel_name: all_alone\narg_out: 0 buffer int[4096] repeat 0", "fail", false},
+    {"asks for NULL", "kernel_name: all_alone\nlocal_size: NULL\narg_out: 0 buffer int[4096] repeat 1",
+     "fail", false},
+    {"not piglit", "kernel_name: all_alone\narg_out: 0 buffer int[4096] range 1 0", "fail", false},
+};
+
+TEST(a_test_without_local_size_may_mean_the_drivers_choice_or_piglits) {
+    struct text text = {0};
+    text_add(&text, "/*!\n[config]\nglobal_size: 4096 0 0\n");
+    for (size_t i = 0; i < COUNT_OF(unsized); i++)
+        text_add(&text, "[test]\nname: %s\n%s\n", unsized[i].name, unsized[i].lines);
+    text_add(&text,
+             "!*/\n#define KERNEL(name, value) void name(global int *o) { o[get_global_id(0)] = value; }\n"
+             "kernel KERNEL(all_alone, get_local_size(0))\n"
+             "kernel KERNEL(some_company, get_local_size(0) > 1)\n"
+             "kernel __attribute__((reqd_work_group_size(8, 1, 1))) KERNEL(eights, get_local_size(0))\n");
+    put_file("a.cl", text.data);
+    free(text.data);
+    const struct outcome outcome = shell("clgauge check a.cl --flags=none -o r.json");
+    assert_status(outcome, 1);
+    assert_contains(outcome.out, "piglit runs");
+    const json_t *results = load_json("r.json");
+    for (size_t i = 0; i < COUNT_OF(unsized); i++) {
+        char *name = format("case/a/%s", unsized[i].name);
+        assert_verdict(record_of(results, name), unsized[i].verdict);
+        ck_assert_int_eq(strstr(get_string(record_of(results, name), "note"), "piglit") != NULL,
+                         unsized[i].as_piglit);
+        free(name);
+    }
+}
+
+TEST(a_long_chain_lists_its_nearest_stages_and_names_its_first_failure) {
+    struct text text = {0};
+    text_add(&text, "/*!\n[test]\nname: s0\narg_out: 0 buffer int[1] 7\narg_in: 1 buffer int[1] 0\n");
+    for (int i = 1; i <= 120; i++)
+        text_add(&text,
+                 "[test]\nname: s%d\narg_out: 0 buffer int[1] %d\narg_in: 1 buffer int[1] from s%d 0\n", i,
+                 i + 1, i - 1);
+    text_add(&text, "!*/\nkernel void k(global int *o, global int *a) { *o = *a + 1; }\n");
+    put_file("a.cl", text.data);
+    free(text.data);
+    assert_status(shell("clgauge check a.cl --flags=none -o r.json"), 1);
+    const json_t *last = record_of(load_json("r.json"), "case/a/s120"),
+                 *earlier = json_object_get(last, "earlier_stages");
+    assert_verdict(last, "pass");
+    ck_assert_str_eq(get_string(last, "first_failure"), "s0");
+    ck_assert_uint_eq(json_array_size(earlier), 100);
+    ck_assert_pstr_eq(json_string_value(json_array_get(earlier, 0)), "s20");
+}
 
 TEST(bad_files_get_their_lines_and_do_not_stop_a_good_one) {
     const char *header =
@@ -221,5 +284,6 @@ TEST(an_output_without_a_number_has_not_passed) {
     struct outcome outcome = shell("clgauge check a.cl --flags=none -o r.json");
     assert_status(outcome, 0);
     assert_verdict(record_of(load_json("r.json"), "case/a/t"), "measured");
+    ck_assert_int_eq(get_integer(record_of(load_json("r.json"), "case/a/t"), "not_finite"), 2);
     assert_contains(outcome.out, "only NaNs and infinities");
 }
