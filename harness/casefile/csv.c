@@ -313,7 +313,7 @@ static bool read_row(struct text_table *table, const struct text_row *row, struc
 
 /* How the file was read, and which row or column may not be data. */
 static void explain_count(const struct text_table *table, size_t count, size_t expected, struct error *note) {
-    const size_t rows = table->row_count, columns = count % rows ? 0 : count / rows;
+    const size_t rows = larger(table->row_count, 1), columns = count % rows ? 0 : count / rows;
     const char *advice = "";
     if (rows > 1 && columns && (rows * (columns - 1) == expected || (rows - 1) * (columns - 1) == expected))
         advice = "; if its first column numbers the rows, save it with index=False (pandas) or "
