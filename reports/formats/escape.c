@@ -89,17 +89,15 @@ void print_csv(FILE *stream, const char *text) {
     free(safe);
 }
 
-/* In JSON, a < or a C1 control can only be inside a string, and a line break only outside one. */
+/* In JSON, a < or a C1 control can only be inside a string. */
 void print_json_in_html(FILE *stream, const char *json) {
     for (;; json++) {
-        size_t length = strcspn(json, "<\r\n\xc2");
+        size_t length = strcspn(json, "<\xc2");
         fwrite(json, 1, length, stream);
         json += length;
         if (!*json)
             return;
-        if (*json == '\r' || *json == '\n')
-            fputc(' ', stream);
-        else /* U+0080 to U+00BF are C2 and their own number */
-            fprintf(stream, "\\u%04x", (unsigned char)(*json == '<' || !json[1] ? *json : *++json));
+        /* U+0080 to U+00BF are C2 and their own number. */
+        fprintf(stream, "\\u%04x", (unsigned char)(*json == '<' || !json[1] ? *json : *++json));
     }
 }

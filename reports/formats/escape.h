@@ -13,5 +13,5 @@ void print_markdown_code(FILE *stream, const char *text);
 /* One field. Text that a spreadsheet would take for a formula gets an apostrophe in front, and so does text
  * that starts with one: dropping the first apostrophe always gives the text back. */
 void print_csv(FILE *stream, const char *text);
-/* JSON text, on one line and unable to end the script element that holds it. */
+/* JSON text, unable to end the script element that holds it. */
 void print_json_in_html(FILE *stream, const char *json);

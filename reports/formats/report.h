@@ -18,8 +18,6 @@ struct report {
 /* `paths` and `old_path`, which may be NULL, must outlive the report. Free it after a failure too. */
 bool report_read(struct report *report, const struct strings *paths, const char *old_path,
                  const struct diff_options *options, struct error *error);
-#define report_load(report, paths, old, options, loading, error)                                             \
-    report_read(report, paths, old, options, error) /* BRIDGE */
 void report_free(struct report *report);
 
 /* Whether a member gets a place of its own: unless verbose, only the first of those with the same bits. */
