@@ -4,15 +4,20 @@
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
 
+/* The watcher hears of every return too, so that builds that wait for one another inside the driver each get
+ * a whole deadline. Only builds overlap. */
+static void count_call(struct ocl *ocl, int change, enum ocl_phase phase) {
+#pragma omp critical(watcher)
+    ocl->watcher((ocl->calls += change) ? phase : PHASE_HOST);
+}
+
 void ocl_enter(struct ocl *ocl, enum ocl_phase phase) {
-    ocl->calls++;
-    ocl->watcher(phase);
+    count_call(ocl, 1, phase);
 }
 
 bool ocl_leave(struct ocl *ocl, cl_int status, const char *call) {
     fesetenv(FE_DFL_ENV);
-    if (--ocl->calls == 0)
-        ocl->watcher(PHASE_HOST);
+    count_call(ocl, -1, PHASE_BUILD);
     int none = CL_SUCCESS;
     if (status != CL_SUCCESS && atomic_compare_exchange_strong(&ocl->status, &none, status))
         fail(&ocl->failure, "%s: %s (%d)", call, ocl_status_name(status), status);
