@@ -53,7 +53,8 @@ static _Noreturn void become_worker(pid_t parent, int socket, int page, int log,
     for (int i = 0; i <= WORKER_PAGE; i++)
         sources[i] = fcntl(sources[i], F_DUPFD_CLOEXEC, WORKER_PAGE + 1);
     for (int i = 0; i <= WORKER_PAGE; i++)
-        dup2(sources[i], i);
+        if (dup2(sources[i], i) < 0) /* out of descriptors: it would take an inherited file for its page */
+            _exit(127);
     if (getppid() == parent)
         execve("/proc/self/exe", (char *[]){name, argument, NULL}, environment);
     _exit(127);
