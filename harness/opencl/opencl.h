@@ -5,7 +5,6 @@
  * and asks once. Every call returns with the default floating-point environment, whatever the driver did. */
 #pragma once
 
-#include "harness/base/json.h"
 #include "harness/record/device.h"
 
 struct ocl; /* a context and an in-order queue on one device */
@@ -21,7 +20,6 @@ typedef void (*ocl_watcher)(enum ocl_phase phase);
 
 /* Every device that the loader shows, for the caller to free; NULL if there is none. */
 struct device *ocl_list_devices(size_t *count, struct error *error);
-json_t *ocl_describe_devices(struct error *error); /* BRIDGE */
 /* The device at this place in that list. Never NULL: see ocl_failure. */
 struct ocl *ocl_open(size_t index, ocl_watcher watcher);
 void ocl_close(struct ocl *ocl);

@@ -3,6 +3,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/types.h"
+#include "harness/record/cause.h"
 #include "harness/record/details.h"
 
 /* In rising order of badness. */
@@ -107,8 +108,8 @@ struct record {
     char *first_divergence, *first_failure;
 
     /* From `check` and `explain`. */
-    unsigned causes; /* see cause.h */
-    int conclusion;  /* an enum conclusion */
+    unsigned causes; /* see CAUSE_BIT */
+    enum conclusion conclusion;
     struct strings findings;
     double amplification;
     char *plain_flags, *fastest_flags, *agrees_under; /* flag sets, so NULL and not "" if there is none */

@@ -1,8 +1,5 @@
 /* The JSON of a record: its names and tables, and the makers of its parts. */
-#include <string.h>
-
 #include "harness/base/flags.h"
-#include "harness/record/cause.h"
 #include "harness/record/record.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {
@@ -21,7 +18,7 @@ const char *const mark_names[MARK_COUNT] = {
     [MARK_KNOWN] = "known", [MARK_FLAKY] = "flaky", [MARK_FIXED] = "fixed",
 };
 
-__attribute__((weak)) const char *const cause_names[CAUSE_COUNT] = {
+const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_CONTRACTION] = "contraction",
     [CAUSE_DIVIDE_SQRT] = "divide-sqrt",
     [CAUSE_DENORMALS] = "denormals",
@@ -37,7 +34,7 @@ __attribute__((weak)) const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_UNEXPLAINED] = "unexplained",
 };
 
-__attribute__((weak)) const char *const conclusion_names[CONCLUSION_COUNT] = {
+const char *const conclusion_names[CONCLUSION_COUNT] = {
     [CONCLUSION_UNKNOWN] = "unknown",
     [CONCLUSION_ROUNDING] = "rounding",
     [CONCLUSION_KERNEL] = "kernel",

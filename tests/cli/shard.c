@@ -3,19 +3,19 @@
 
 #include "tests/support/results_files.h"
 
-struct shape {
+struct plan_shape {
     int jobs, cells, shards;
     double first_cost; /* the other jobs cost 1 to 3 */
     int most_cuts;
 };
 
-static const struct shape shapes[] = {
+static const struct plan_shape shapes[] = {
     {200, 10, 3, 1, 0}, {200, 10, 8, 1, 1},  {1, 84, 3, 50, 2},
     {2, 84, 7, 5, 8},   {30, 60, 4, 100, 4}, {5, 40, 1, 1, 0},
 };
 
 /* A cell's width is its number. Every seventh job is all skipped, whatever its cost says. */
-static struct plan plan_of(struct shape shape, int device) {
+static struct plan plan_of(struct plan_shape shape, int device) {
     struct plan plan = {0};
     for (int j = 0; j < shape.jobs; j++) {
         struct job *job = plan_add_job(&plan, "kind", device, NULL);
@@ -34,7 +34,7 @@ static double cost_of(const struct plan *plan) {
 }
 
 TEST_EACH(shards_hold_each_cell_once_and_cost_the_same, COUNT_OF(shapes)) {
-    struct shape shape = shapes[_i];
+    struct plan_shape shape = shapes[_i];
     struct plan whole = plan_of(shape, 0);
     int *seen = allocate(plan_cell_count(&whole), sizeof *seen), pieces = 0;
     for (int index = 1; index <= shape.shards; index++) {
