@@ -48,24 +48,11 @@ static void print_json(FILE *stream, const char *id, json_t *value) {
     json_decref(value);
 }
 
-/* A record without a kind of failure still shows two kinds by its worst case. */
-static enum failure_kind kind_of_failure(const struct record *record) {
-    if (record->failure_kind != FAILURE_OTHER || !record->worst)
-        return record->failure_kind;
-    char *got_end, *want_end;
-    const real got = strtold(record->worst->got, &got_end), want = strtold(record->worst->want, &want_end);
-    if (*got_end || *want_end)
-        return FAILURE_OTHER;
-    if (got == 0 && want == 0 && !signbit(got) != !signbit(want))
-        return FAILURE_ZERO_SIGN;
-    return isfinite(got) && isfinite(want) ? FAILURE_OTHER : FAILURE_NOT_FINITE;
-}
-
 /* Why a cell fails whose largest finite error is within the limit, where that number would mislead. */
 static const char *fault_word(const struct record *record) {
     static const char *const words[FAILURE_KIND_COUNT] = {
         [FAILURE_NOT_FINITE] = "NaN", [FAILURE_EDGE_CASE] = "edge", [FAILURE_ZERO_SIGN] = "\u00b10"};
-    const char *word = words[kind_of_failure(record)];
+    const char *word = words[record->failure_kind];
     return word && record->verdict == VERDICT_FAIL && !(record->limit_used > 1) ? word : "";
 }
 
