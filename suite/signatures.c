@@ -11,3 +11,6 @@ const struct call_signature CLAMP = {.form = "MAP3",
                                      .arguments = {SAME, SAME, SAME},
                                      .results = {SAME},
                                      .mixed_forms = {ARGUMENT(1) | ARGUMENT(2)}};
+const struct call_signature TWO_RESULTS = {.form = "POINTER1", .arguments = {SAME}, .results = {SAME, SAME}};
+const struct call_signature INT_RESULT_TOO = {
+    .form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};

@@ -7,5 +7,6 @@ extern const struct call_signature UNARY, BINARY, TERNARY;
 extern const struct call_signature OPERATOR;     /* either operand may be a scalar beside a vector */
 extern const struct call_signature BINARY_MIXED; /* the second may be: fmax(float4, float) */
 extern const struct call_signature CLAMP;        /* the bounds may be */
+extern const struct call_signature TWO_RESULTS, INT_RESULT_TOO; /* the second comes through a pointer */
 
 #define ARGUMENT(k) (1U << (k))

@@ -91,6 +91,14 @@ struct range {
 struct operation;
 struct random;
 
+/* One input that is being judged. */
+struct judged_input {
+    const struct operation *operation;
+    const struct input *input;
+    bool flush; /* subnormal results may be */
+    const real *got;
+};
+
 struct function {
     const char *name;
     const struct call_signature *signature;
@@ -112,14 +120,14 @@ struct function {
     int (*exact)(const struct operation *, mpfr_ptr y, mpfr_t *x, int which);
     /* False for operands whose result is undefined. NULL: there are none. */
     bool (*defined)(const struct operation *, const struct input *);
-    /* Changes `y`, the answer, into legal alternative number `n` and returns true; false if there is none. */
-    bool (*alternative)(const struct operation *, const struct input *, bool flush, const real *got, int n,
-                        real *y);
-    const char *waiver; /* if the alternatives are not legal but only overlooked: what they are */
+    /* Changes `y`, the answer, into allowed alternative number `n` and returns true; false if there is none.
+     */
+    bool (*alternative)(const struct judged_input *, int n, real *y);
+    const char *waiver; /* if the alternatives are not allowed but only overlooked: what they are */
 
     struct limits limit;
     /* For LIMIT_ABSOLUTE: the bound on result `which`. */
-    real (*bound)(const struct operation *, const struct input *, bool flush, int which);
+    real (*bound)(const struct judged_input *, int which);
     const char *limit_words; /* where the limit is no plain number */
     struct relaxed relaxed;
     double most;            /* operands above this magnitude are undefined; 0 for no such end */

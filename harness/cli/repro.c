@@ -124,7 +124,7 @@ static void print_summary(const struct failing_cell *failure, const struct repro
     else
         print_owned(style, INK_RED, 0, 2,
                     format("The case does NOT show the fault on %s%s%s.", reproducer->tried_on,
-                           *reproducer->remark ? "; " : "", reproducer->remark));
+                           reproducer->remark ? "; " : "", reproducer->remark ? reproducer->remark : ""));
     print_commands(failure, reproducer, directory);
 }
 

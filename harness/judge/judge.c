@@ -101,11 +101,10 @@ static struct finding judge_rounding(const struct result_check *check, real ulps
 static real allowance(const struct result_check *check, real ulp, bool *absolute) {
     const struct bound *bound = &check->rules->bound;
     const real x = check->input->x[0];
+    const struct judged_input judged = {check->operation, check->input, .flush = check->rules->flush_results};
     *absolute = true;
     if (check->rules->kind == LIMIT_ABSOLUTE)
-        return check->operation->function->bound(check->operation, check->input, check->rules->flush_results,
-                                                 check->result) /
-               ulp;
+        return check->operation->function->bound(&judged, check->result) / ulp;
     if (bound->absolute > 0 && x >= bound->absolute_from && x <= bound->absolute_to)
         return bound->absolute / ulp;
     *absolute = false;
@@ -238,10 +237,11 @@ static void keep_better(struct finding *best, const struct finding *other) {
 static struct finding judge_with_alternatives(struct result_check check, const real *got,
                                               const struct answer *answer) {
     const struct function *function = check.operation->function;
+    const struct judged_input judged = {check.operation, check.input, check.rules->flush_results, got};
     struct finding best = judge_answer(&check, got, answer);
     for (int n = 0; function->alternative && !is_good_enough(&best, check.rules); n++) {
         struct answer other = *answer;
-        if (!function->alternative(check.operation, check.input, check.rules->flush_results, got, n, other.y))
+        if (!function->alternative(&judged, n, other.y))
             break;
         for (int r = 0; r < check.operation->result_count; r++)
             other.rest[r] = other.y[r] == answer->y[r] ? other.rest[r] : 0;

@@ -66,11 +66,15 @@ static char *flags_as_built(const struct failing_cell *failure) {
     return whole;
 }
 
-bool call_read(const struct failing_cell *failure, struct builtin_call *call) {
+bool is_of_builtin(const struct failing_cell *failure) {
+    struct operation operation;
+    return operation_in(failure, &operation);
+}
+
+void call_read(const struct failing_cell *failure, struct builtin_call *call) {
     const struct record *record = failure->record;
     struct operation operation;
-    if (!operation_in(failure, &operation))
-        return false;
+    operation_in(failure, &operation);
     const struct call_signature *signature = operation.function->signature;
     const struct worst *worst = record->worst ? record->worst : &(const struct worst){0};
     const int result = index_within(worst->result, operation.result_count);
@@ -92,7 +96,6 @@ bool call_read(const struct failing_cell *failure, struct builtin_call *call) {
     if (call->has_range)
         call->range = accepted_results(&operation, &rules, &input, result, strtold(worst->got, NULL),
                                        strtold(worst->want, NULL));
-    return true;
 }
 
 char *needed_extensions(const struct failing_cell *failure) {

@@ -28,7 +28,8 @@ struct builtin_call {
     char *flags; /* with the -cl-std that the cell had; the caller frees them */
 };
 
-/* False if the cell is of no built-in. */
-bool call_read(const struct failing_cell *failure, struct builtin_call *call);
+bool is_of_builtin(const struct failing_cell *failure);
+/* For a cell that is. */
+void call_read(const struct failing_cell *failure, struct builtin_call *call);
 /* The extensions that the cell's types need, between blanks. The caller frees them. */
 char *needed_extensions(const struct failing_cell *failure);

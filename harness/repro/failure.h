@@ -1,7 +1,7 @@
 /* A failing cell of a results file, and the ways to make a case file of it. */
 #pragma once
 
-#include "harness/explain/explanation.h"
+#include "harness/record/cause.h"
 #include "harness/record/results.h"
 
 /* In both files of every reproducer. */
@@ -32,9 +32,8 @@ struct case_file;
 bool failure_save_case(const struct failing_cell *failure, const struct case_file *file, const bool *chosen,
                        const char *directory, struct error *error);
 
-/* minimal.c. One work-item calls a built-in on the record's worst operands. It needs no device. False if the
- * cell is of no built-in. */
-bool minimal_case(const struct failing_cell *failure, struct case_file *file);
+/* minimal.c. One work-item calls a built-in on the record's worst operands. It needs no device. */
+bool minimal_case(const struct failing_cell *failure, struct case_file *file, struct error *error);
 
 /* replay.c. The case that the recorder left in `directory`. Free the file either way. */
 bool replay_case(const struct failing_cell *failure, const char *directory, struct case_file *file,

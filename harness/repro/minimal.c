@@ -75,14 +75,13 @@ static void add_body(struct text *kernel, const struct builtin_call *call, const
     text_add(kernel, ";");
 }
 
-/* With the macros that spell the function expanded. NULL if the suite's files cannot be read. */
+/* With the macros that spell the function expanded. NULL without clang or the suite's files. */
 static char *program_of(const struct failing_cell *failure, const struct builtin_call *call,
-                        const char *needs, const char *kernel) {
+                        const char *needs, const char *kernel, struct error *error) {
     char *suffix = format("#define SUFFIX %.0d\n", call->width > 1 ? call->width : 0);
     char *macros = kernel_source(suffix, "sweep/operators.cl"), *whole = format("%s\n%s\n", macros, kernel);
-    struct error error;
     const struct source source = {"repro.cl", whole, call->flags, failure->device->extensions};
-    char *expanded = source_expanded(&source, &error);
+    char *expanded = source_expanded(&source, error);
     struct strings extensions = strings_split(needs, " ");
     struct text program = {0};
     for (size_t i = 0; expanded && i < extensions.count; i++)
@@ -107,10 +106,9 @@ static void add_output(struct case_test *test, const struct builtin_call *call) 
     contents->shape = (struct shape){type, 1, length};
 }
 
-bool minimal_case(const struct failing_cell *failure, struct case_file *file) {
+bool minimal_case(const struct failing_cell *failure, struct case_file *file, struct error *error) {
     struct builtin_call call;
-    if (!call_read(failure, &call))
-        return false;
+    call_read(failure, &call);
     *file = (struct case_file){.build_options = call.flags, .device_extensions = needed_extensions(failure)};
     struct case_test *test = case_append_test(file, "one call", "repro");
     struct text kernel = {0}, arguments = {0};
@@ -120,7 +118,7 @@ bool minimal_case(const struct failing_cell *failure, struct case_file *file) {
     text_add(&kernel, ") {");
     add_body(&kernel, &call, arguments.data);
     text_add(&kernel, "}");
-    file->source = program_of(failure, &call, file->device_extensions, kernel.data);
+    file->source = program_of(failure, &call, file->device_extensions, kernel.data, error);
     free(kernel.data);
     free(arguments.data);
     if (!file->source)

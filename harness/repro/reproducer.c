@@ -8,14 +8,9 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/process/system.h"
+#include "harness/repro/call.h"
 #include "harness/repro/rerun.h"
 #include "harness/repro/standalone.h"
-
-/* Each attempt is made in a directory of the scratch space, and only the chosen one reaches the user's. */
-struct repro_attempt {
-    char *directory;
-    struct reproducer reproducer;
-};
 
 struct reproduction {
     struct failing_cell *failure;
@@ -23,18 +18,11 @@ struct reproduction {
     struct error *error;
 };
 
+/* Each attempt is made in a directory of the scratch space, and only the chosen one reaches the user's. */
 static char *new_directory(const struct reproduction *work, const char *name) {
     char *directory = format("%s/%s", work->here.session.scratch, name);
     mkdir(directory, 0700); /* a failure shows when a file is written there */
     return directory;
-}
-
-static void try_on_device(struct reproduction *work, const struct user_case *user_case,
-                          const struct job *oracle, struct reproducer *reproducer) {
-    const bool shows = rerun_case(&work->here, work->failure, user_case, reproducer->flags, oracle);
-    reproducer->trial = shows ? TRIAL_FAILED : TRIAL_PASSED;
-    reproducer->tried_on = device_describe(work->here.device);
-    reproducer->remark = duplicate("");
 }
 
 /* A kernel that strays, or does not build, does so in double too: the oracle's values would be worthless. */
@@ -42,56 +30,64 @@ static bool shows_without_oracle(const struct failing_cell *failure) {
     return failure->record->verdict == VERDICT_BUILD_ERROR || (failure->causes & MEMORY_FAULTS);
 }
 
-/* From the attempt's case file, as clgauge check reads it: the trial, and the C program. */
-static bool complete(struct reproduction *work, struct repro_attempt *attempt) {
-    const struct failing_cell *failure = work->failure;
-    const char *flags = attempt->reproducer.flags = is_of_user(failure) ? failure->record->flags : "";
-    char *path = format("%s/repro.cl", attempt->directory);
-    struct request request = request_default();
-    strings_add(&request.flag_sets, flags);
-    struct user_case user_case;
+static bool try_and_translate(struct reproduction *work, struct reproducer *attempt,
+                              const struct user_case *compiled) {
     struct plan oracles = {0};
-    bool ok = user_case_open(&user_case, path, &request, work->error);
-    if (ok && user_case_uses_oracle(&user_case) && !shows_without_oracle(failure))
-        ok = rerun_oracle(&work->here, &user_case, flags, &oracles, work->error);
+    bool ok = !user_case_uses_oracle(compiled) || shows_without_oracle(work->failure) ||
+              rerun_oracle(&work->here, compiled, attempt->flags, &oracles, work->error);
     const struct job *oracle = oracles.job_count ? oracles.jobs[0] : NULL;
-    if (ok && work->here.device)
-        try_on_device(work, &user_case, oracle, &attempt->reproducer);
-    const struct standalone standalone = {failure,
-                                          &user_case.program,
-                                          flags,
-                                          oracle ? get_string(oracle->spec, "keep") : NULL,
-                                          attempt->directory,
-                                          failure_deadline(failure)};
+    if (ok && work->here.device) {
+        const bool shows = rerun_case(&work->here, work->failure, compiled, attempt->flags, oracle);
+        attempt->trial = shows ? TRIAL_FAILED : TRIAL_PASSED;
+        attempt->tried_on = device_describe(work->here.device);
+    }
+    const struct standalone standalone = {
+        work->failure,      &compiled->program,
+        attempt->flags,     oracle ? get_string(oracle->spec, "keep") : NULL,
+        attempt->directory, failure_deadline(work->failure)};
     ok = ok && standalone_save(&standalone, work->error);
     plan_free(&oracles);
-    user_case_close(&user_case);
+    return ok;
+}
+
+/* From the attempt's case file, as clgauge check reads it: the trial, and the C program. */
+static bool complete(struct reproduction *work, struct reproducer *attempt) {
+    attempt->flags = is_of_user(work->failure) ? work->failure->record->flags : "";
+    char *path = format("%s/repro.cl", attempt->directory);
+    struct request request = request_default();
+    strings_add(&request.flag_sets, attempt->flags);
+    /* Only a user's file can need the device's word on its #if. */
+    const struct device *asked = is_of_user(work->failure) ? work->here.device : NULL;
+    struct user_case opened;
+    const bool ok = user_case_open(&opened, path, &request, work->error) &&
+                    try_and_translate(work, attempt,
+                                      case_as_compiled(&opened, &work->here.session, asked, attempt->flags));
+    user_case_close(&opened);
     request_free(&request);
     free(path);
     return ok;
 }
 
-static bool attempt_excerpt(struct reproduction *work, struct repro_attempt *attempt) {
-    *attempt =
-        (struct repro_attempt){new_directory(work, "excerpt"), {.form = "the failing test of your file"}};
+static bool attempt_excerpt(struct reproduction *work, struct reproducer *attempt) {
+    *attempt = (struct reproducer){new_directory(work, "excerpt"), .form = "the failing test of your file"};
     return excerpt_save(work->failure, attempt->directory, work->error) && complete(work, attempt);
 }
 
 /* Frees the file. */
-static bool finish_attempt(struct reproduction *work, struct repro_attempt *attempt, struct case_file *file) {
+static bool finish_attempt(struct reproduction *work, struct reproducer *attempt, struct case_file *file) {
     const bool saved = failure_save_case(work->failure, file, NULL, attempt->directory, work->error);
     case_free(file);
     return saved && complete(work, attempt);
 }
 
-static bool attempt_minimal(struct reproduction *work, struct repro_attempt *attempt) {
+static bool attempt_minimal(struct reproduction *work, struct reproducer *attempt) {
     struct case_file file;
-    *attempt = (struct repro_attempt){new_directory(work, "minimal"), {.form = "one call of the built-in"}};
-    return minimal_case(work->failure, &file) && finish_attempt(work, attempt, &file);
+    *attempt = (struct reproducer){new_directory(work, "minimal"), .form = "one call of the built-in"};
+    return minimal_case(work->failure, &file, work->error) && finish_attempt(work, attempt, &file);
 }
 
-static bool attempt_replay(struct reproduction *work, struct repro_attempt *attempt) {
-    *attempt = (struct repro_attempt){new_directory(work, "replay"), {.form = "the cell's own OpenCL calls"}};
+static bool attempt_replay(struct reproduction *work, struct reproducer *attempt) {
+    *attempt = (struct reproducer){new_directory(work, "replay"), .form = "the cell's own OpenCL calls"};
     if (!work->here.device) {
         char *title = device_describe(work->failure->device);
         fail(work->error, "this cell has to run again to be recorded, and its device is not here: %s", title);
@@ -108,28 +104,22 @@ static bool attempt_replay(struct reproduction *work, struct repro_attempt *atte
     return ok;
 }
 
-static void attempt_free(struct repro_attempt *attempt) {
-    free(attempt->directory);
-    reproducer_free(&attempt->reproducer);
-}
-
 /* The one call if it shows the fault, and else the recording. Only a wrong result tells the call's operands.
  */
-static bool attempt_suite(struct reproduction *work, struct repro_attempt *attempt) {
+static bool attempt_suite(struct reproduction *work, struct reproducer *attempt) {
     const enum verdict verdict = work->failure->record->verdict;
-    const bool made = attempt_minimal(work, attempt);
+    const bool is_builtin = is_of_builtin(work->failure), made = is_builtin && attempt_minimal(work, attempt);
     const bool plausible = made && (verdict == VERDICT_FAIL || verdict == VERDICT_BUILD_ERROR);
-    if (attempt->reproducer.trial == TRIAL_FAILED || (plausible && !work->here.device))
+    if (attempt->trial == TRIAL_FAILED || (is_builtin && !work->here.device && (plausible || !made)))
         return made;
-    struct repro_attempt replay;
+    struct reproducer replay;
     const bool recorded = attempt_replay(work, &replay);
-    if (plausible && (!recorded || replay.reproducer.trial != TRIAL_FAILED)) {
-        free(attempt->reproducer.remark);
-        attempt->reproducer.remark = duplicate(recorded ? "" : work->error->text);
-        attempt_free(&replay);
+    if (plausible && (!recorded || replay.trial != TRIAL_FAILED)) {
+        attempt->remark = recorded ? NULL : duplicate(work->error->text);
+        reproducer_free(&replay);
         return true;
     }
-    attempt_free(attempt);
+    reproducer_free(attempt);
     *attempt = replay;
     return recorded;
 }
@@ -149,8 +139,8 @@ static bool is_free(const char *directory, const char *name, struct error *error
     return ok;
 }
 
-static bool deliver(struct repro_attempt *attempt, const char *directory, struct error *error) {
-    struct strings *names = &attempt->reproducer.files;
+static bool deliver(struct reproducer *attempt, const char *directory, struct error *error) {
+    struct strings *names = &attempt->files;
     DIR *listing = opendir(attempt->directory);
     if (!listing)
         return fail(error, "%s: %s", attempt->directory, strerror(errno));
@@ -182,17 +172,15 @@ bool reproducer_write(struct failing_cell *failure, const char *directory, struc
     if (!is_free(directory, "repro.cl", error) || !is_free(directory, "repro.c", error))
         return false;
     struct reproduction work = {.failure = failure, .error = error};
-    struct repro_attempt attempt = {0};
     bool ok = local_session_open(&work.here, failure, error) &&
-              (is_of_user(failure) ? attempt_excerpt : attempt_suite)(&work, &attempt);
-    ok = interrupted() ? fail(error, "interrupted") : ok && deliver(&attempt, directory, error);
-    *reproducer = attempt.reproducer;
-    free(attempt.directory);
+              (is_of_user(failure) ? attempt_excerpt : attempt_suite)(&work, reproducer);
+    ok = interrupted() ? fail(error, "interrupted") : ok && deliver(reproducer, directory, error);
     local_session_close(&work.here);
     return ok;
 }
 
 void reproducer_free(struct reproducer *reproducer) {
+    free(reproducer->directory);
     free(reproducer->tried_on);
     free(reproducer->remark);
     strings_free(&reproducer->files);

@@ -10,11 +10,12 @@ enum trial_outcome {
 };
 
 struct reproducer {
+    char *directory;  /* where it was made */
     const char *form; /* how the case came about, in words */
     enum trial_outcome trial;
-    char *tried_on,
-        *remark;       /* the device's title, and why a trial passed if that is known; NULL without a trial */
-    const char *flags; /* to check the case under */
+    char *tried_on;       /* the device in words; NULL without a trial */
+    char *remark;         /* why a trial passed; NULL if that is not known */
+    const char *flags;    /* to check the case under */
     struct strings files; /* their names */
 };
 

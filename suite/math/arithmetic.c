@@ -56,18 +56,16 @@ static int exact_fma(const struct operation *operation, mpfr_ptr y, mpfr_t *x, i
 }
 
 /* A multiplication and an addition, each rounded; the product may be flushed to a zero of either sign. */
-static bool unfused(const struct operation *operation, const struct input *input, bool flush, const real *got,
-                    int n, real *y) {
-    (void)got;
-    const enum type type = operation->type;
-    const real exact = input->x[0] * input->x[1];
-    if (n > (flush && is_subnormal(type, exact) ? 2 : 0))
+static bool unfused(const struct judged_input *judged, int n, real *y) {
+    const enum type type = judged->operation->type;
+    const real exact = judged->input->x[0] * judged->input->x[1];
+    if (n > (judged->flush && is_subnormal(type, exact) ? 2 : 0))
         return false;
     y[0] = round_to(type,
                     (n == 0   ? round_to(type, exact, TO_NEAREST)
                      : n == 1 ? 0.0L
                               : -0.0L) +
-                        input->x[2],
+                        judged->input->x[2],
                     TO_NEAREST);
     return true;
 }

@@ -83,10 +83,8 @@ static int exact_mix(const struct operation *operation, mpfr_ptr y, mpfr_t *x, i
     return mpfr_fmma(y, x[0], rest, x[1], x[2], MPFR_RNDZ);
 }
 
-static real mix_bound(const struct operation *operation, const struct input *input, bool flush, int which) {
-    (void)operation;
-    (void)input;
-    (void)flush;
+static real mix_bound(const struct judged_input *judged, int which) {
+    (void)judged;
     (void)which;
     return 1e-3L;
 }
@@ -126,9 +124,8 @@ static int exact_smoothstep(const struct operation *operation, mpfr_ptr y, mpfr_
     return mpfr_mul(y, t, other, MPFR_RNDZ);
 }
 
-static real smoothstep_bound(const struct operation *operation, const struct input *input, bool flush,
-                             int which) {
-    return mix_bound(operation, input, flush, which) / 100;
+static real smoothstep_bound(const struct judged_input *judged, int which) {
+    return mix_bound(judged, which) / 100;
 }
 
 static const struct call_signature MIX = {

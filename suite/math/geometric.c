@@ -19,22 +19,21 @@ static bool products_are_finite(const struct operation *operation, const struct 
 }
 
 /* The specification counts in FLT_EPSILON for f64 too. Each of the `steps` may also underflow. */
-static real product_bound(const struct operation *operation, const struct input *input, bool flush,
-                          int steps) {
-    const struct type_info *info = &type_info[operation->type];
-    const real largest = largest_operand(operation, input),
-               epsilon = operation->type == F16 ? 0x1p-10L : FLT_EPSILON;
+static real product_bound(const struct judged_input *judged, int steps) {
+    const struct type_info *info = &type_info[judged->operation->type];
+    const real largest = largest_operand(judged->operation, judged->input),
+               epsilon = judged->operation->type == F16 ? 0x1p-10L : FLT_EPSILON;
     return steps * (largest * largest * epsilon +
-                    power_of_two(info->min_exponent - (flush ? 0 : info->precision - 1)));
+                    power_of_two(info->min_exponent - (judged->flush ? 0 : info->precision - 1)));
 }
 
-static real dot_bound(const struct operation *operation, const struct input *input, bool flush, int which) {
+static real dot_bound(const struct judged_input *judged, int which) {
     (void)which;
-    return product_bound(operation, input, flush, 2 * operation->lanes - 1);
+    return product_bound(judged, 2 * judged->operation->lanes - 1);
 }
 
-static real cross_bound(const struct operation *operation, const struct input *input, bool flush, int which) {
-    return which == 3 ? 0 : product_bound(operation, input, flush, 3);
+static real cross_bound(const struct judged_input *judged, int which) {
+    return which == 3 ? 0 : product_bound(judged, 3);
 }
 
 static void wide_dot(const struct operation *operation, const struct input *input, real *y) {
@@ -108,11 +107,10 @@ static bool has_a_length(const struct operation *operation, const struct input *
 }
 
 /* distance is length(p0 - p1), and the subnormal differences may be flushed. */
-static bool flushed_differences(const struct operation *operation, const struct input *input, bool flush,
-                                const real *got, int n, real *y) {
-    (void)got;
-    y[0] = sqrtl(sum_of_squares(operation, input, power_of_two(type_info[operation->type].min_exponent)));
-    return n == 0 && flush;
+static bool flushed_differences(const struct judged_input *judged, int n, real *y) {
+    y[0] = sqrtl(sum_of_squares(judged->operation, judged->input,
+                                power_of_two(type_info[judged->operation->type].min_exponent)));
+    return n == 0 && judged->flush;
 }
 
 static void wide_normalize(const struct operation *operation, const struct input *input, real *y) {
@@ -148,11 +146,10 @@ static bool squares_are_in_range(const struct operation *operation, const struct
 }
 
 /* Where subnormals are flushed, fast_normalize may drop components below sqrt(FLT_MIN). */
-static bool dropped_components(const struct operation *operation, const struct input *input, bool flush,
-                               const real *got, int n, real *y) {
-    for (int k = 0; k < operation->lanes; k++)
-        y[k] = got[k] == 0 && fabsl(input->x[k]) < 0x1p-63L ? 0 : y[k];
-    return n == 0 && flush;
+static bool dropped_components(const struct judged_input *judged, int n, real *y) {
+    for (int k = 0; k < judged->operation->lanes; k++)
+        y[k] = judged->got[k] == 0 && fabsl(judged->input->x[k]) < 0x1p-63L ? 0 : y[k];
+    return n == 0 && judged->flush;
 }
 
 #define UP_TO_4 (WIDTH(1) | WIDTH(2) | WIDTH(3) | WIDTH(4))

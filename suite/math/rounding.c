@@ -44,13 +44,9 @@ static real wide_ilogb(real x) {
 }
 
 /* FP_ILOGB0 may also be -INT_MAX, and FP_ILOGBNAN may be INT_MIN. */
-static bool other_ilogb(const struct operation *operation, const struct input *input, bool flush,
-                        const real *got, int n, real *y) {
-    (void)operation;
-    (void)flush;
-    (void)got;
-    y[0] = isnan(input->x[0]) ? INT32_MIN : -INT32_MAX;
-    return n == 0 && (input->x[0] == 0 || isnan(input->x[0]));
+static bool other_ilogb(const struct judged_input *judged, int n, real *y) {
+    y[0] = isnan(judged->input->x[0]) ? INT32_MIN : -INT32_MAX;
+    return n == 0 && (judged->input->x[0] == 0 || isnan(judged->input->x[0]));
 }
 
 static real wide_nan(real code) {
@@ -66,14 +62,12 @@ static void wide_remquo(const struct operation *operation, const struct input *i
     y[1] = isnan(y[0]) ? 0 : fmodl(rintl((reduced - y[0]) / divisor), 128);
 }
 
-static bool longer_quotient(const struct operation *operation, const struct input *input, bool flush,
-                            const real *got, int n, real *y) {
-    (void)operation;
-    (void)flush;
-    const bool negative = !signbit(input->x[0]) != !signbit(input->x[1]);
-    if (n > 0 || isnan(y[0]) || fmodl(got[1], 128) != y[1] || (y[1] != 0 && (got[1] < 0) != negative))
+static bool longer_quotient(const struct judged_input *judged, int n, real *y) {
+    const bool negative = !signbit(judged->input->x[0]) != !signbit(judged->input->x[1]);
+    if (n > 0 || isnan(y[0]) || fmodl(judged->got[1], 128) != y[1] ||
+        (y[1] != 0 && (judged->got[1] < 0) != negative))
         return false;
-    y[1] = got[1];
+    y[1] = judged->got[1];
     return true;
 }
 
@@ -88,22 +82,17 @@ static void wide_nextafter(const struct operation *operation, const struct input
 }
 
 /* A device that flushes may step from zero to the least normal number. */
-static bool over_the_subnormals(const struct operation *operation, const struct input *input, bool flush,
-                                const real *got, int n, real *y) {
-    (void)got;
-    if (n > 0 || !flush || input->x[0] != 0 || !is_subnormal(operation->type, y[0]))
+static bool over_the_subnormals(const struct judged_input *judged, int n, real *y) {
+    if (n > 0 || !judged->flush || judged->input->x[0] != 0 || !is_subnormal(judged->operation->type, y[0]))
         return false;
-    y[0] = copysignl(power_of_two(type_info[operation->type].min_exponent), y[0]);
+    y[0] = copysignl(power_of_two(type_info[judged->operation->type].min_exponent), y[0]);
     return true;
 }
 
-bool either_zero(const struct operation *operation, const struct input *input, bool flush, const real *got,
-                 int n, real *y) {
-    (void)flush;
-    (void)got;
-    if (n >= operation->operand_count || y[0] != 0)
+bool either_zero(const struct judged_input *judged, int n, real *y) {
+    if (n >= judged->operation->operand_count || y[0] != 0)
         return false;
-    y[0] = input->x[n] == 0 ? input->x[n] : y[0];
+    y[0] = judged->input->x[n] == 0 ? judged->input->x[n] : y[0];
     return true;
 }
 
@@ -115,9 +104,6 @@ static real wide_minmag(real x, real y) {
     return fabsl(x) < fabsl(y) ? x : fabsl(y) < fabsl(x) ? y : fminl(x, y);
 }
 
-static const struct call_signature TWO_RESULTS = {
-    .form = "POINTER1", .arguments = {SAME}, .results = {SAME, SAME}};
-static const struct call_signature FREXP = {.form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};
 static const struct call_signature LDEXP = {
     .form = "MAP2", .arguments = {SAME, INT}, .results = {SAME}, .mixed_forms = {ARGUMENT(1)}};
 static const struct call_signature TO_INT = {.form = "MAP1", .arguments = {SAME}, .results = {INT}};
@@ -136,7 +122,7 @@ const struct function rounding_functions[] = {
     TO_INTEGRAL(ceil), TO_INTEGRAL(floor), TO_INTEGRAL(rint), TO_INTEGRAL(round), TO_INTEGRAL(trunc),
     {.name = "fract", .signature = &TWO_RESULTS, .fast = "fract", .wide = wide_fract, .exact = exact_fract, .limit = EVERYWHERE(ROUNDED)},
     {.name = "modf", .signature = &TWO_RESULTS, .fast = "modf", .wide = wide_modf, .limit = EVERYWHERE(EXACT)},
-    {.name = "frexp", .signature = &FREXP, .fast = "frexp", .wide = wide_frexp, .limit = EVERYWHERE(EXACT)},
+    {.name = "frexp", .signature = &INT_RESULT_TOO, .fast = "frexp", .wide = wide_frexp, .limit = EVERYWHERE(EXACT)},
     {.name = "ldexp", .signature = &LDEXP, .wide2 = wide_ldexp, .usual = {{-10, 10}, {-40, 40}}, .aim = aim_scaling, .limit = EVERYWHERE(ROUNDED)},
     {.name = "ilogb", .signature = &TO_INT, .fast = "ilogb", .wide1 = wide_ilogb, .alternative = other_ilogb, .limit = EVERYWHERE(EXACT)},
     {.name = "logb", .signature = &UNARY, .fast = "logb", .wide1 = logbl, .limit = EVERYWHERE(EXACT)},

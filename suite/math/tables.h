@@ -38,5 +38,4 @@ int exact_reciprocal(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t rounding);
 int exact_rsqrt(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t rounding);
 
 /* Where the result is a zero that an operand of the other sign ties with, either may be returned. */
-bool either_zero(const struct operation *operation, const struct input *input, bool flush, const real *got,
-                 int n, real *y);
+bool either_zero(const struct judged_input *judged, int n, real *y);

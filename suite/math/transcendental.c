@@ -125,19 +125,12 @@ static int exact_lgamma_r(const struct operation *operation, mpfr_ptr y, mpfr_t 
 }
 
 /* The specification asks for the sign 0 at a pole, and C for 1 or -1, which is what drivers give. */
-static bool sign_at_pole(const struct operation *operation, const struct input *input, bool flush,
-                         const real *got, int n, real *y) {
-    (void)operation;
-    (void)flush;
-    y[1] = got[1];
-    return n == 0 && is_gamma_pole(input->x[0]) && fabsl(got[1]) == 1;
+static bool sign_at_pole(const struct judged_input *judged, int n, real *y) {
+    y[1] = judged->got[1];
+    return n == 0 && is_gamma_pole(judged->input->x[0]) && fabsl(judged->got[1]) == 1;
 }
 
 static const struct call_signature WITH_INT = {.form = "MAP2", .arguments = {SAME, INT}, .results = {SAME}};
-static const struct call_signature TWO_RESULTS = {
-    .form = "POINTER1", .arguments = {SAME}, .results = {SAME, SAME}};
-static const struct call_signature WITH_SIGN = {
-    .form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};
 
 /* clang-format off */
 #define RELAXED_SINE_UP_TO(end) {.bound = {.absolute = 0x1p-11, .absolute_from = -(end), .absolute_to = (end), .most = (end)}}
@@ -240,7 +233,7 @@ const struct function transcendental_functions[] = {
      .limit = {.f32 = ULP(16), .f64 = ULP(16), .f16 = ULP(4)}},
     {.name = "lgamma", .signature = &UNARY, .fast = "lgamma", .wide1 = wide_lgamma, .exact1 = exact_lgamma,
      .usual = {{-10, 30}}, .limit = EVERYWHERE(NO_LIMIT)},
-    {.name = "lgamma_r", .signature = &WITH_SIGN, .fast = "lgamma_r", .wide = wide_lgamma_r,
+    {.name = "lgamma_r", .signature = &INT_RESULT_TOO, .fast = "lgamma_r", .wide = wide_lgamma_r,
      .exact = exact_lgamma_r, .usual = {{-10, 30}}, .limit = EVERYWHERE(NO_LIMIT), .alternative = sign_at_pole,
      .waiver = "poles of gamma, the sign is 1 or -1 as in C, where the specification asks for 0"},
     {0},

@@ -30,7 +30,8 @@ static void compare(const struct operation *operation, const struct input *input
         /* A sum that cancels is good to a share of its bound; fmin and its kin may pick either zero. */
         if (is_close(operation->results[r], got, want, screened->slack) ||
             (got == 0 && want == 0 && (function->alternative || function->bound)) ||
-            (function->bound && fabsl(got - want) <= 0x1p-8 * function->bound(operation, input, false, r)))
+            (function->bound &&
+             fabsl(got - want) <= 0x1p-8 * function->bound(&(struct judged_input){operation, input}, r)))
             continue;
         ck_abort_msg("%s(%La, %La, %La), result %d: the %s oracle gives %La, MPFR %La", operation->test->name,
                      input->x[0], input->x[1], input->x[2], r, oracle, got, want);
