@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 #include "harness/base/memory.h"
-#include "reports/diff/diff_print.h"
+#include "reports/terminal/diff_print.h"
 
 struct diff_request {
     struct diff_options options;
@@ -24,16 +24,18 @@ static const struct option options[] = {
     {0},
 };
 
-enum status diff_status(const struct diff *diff) {
-    if (diff->worse)
-        return STATUS_FAILED;
-    if (!diff->incomplete && diff_compared(diff) > 0)
-        return STATUS_CLEAN;
+enum status diff_undecided(const struct diff *diff) {
     struct error error;
-    fail(&error, "%s",
-         diff->incomplete ? "an incomplete run cannot be compared in full" : "no cell was compared");
+    char *why = strings_join(&diff->undecided, " "), *safe = printable(why);
+    fail(&error, "not everything could be compared. %s", safe);
+    free(safe);
+    free(why);
     fflush(stdout);
     return unable(&error);
+}
+
+enum status diff_status(const struct diff *diff) {
+    return diff->worse ? STATUS_FAILED : diff->undecided.count ? diff_undecided(diff) : STATUS_CLEAN;
 }
 
 static enum status print(const struct diff *diff, const struct diff_request *request) {

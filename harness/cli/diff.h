@@ -4,5 +4,7 @@
 #include "harness/cli/command.h"
 #include "reports/diff/diff.h"
 
-/* If not everything could be compared and nothing is worse, it says why on standard error. */
+/* Says on standard error what could not be compared. */
+enum status diff_undecided(const struct diff *diff);
+/* What is worse comes before what is undecided. */
 enum status diff_status(const struct diff *diff);

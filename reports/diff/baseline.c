@@ -1,203 +1,196 @@
 #include "reports/diff/baseline.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "harness/base/memory.h"
-#include "harness/record/device.h"
+#include "harness/record/cause.h"
 #include "reports/diff/compare.h"
 #include "reports/diff/pairing.h"
 
-bool baseline_load(struct baseline *baseline, const char *path, bool may_be_absent, struct error *error) {
-    baseline->path = path;
-    if (access(path, F_OK) == 0 || errno != ENOENT)
-        return results_load(&baseline->results, path, LOAD_LEAN, error);
-    return may_be_absent || fail(error, "%s: there is no such baseline; --update-baseline creates it", path);
+/* Only of an error that is more than a rounding. The lane is left out, so that widths can share a line. */
+static void copy_worst(struct record *to, const struct record *from) {
+    const struct worst *worst = from->worst;
+    if (!worst || !(is_failure(from->verdict) || from->max_ulp > 0.5))
+        return;
+    struct worst *copy = record_set_worst_words(to, worst->got, worst->want,
+                                                worst->lane == NO_INDEX ? duplicate(worst->where) : NULL);
+    copy->result = worst->result;
+    for (size_t i = 0; i < worst->args.count; i++)
+        strings_add(&copy->args, worst->args.items[i]);
 }
 
-static bool same_text(const json_t *a, const json_t *b, const char *key) {
-    return strcmp(get_string(a, key), get_string(b, key)) == 0;
+static void add_compact(struct results *written, const struct record *record, int device) {
+    const bool has_faults = !record_is_flaky(record) && !record->verdict_only,
+               has_numbers = has_faults && !record->order_dependent;
+    struct record part = record_blank();
+    part.verdict = record->verdict;
+    part.failure_kind = record->failure_kind;
+    part.reason = record->reason;
+    part.claimed = record->claimed;
+    part.observed = record->observed;
+    part.source = record->source;
+    part.flaky = record_is_flaky(record);
+    part.verdict_only = record->verdict_only;
+    part.order_dependent = record->order_dependent;
+    part.in_compact_file = true;
+    if (has_faults) {
+        part.inputs = record->inputs;
+        part.not_finite = record->not_finite;
+        part.causes = record->causes;
+        part.stimulus = record->stimulus;
+    }
+    if (has_numbers) {
+        part.failures = record->failures;
+        part.max_ulp = record->max_ulp;
+        part.limit_ulp = record->limit_ulp;
+        part.limit_used = record->limit_used;
+        part.limit = record->limit;
+        part.correctly_rounded = record->correctly_rounded;
+        part.brief = record->brief;
+        part.digest = record->digest;
+    }
+    struct record copy = record_copy(&part);
+    record_set_key(&copy, record->test, is_named_by_path(record) ? "" : record->variant, device,
+                   record->flags, record->width);
+    if (has_numbers)
+        copy_worst(&copy, record);
+    results_append(written, copy);
 }
 
-static bool are_twins(const json_t *a, const json_t *b) {
-    return a && b && same_model(a, b) && same_text(a, b, "platform");
+/* A result that is partly chance stays as first written, so that the file changes only with the driver. */
+static bool is_settled(const struct record *old, const struct record *new) {
+    if (record_is_flaky(old))
+        return (old->verdict == VERDICT_SKIP) == (new->verdict == VERDICT_SKIP);
+    return (new->order_dependent || new->verdict >= VERDICT_TIMEOUT) &&
+           strcmp(old->stimulus, new->stimulus) == 0 &&
+           !compare_cell(&(struct change){.old = old, .new = new}, true, false);
 }
 
-/* The entry for a device that has none of its own: one of its model, or the one that its twin has. */
-static const json_t *entry_to_borrow(const struct results *old, const struct diff *own,
-                                     const json_t *device) {
-    for (size_t i = 0; i < json_array_size(old->devices); i++)
-        if (are_twins(json_array_get(old->devices, i), device))
-            return json_array_get(old->devices, i);
-    for (size_t i = 0; i < own->pair_count; i++)
-        if (are_twins(own->pairs[i].new, device))
-            return own->pairs[i].old;
-    return NULL;
+static void add_run_cell(struct results *written, const struct baseline_update *update,
+                         const struct record *old, const struct record *new, int device) {
+    struct record cell = old && is_settled(old, new) ? *old : *new;
+    cell.source = new->source;
+    cell.variant = new->variant;
+    cell.flaky = record_is_flaky(new) || (old && record_is_flaky(old));
+    cell = record_copy(&cell);
+    if (is_named_by_path(new))
+        replace_text(&cell.variant, NULL);
+    if (update->amend)
+        update->amend(update->context, &cell);
+    add_compact(written, &cell, device);
+    record_free(&cell);
 }
 
-/* Unlike in `diff`, the only devices of two platforms are no pair: one may stand where the other's driver no
- * longer loads. */
-static struct diff own_pairs(const struct results *old, const struct results *run, json_t *found) {
-    struct diff own = {0};
-    pair_by_identity(&own, old, &(struct results){.run = run->run, .devices = found});
-    const json_t *a = json_array_get(old->devices, 0), *b = json_array_get(run->devices, 0);
-    if (own.pair_count == 0 && json_array_size(old->devices) == 1 && json_array_size(run->devices) == 1 &&
-        same_text(a, b, "platform") && same_text(a, b, "type"))
-        APPEND(own.pairs, own.pair_count, (struct device_pair){.old = a, .new = b, .paired_by = "platform"});
-    return own;
+/* `pair` has the device of the run that rewrites this entry, if one does. */
+static void write_device(struct results *written, struct baseline_update *update,
+                         const struct device_pair *pair, int id) {
+    const struct diff *diff = update->diff;
+    struct device device = *(pair->new_device ? pair->new_device : pair->old_device);
+    device.id = id;
+    device.global_memory = device.max_allocation = 0; /* some drivers report what is free at the moment */
+    if (!pair->new_device && strcmp(update->old->head.run.host, update->run->head.run.host) != 0)
+        device.pci = ""; /* an address on a host that the file no longer names */
+    APPEND(written->head.devices, written->head.device_count, device_copy(&device));
+
+    bool *replaced = allocate(pair->old_cells.count, sizeof *replaced);
+    for (size_t i = 0; i < diff->count; i++)
+        if (&diff->pairs[diff->changes[i].pair] == pair && diff->changes[i].kind == CHANGE_CELL_GONE)
+            replaced[diff->changes[i].old - pair->old_cells.items] = true;
+    for (size_t i = 0; i < pair->new_cells.count; i++) {
+        if (pair->earlier[i])
+            replaced[pair->earlier[i] - pair->old_cells.items] = true;
+        add_run_cell(written, update, pair->earlier[i], &pair->new_cells.items[i], id);
+    }
+    for (size_t i = 0; i < pair->old_cells.count; i++) {
+        if (!replaced[i])
+            add_compact(written, &pair->old_cells.items[i], id);
+        update->kept += !replaced[i];
+    }
+    free(replaced);
 }
 
-static bool is_asked_for(json_t *entry, const struct strings *selectors) {
-    struct device device = device_from_json(entry);
-    for (size_t i = 0; i < selectors->count; i++)
-        if (device_matches(&device, selectors->items[i]))
+/* The pair that rewrites an entry: its own, or else one that borrows it. NULL if there is none. */
+static const struct device_pair *writer_of(const struct diff *diff, const struct device *entry) {
+    const struct device_pair *writer = NULL;
+    for (const struct device_pair *pair = diff->pairs; pair && pair < diff->pairs + diff->pair_count; pair++)
+        if (pair->old_device == entry && pair->new_device && (!writer || !pair->borrowed))
+            writer = pair;
+    return writer;
+}
+
+/* A device goes on sharing an entry as long as it would pass against it. */
+static bool needs_own_entry(const struct baseline_update *update, const struct device_pair *pair) {
+    const struct device_pair *writer = pair->old_device ? writer_of(update->diff, pair->old_device) : NULL;
+    for (size_t i = 0; writer && i < pair->new_cells.count; i++) {
+        const struct record *own = &pair->new_cells.items[i];
+        struct change change = {.old = records_find(writer->new_cells, own), .new = own};
+        if (!change.old || (compare_cell(&change, true, update->strict) && change.worse))
             return true;
-    return selectors->count == 0;
-}
-
-static void bind_device(struct baseline *baseline, const struct results *run, const struct diff *own,
-                        const json_t *device) {
-    const struct results *old = &baseline->results;
-    const struct device_pair *paired = pair_of_new(own, device);
-    struct device_pair pair = {.old = paired ? paired->old : entry_to_borrow(old, own, device),
-                               .new = device,
-                               .paired_by = paired ? paired->paired_by : "model"};
-    struct counterpart counterpart = {.borrowed = !paired};
-    if (pair.old) {
-        pair.verdicts_only = why_unlike(old->run, run->run, pair.old, device);
-        counterpart.records = results_of_device(old, (int)get_integer(pair.old, "id"));
     }
-    APPEND(baseline->diff.pairs, baseline->diff.pair_count, pair);
-    APPEND(baseline->counterparts, baseline->device_count, counterpart);
+    return !writer;
 }
 
-void baseline_bind(struct baseline *baseline, const struct results *run, json_t *found,
-                   const struct strings *selectors) {
-    const struct results *old = &baseline->results;
-    struct diff own = own_pairs(old, run, found), *diff = &baseline->diff;
-    for (size_t i = 0; i < json_array_size(run->devices); i++)
-        bind_device(baseline, run, &own, json_array_get(run->devices, i));
-    for (size_t i = 0; i < json_array_size(old->devices); i++) {
-        json_t *entry = json_array_get(old->devices, i);
-        if (!pair_of_old(&own, entry) && is_asked_for(entry, selectors)) {
-            APPEND(diff->pairs, diff->pair_count, (struct device_pair){.old = entry, .paired_by = ""});
-            add_device_gone(diff, diff->pair_count - 1, run->driver_errors);
-        }
+static void write_head(struct results_head *written, const struct results_head *from) {
+    struct run *run = &written->run;
+    run->version = duplicate(from->run.version);
+    run->settings = (struct settings){from->run.settings.seed, from->run.settings.depth,
+                                      .inputs = from->run.settings.inputs};
+    run->flag_sets = from->run.flag_sets;
+    form_own(&form_strings, &run->flag_sets);
+    run->complete = from->run.complete;
+    run->compact = true;
+    for (size_t i = 0; i < written->device_count; i++)
+        if (*written->devices[i].pci)
+            replace_text(&run->host, duplicate(from->run.host));
+    for (size_t i = 0; i < from->driver_error_count; i++) {
+        APPEND(written->driver_errors, written->driver_error_count, from->driver_errors[i]);
+        form_own(&driver_error_form, &written->driver_errors[i]);
     }
-    diff_free(&own);
 }
 
-void baseline_add_vanished(struct baseline *baseline, size_t device, const struct record *record) {
-    bool expected = !baseline->diff.pairs[device].verdicts_only && !record->verdict_only;
-    APPEND(baseline->diff.changes, baseline->diff.count,
-           (struct change){.kind = expected ? CHANGE_CELL_GONE : CHANGE_UNMATCHED,
-                           .worse = expected,
-                           .pair = device,
-                           .old = record});
-}
-
-static size_t place_of_device(const struct baseline *baseline, int id) {
-    size_t place = 0;
-    while (place + 1 < baseline->device_count && get_integer(baseline->diff.pairs[place].new, "id") != id)
-        place++;
-    return place;
-}
-
-/* Another depth or model has other widths and sizes. A failure among those is known if its test fails. */
-static enum mark mark_by_test(struct records records, const struct record *record) {
-    size_t first = records_seek(records, record);
-    while (first > 0 && strcmp(records.items[first - 1].test, record->test) == 0)
-        first--;
-    for (size_t i = first; i < records.count && strcmp(records.items[i].test, record->test) == 0; i++)
-        if (records.items[i].flaky || is_failure(records.items[i].verdict))
-            return records.items[i].flaky ? MARK_FLAKY : MARK_KNOWN;
-    return MARK_NEW;
-}
-
-enum mark baseline_mark(const struct baseline *baseline, const struct record *record) {
-    size_t device = place_of_device(baseline, record->device);
-    struct records records = baseline->counterparts[device].records;
-    struct record unmarked = *record;
-    unmarked.mark = MARK_NONE;
-    struct change change = {.old = records_find(records, record),
-                            .new = &unmarked,
-                            .verdicts_only = baseline->diff.pairs[device].verdicts_only};
-    bool fails = is_failure(record->verdict);
-    if (!change.old)
-        return !fails ? MARK_NONE : change.verdicts_only ? mark_by_test(records, record) : MARK_NEW;
-    compare_cell(&change, baseline->strict);
-    if (change.worse)
-        return change.kind == CHANGE_NEW_FAILURE ? MARK_NEW : MARK_WORSE;
-    if (change.kind == CHANGE_FLAKY || (fails && record_is_flaky(change.old)))
-        return MARK_FLAKY;
-    return fails ? MARK_KNOWN : change.kind == CHANGE_FIXED ? MARK_FIXED : MARK_NONE;
-}
-
-/* Returns how many cells were compared by verdict for their stimulus. */
-static size_t add_changes(struct baseline *baseline, size_t device, struct records run) {
-    struct diff *diff = &baseline->diff;
-    size_t other_stimulus = 0, unknown = 0;
-    for (size_t place = 0; place < run.count; place++) {
-        const struct record *record = &run.items[place];
-        const struct record *old = records_find(baseline->counterparts[device].records, record);
-        if (old)
-            other_stimulus += diff_add_cells(diff, device, old, record, baseline->strict);
-        else if (record->mark == MARK_NEW)
-            APPEND(diff->changes, diff->count,
-                   (struct change){.kind = CHANGE_NEW_FAILURE, .worse = true, .pair = device, .new = record});
-        unknown += !old;
+/* Cases of one name, which may come from separate runs, get their paths as variants. */
+static void tell_cases_apart(struct results *written) {
+    struct record *records = written->records;
+    results_sort(written);
+    for (size_t first = 0, end = 0; first < written->count; first = end) {
+        bool clash = false;
+        for (; end < written->count && strcmp(records[end].test, records[first].test) == 0; end++)
+            clash |= strcmp(records[end].source, records[first].source) != 0;
+        for (size_t i = first; clash && i < end; i++)
+            if (is_named_by_path(&records[i]))
+                replace_text(&records[i].variant, duplicate(records[i].source));
     }
-    int id = (int)get_integer(diff->pairs[device].new, "id");
-    if (diff->pairs[device].old)
-        compare_claims(diff, device);
-    if (!diff->pairs[device].old)
-        strings_adopt(&diff->notes,
-                      format("The baseline has no device like device %d, so all its failures are "
-                             "new. --update-baseline adds it; --device leaves it out.",
-                             id));
-    else if (unknown)
-        strings_adopt(&diff->notes, format("Cells of device %d that the baseline lacks: %zu.", id, unknown));
-    return other_stimulus;
+    results_sort(written);
 }
 
-static json_t *missing_to_json(const struct diff *diff) {
-    json_t *missing = json_array();
-    for (size_t place = 0; place < diff->count; place++) {
-        const struct change *change = &diff->changes[place];
-        if (change->kind == CHANGE_DEVICE_GONE) {
-            json_array_append_new(missing, json_string(change->detail));
-        } else if (change->kind == CHANGE_CELL_GONE) {
-            char *title = record_title(change->old);
-            json_array_append_new(missing, json_sprintf("%s has vanished from %s", title,
-                                                        get_string(diff->pairs[change->pair].new, "name")));
-            free(title);
-        }
+struct results baseline_updated(struct baseline_update *update) {
+    const struct diff *diff = update->diff;
+    struct results written = results_blank();
+    for (size_t i = 0; i < update->old->head.device_count; i++) {
+        const struct device *entry = &update->old->head.devices[i];
+        const struct device_pair *writer = writer_of(diff, entry),
+                                 alone = {entry, .old_cells = results_of_device(update->old, entry->id)};
+        write_device(&written, update, writer ? writer : &alone, entry->id);
     }
-    return missing;
-}
-
-void baseline_conclude(struct baseline *baseline, struct results *run) {
-    size_t other_stimulus = 0;
-    for (size_t i = 0; i < baseline->device_count; i++) {
-        struct records records = results_of_device(run, (int)get_integer(baseline->diff.pairs[i].new, "id"));
-        if (records.count)
-            other_stimulus += add_changes(baseline, i, records);
+    for (size_t i = 0; i < diff->pair_count && diff->pairs[i].new_device; i++) {
+        int id = diff->pairs[i].new_device->id;
+        while (results_find_device(&written, id))
+            id++;
+        if (needs_own_entry(update, &diff->pairs[i]))
+            write_device(&written, update, &diff->pairs[i], id);
     }
-    if (baseline->results.run && !get_bool(baseline->results.run, "complete"))
-        strings_add(&baseline->diff.notes,
-                    "The baseline is an incomplete run: a failure that it did not reach is new.");
-    baseline->diff.incomplete = !get_bool(run->run, "complete");
-    diff_conclude(&baseline->diff, other_stimulus);
-    json_t *summary = json_object();
-    set_string(summary, "file", baseline->path);
-    json_object_set_new(summary, "missing", missing_to_json(&baseline->diff));
-    json_object_set_new(run->run, "baseline", summary);
+    write_head(&written.head, &update->run->head);
+    tell_cases_apart(&written);
+    return written;
 }
 
-void baseline_free(struct baseline *baseline) {
-    diff_free(&baseline->diff);
-    results_free(&baseline->results);
-    free(baseline->counterparts);
-    *baseline = (struct baseline){0};
+struct results results_compact(const struct results *results) {
+    struct results none = results_blank();
+    struct diff diff;
+    diff_compute(&diff, &none, results, &(struct diff_options){0}, &(struct error){""});
+    struct results compact =
+        baseline_updated(&(struct baseline_update){&none, results, &diff, .amend = NULL});
+    diff_free(&diff);
+    results_free(&none);
+    return compact;
 }

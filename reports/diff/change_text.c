@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/record/cause.h"
 #include "reports/diff/compare.h"
 
 const struct change_name change_names[CHANGE_KIND_COUNT] = {
@@ -12,9 +13,11 @@ const struct change_name change_names[CHANGE_KIND_COUNT] = {
     [CHANGE_NEW_FAILURE] = {"new-failure", "Newly failing"},
     [CHANGE_WORSE_FAILURE] = {"worse-failure", "Failing worse"},
     [CHANGE_DOUBLED] = {"doubled", "Measured error more than doubled"},
+    [CHANGE_UNJUDGED] = {"unjudged", "No longer held to a limit"},
     [CHANGE_CELL_GONE] = {"cell-gone", "Missing cells"},
     [CHANGE_NOW_SKIPPED] = {"now-skipped", "Now skipped"},
     [CHANGE_FIXED] = {"fixed", "Fixed (newly passing)"},
+    [CHANGE_OTHER_INPUTS] = {"other-inputs", "Not compared: the inputs differ"},
     [CHANGE_OTHER_FAILURE] = {"other-failure", "Still failing, differently"},
     [CHANGE_FLAKY] = {"flaky", "Marked flaky"},
     [CHANGE_VERDICT] = {"verdict", "Other verdict"},
@@ -39,7 +42,7 @@ static int digits_to_tell(double a, double b) {
 }
 
 static void add_movement(struct text *words, const struct change *change) {
-    struct movement error = error_movement(change->old, change->new);
+    struct error_movement error = error_movement(change->old, change->new);
     if (isnan(error.old) || isnan(error.new) || error.old == error.new)
         return;
     const double limit = error.in_ulps ? change->new->limit_ulp : 1, most = fmax(error.old, error.new);
@@ -62,23 +65,15 @@ static void add_movement(struct text *words, const struct change *change) {
     text_add(words, ")");
 }
 
-static void add_worst(struct text *words, const struct record *record, const char *lead) {
-    json_t *worst = record_field(record, "worst");
-    const json_t *arguments = json_object_get(worst, "args");
-    const char *where = get_string(worst, "where");
-    if (json_array_size(arguments) || *where) {
-        begin_clause(words);
-        text_add(words, "%s", lead);
-        for (size_t i = 0; i < json_array_size(arguments); i++) {
-            const char *argument = json_string_value(json_array_get(arguments, i));
-            text_add(words, "%s %s", i ? "," : "", argument ? argument : "?");
-        }
-        if (!json_array_size(arguments))
-            text_add(words, " %s", where);
-        if (*get_string(worst, "got") && *get_string(worst, "want"))
-            text_add(words, ": got %s, want %s", get_string(worst, "got"), get_string(worst, "want"));
-    }
-    json_decref(worst);
+static void add_worst(struct text *words, const struct worst *worst, const char *lead) {
+    if (!worst || (!worst->args.count && !*worst->where))
+        return;
+    char *arguments = strings_join(&worst->args, ", ");
+    begin_clause(words);
+    text_add(words, "%s %s", lead, worst->args.count ? arguments : worst->where);
+    if (*worst->got && *worst->want)
+        text_add(words, ": got %s, want %s", worst->got, worst->want);
+    free(arguments);
 }
 
 static void add_reason(struct text *words, const struct record *record, const char *lead) {
@@ -88,43 +83,47 @@ static void add_reason(struct text *words, const struct record *record, const ch
     }
 }
 
-static void add_verdicts(struct text *words, const struct change *change) {
+static void add_figures(struct text *words, const struct change *change) {
     const struct record *old = change->old, *new = change->new;
-    text_add(words, "%s -> %s", old ? verdict_names[old->verdict] : "absent",
-             new ? verdict_names[new->verdict] : "absent");
-    if (old && new && !change->verdicts_only)
-        add_movement(words, change);
-    if (new && (is_failure(new->verdict) || new->verdict == VERDICT_SKIP))
-        add_reason(words, new, "");
-    else if (old && new &&is_failure(old->verdict))
-        add_reason(words, old, "was: ");
-    if (new &&is_failure(new->verdict))
-        add_worst(words, new, "at");
-}
-
-static void add_observation(struct text *words, const struct change *change) {
-    json_t *old = record_field(change->old, "observed"), *new = record_field(change->new, "observed");
-    if (json_is_string(old) && json_is_string(new) && !json_equal(old, new)) {
-        begin_clause(words);
-        text_add(words, "observed %s -> %s", json_string_value(old), json_string_value(new));
-    }
-    json_decref(old);
-    json_decref(new);
-}
-
-static void add_numbers(struct text *words, const struct change *change) {
-    const struct record *old = change->old, *new = change->new;
-    if (old->failures != new->failures)
+    if (old->failures != new->failures && old->verdict == new->verdict)
         text_add(words, "%" PRIu64 " -> %" PRIu64 " failing inputs", old->failures, new->failures);
     if (old->not_finite != new->not_finite) {
         begin_clause(words);
         text_add(words, "%" PRIu64 " -> %" PRIu64 " wrong or missing NaNs and infinities", old->not_finite,
                  new->not_finite);
     }
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (new->causes & ~old->causes & CAUSE_BIT(cause)) {
+            begin_clause(words);
+            text_add(words, "new cause %s", cause_names[cause]);
+        }
+    }
     add_movement(words, change);
-    add_observation(words, change);
+}
+
+static void add_verdicts(struct text *words, const struct change *change) {
+    const struct record *old = change->old, *new = change->new;
+    text_add(words, "%s -> %s", old ? verdict_names[old->verdict] : "absent",
+             new ? verdict_names[new->verdict] : "absent");
+    if (old && new && !change->verdicts_only)
+        add_figures(words, change);
+    if (new && (is_failure(new->verdict) || new->verdict == VERDICT_SKIP))
+        add_reason(words, new, "");
+    else if (old && new &&is_failure(old->verdict))
+        add_reason(words, old, "was: ");
+    if (new &&is_failure(new->verdict))
+        add_worst(words, new->worst, "at");
+}
+
+static void add_numbers(struct text *words, const struct change *change) {
+    const struct record *old = change->old, *new = change->new;
+    add_figures(words, change);
+    if (*old->observed && *new->observed && strcmp(old->observed, new->observed) != 0) {
+        begin_clause(words);
+        text_add(words, "observed %s -> %s", old->observed, new->observed);
+    }
     if (words->length) {
-        add_worst(words, new, "worst at");
+        add_worst(words, new->worst, "worst at");
         return;
     }
     text_add(words, "digest %s -> %s", old->digest, new->digest);

@@ -1,8 +1,5 @@
-/* What changed between two sets of results, and whether that is worse. Pure: no I/O.
- *
- * A run under --baseline carries the outcome with it: each record's `mark`, and `run.baseline`, which is
- * {"file": PATH, "missing": [a sentence for each device or cell of the baseline that has vanished]}. Such a
- * run is worse if a record's mark is_regression, or `missing` is not empty. */
+/* What changed between two sets of results, whether that is worse, and what could not be compared: the one
+ * comparison behind `diff`, --baseline and `report --against`. Pure: no I/O. */
 #pragma once
 
 #include "harness/record/results.h"
@@ -11,11 +8,13 @@
 enum change_kind {
     CHANGE_DEVICE_GONE,
     CHANGE_NEW_FAILURE,
-    CHANGE_WORSE_FAILURE, /* more failures, a larger error, or a graver verdict */
+    CHANGE_WORSE_FAILURE, /* more failures, a larger error, a graver verdict, or a new fault */
     CHANGE_DOUBLED,       /* a measured error */
+    CHANGE_UNJUDGED,      /* other bits, and no limit to hold them to */
     CHANGE_CELL_GONE,
     CHANGE_NOW_SKIPPED,
     CHANGE_FIXED,
+    CHANGE_OTHER_INPUTS,  /* its numbers count, and cannot be compared */
     CHANGE_OTHER_FAILURE, /* still fails, differently but no worse */
     CHANGE_FLAKY,
     CHANGE_VERDICT, /* between pass and measured, or no longer skipped */
@@ -39,10 +38,13 @@ extern const struct change_name change_names[CHANGE_KIND_COUNT];
 
 /* Entries of the two `devices` lists. One of them is NULL for a device without a partner. */
 struct device_pair {
-    const json_t *old, *new;
-    const char *paired_by;      /* in words: UUID, model, ... */
-    const char *verdicts_only;  /* NULL, or why errors and bits are not compared: "the seeds differ" */
-    size_t compared, unchanged; /* cells on both sides */
+    const struct device *old_device, *new_device;
+    const json_t *old, *new; /* BRIDGE */
+    const char *paired_by;   /* in words: UUID, model, ... */
+    bool borrowed;           /* `old_device` is the partner of another device of this model */
+    struct records old_cells, new_cells;
+    const struct record **earlier; /* for each of `new_cells`: the same cell of `old_cells`, or NULL */
+    size_t compared, unchanged;    /* cells on both sides */
 };
 
 struct change {
@@ -59,20 +61,41 @@ static inline const struct record *change_cell(const struct change *change) {
     return change->new ? change->new : change->old;
 }
 
-struct diff_options {
-    bool strict;          /* a changed bit is worse too */
-    bool times;           /* list kernels that are slower beyond noise */
-    struct strings pairs; /* OLD=NEW, two device selectors each; these come before all other pairing */
+enum asking {
+    NOT_ASKED_FOR,
+    ASKED_FOR,
+    ASKED_ELSEWHERE, /* another shard has it, or this command runs its test under other flags or widths */
 };
 
+/* Which part of a baseline a run was to repeat. */
+struct diff_scope {
+    const struct device *present; /* all devices, among which --device chose those of the run */
+    size_t present_count;
+    const struct strings *selectors; /* of --device */
+    size_t unread_files;             /* case files that were asked for and could not be run */
+    enum asking (*asking)(const void *context, const struct record *old, int new_device);
+    const void *context;
+};
+
+struct diff_options {
+    bool strict;                    /* a changed bit is worse too */
+    bool times;                     /* list kernels that are slower beyond noise */
+    struct strings pairs;           /* OLD=NEW, two device selectors each; these come before other pairing */
+    const struct diff_scope *scope; /* NULL if the new results should have all of the old */
+};
+
+/* It is clean only if nothing is `worse` and nothing `undecided`. */
 struct diff {
     struct device_pair *pairs;
     size_t pair_count;
     struct change *changes; /* by pair, kind and cell */
     size_t count;
-    struct strings notes; /* sentences on what was not compared, and why */
-    size_t worse;         /* changes that are */
-    bool incomplete;      /* one of the runs is: never call it clean */
+    enum mark *marks;         /* for each new record. A failure that could not be compared has none */
+    size_t worse;             /* changes that are */
+    struct strings undecided; /* sentences on what could not be compared, why, and the way out */
+    struct strings missing;   /* a sentence for each device or cell that has vanished */
+    struct strings notes;     /* the undecided, and sentences that do not count */
+    bool incomplete;          /* one of the runs is */
 };
 
 /* Both results are sorted, and outlive the diff. Fails only on a bad entry of options->pairs. */

@@ -1,23 +1,20 @@
-/* Which device of one list is which of another, whatever their driver versions and indices. */
+/* Which device of one file is which of another, and which cell is which. */
 #pragma once
 
 #include "reports/diff/diff.h"
 
-/* The same name, but for the parts that tell the driver's version. */
-bool same_model(const json_t *a, const json_t *b);
-/* Why the numbers of a pair cannot be compared; NULL if they can. */
-const char *why_unlike(const json_t *old_run, const json_t *new_run, const json_t *old, const json_t *new);
-/* Why the numbers of two runs cannot be compared on any device; NULL if they can. */
-const char *why_runs_unlike(const json_t *old_run, const json_t *new_run);
+/* Fills diff->pairs: a pair for every new device, and then one for each old device that is absent.
+ * `lost_driver`: a driver that loaded for the old results did not for the new. */
+bool pair_devices(struct diff *diff, const struct results *old, const struct results *new,
+                  const struct diff_options *options, bool lost_driver, struct error *error);
+/* Whether the two drivers come from one maker, who may rename a platform between releases. */
+bool same_vendor(const struct device *a, const struct device *b);
+/* Whether the new device could be another driver's, which was there all along. */
+bool may_stand_in(const struct device_pair *pair);
 
-/* Adds a pair for each entry OLD=NEW. A device may be in several of these. */
-bool pair_by_hand(struct diff *diff, const struct results *old, const struct results *new,
-                  const struct strings *entries, struct error *error);
-/* Pairs devices that are in no pair yet: by UUID, host and PCI address, model, and last the CPUs of one
- * platform. */
-void pair_by_identity(struct diff *diff, const struct results *old, const struct results *new);
-/* The first pair with this device on this side; NULL if there is none. */
-const struct device_pair *pair_of_old(const struct diff *diff, const json_t *device);
-const struct device_pair *pair_of_new(const struct diff *diff, const json_t *device);
-/* "NAME (PLATFORM, driver VERSION)". The caller frees it. */
-char *device_title(const json_t *device);
+/* A case's variant is its path, but only while another case of the run has its name. */
+bool is_named_by_path(const struct record *record);
+/* Sets pair->earlier. Returns for each old cell whether it has a partner; the caller frees that. */
+bool *pair_cells(struct device_pair *pair, const enum asking *asking);
+/* Rises with the number of last components that two paths share; 0 if they share none. */
+size_t path_likeness(const char *a, const char *b);

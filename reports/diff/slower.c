@@ -46,8 +46,23 @@ static bool stands_out(const struct change *change, double scatter) {
            change->new->kernel_ns > change->old->kernel_ns + LAUNCH_NS;
 }
 
+/* A CHANGE_SLOWER for every cell that was timed on the same work on both sides. */
+static struct change *timed_cells(const struct diff *diff, size_t pair, size_t *count) {
+    struct change *timed = NULL;
+    for (size_t i = 0; i < diff->pairs[pair].new_cells.count; i++) {
+        const struct record *old = diff->pairs[pair].earlier[i], *new = &diff->pairs[pair].new_cells.items[i];
+        if (old && old->kernel_ns && new->kernel_ns &&
+            old->inputs == new->inputs &&strcmp(old->stimulus, new->stimulus) == 0)
+            APPEND(timed, *count,
+                   (struct change){.kind = CHANGE_SLOWER, .pair = pair, .old = old, .new = new});
+    }
+    return timed;
+}
+
 /* Where the times scatter, the device is shared, and a short delay counts only if most of the test has it. */
-void add_slower(struct diff *diff, const struct change *timed, size_t count) {
+void add_slower(struct diff *diff, size_t pair) {
+    size_t count = 0;
+    struct change *timed = timed_cells(diff, pair, &count);
     double scatter = scatter_of(timed, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t outliers = 0;
@@ -59,4 +74,5 @@ void add_slower(struct diff *diff, const struct change *timed, size_t count) {
                 (trusted || timed[i].new->kernel_ns > timed[i].old->kernel_ns + STALL_NS))
                 APPEND(diff->changes, diff->count, timed[i]);
     }
+    free(timed);
 }

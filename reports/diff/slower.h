@@ -3,6 +3,5 @@
 
 #include "reports/diff/diff.h"
 
-/* `timed` holds a CHANGE_SLOWER for every timed cell of one pair, in the order of the cells. Adds those that
- * are. */
-void add_slower(struct diff *diff, const struct change *timed, size_t count);
+/* Adds a CHANGE_SLOWER for each such cell of a pair whose cells are matched. */
+void add_slower(struct diff *diff, size_t pair);

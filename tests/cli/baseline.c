@@ -76,10 +76,15 @@ TEST(an_update_is_repeatable_and_keeps_cells_that_were_not_run) {
     ck_assert_int_eq(shell("%s && %s --update-baseline && cmp base.json first.json", narrow, narrow).status,
                      0);
 
-    ck_assert_int_eq(shell("%s --update-baseline --seed 2", narrow).status, 0);
-    json_t *mixed = load_json("base.json");
-    ck_assert(get_bool(SUM_CELL(mixed), "verdict_only"));
-    gate(mixed, "--seed 2 --strict", 0, "");
+    struct outcome run = shell("%s --update-baseline --seed 2", narrow);
+    assert_status(run, 2);
+    assert_contains(run.err, "the seeds differ");
+    ck_assert_int_eq(shell("clgauge run compiler/argmin compiler/sum_halving --baseline base.json "
+                           "--update-baseline --seed 2")
+                         .status,
+                     2);
+    ck_assert_int_eq(shell("cmp base.json first.json").status, 0);
+    ck_assert_int_eq(shell(GATE "--update-baseline --seed 2 && " GATE "--seed 2 --strict").status, 0);
 }
 END_TEST
 
@@ -93,7 +98,7 @@ TEST(only_a_cell_that_was_asked_for_can_vanish) {
     assert_contains(gate(baseline, "", 1, ""), "Missing cells: 1 cell");
     const json_t *summary = json_object_get(json_object_get(load_json("out.json"), "run"), "baseline");
     ck_assert_uint_eq(json_array_size(json_object_get(summary, "missing")), 1);
-    gate(baseline, "--seed 2", 0, "");
+    gate(baseline, "--seed 2", 1, "");
     ck_assert_uint_eq(json_array_size(json_object_get(record_baseline(), "results")), 4 + 3);
 }
 END_TEST
@@ -129,17 +134,44 @@ TEST(one_entry_serves_every_device_of_its_model) {
 }
 END_TEST
 
-TEST(another_cpu_is_held_to_the_verdicts) {
-    json_t *healthy = record_baseline();
+TEST(another_cpu_is_held_to_the_same_numbers) {
     break_the_sum();
     json_t *broken = record_baseline();
-    override(first_device(healthy), "'name':'pthread-skylake-avx512-Xeon','uuid':null");
     override(first_device(broken), "'name':'pthread-skylake-avx512-Xeon','uuid':null");
-    override(SUM_CELL(broken), "'failures':1,'digest':'0'");
-    assert_contains(gate(broken, "", 0, "known"), "the device models differ");
+    gate(broken, "--strict", 0, "known");
+    override(SUM_CELL(broken), "'failures':1");
+    gate(broken, "", 1, "worse");
     override(SUM_CELL(broken), "'variant':'local=1024'");
-    gate(broken, "", 0, "known");
-    gate(healthy, "", 1, "new");
+    assert_contains(gate(broken, "", 1, "new"), "Missing cells");
+}
+END_TEST
+
+TEST(what_cannot_be_compared_is_undecided_in_junit_too) {
+    break_the_sum();
+    assert_contains(gate(record_baseline(), "--seed 2", 2, ""), "the seeds differ");
+    assert_contains(shell("clgauge report out.json --format junit | grep '<error'").out, "the seeds differ");
+    struct outcome run = shell("clgauge run compiler/sum_halving --baseline base.json -o out.json");
+    assert_status(run, 2);
+    assert_contains(run.err, "no cell in common");
+    assert_contains(shell("clgauge report out.json --format junit | grep '<error'").out, "no cell in common");
+}
+END_TEST
+
+TEST(a_shard_may_have_no_cell_of_the_baseline) {
+    ck_assert_int_eq(shell("clgauge run compiler/argmin --baseline base.json --update-baseline").status, 0);
+    ck_assert_int_eq(shell("for i in 1 2; do clgauge run compiler/argmin compiler/long_loop --shard $i/2 "
+                           "--baseline base.json || exit; done")
+                         .status,
+                     0);
+}
+END_TEST
+
+TEST(updates_at_once_keep_each_others_cells) {
+    struct outcome run = shell("for t in argmin sum_serial sum_halving; do "
+                               "clgauge run compiler/$t --baseline base.json --update-baseline & done; wait");
+    assert_status(run, 0);
+    ck_assert_uint_eq(json_array_size(json_object_get(load_json("base.json"), "results")), 6);
+    ck_assert_str_eq(shell("ls base*").out, "base.json\n");
 }
 END_TEST
 

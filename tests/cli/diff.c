@@ -3,6 +3,8 @@
 
 #define FAILS "'verdict':'fail','reason':'over the limit','failures':10,'max_ulp':9"
 #define MEASURED "'verdict':'measured','limit_ulp':null"
+#define CASE "'source':'k/a.cl'"
+#define EDITED CASE ",'stimulus':'6','digest':'e'"
 
 static const struct {
     const char *old, *new, *options;
@@ -51,8 +53,25 @@ static const struct {
     {"{'order_dependent':true," FAILS "}", "{'order_dependent':true," FAILS ",'failures':99,'digest':'e'}",
      "--strict", 0, "No changes"},
     {"{'order_dependent':true}", "{'order_dependent':true," FAILS "}", "", 1, "Newly failing"},
-    {"{" FAILS "}", "{" FAILS ",'failures':99,'digest':'e','stimulus':'6'}", "--strict", 0,
-     "stimulus differs"},
+    {"{" FAILS "}", "{" FAILS ",'failures':99,'digest':'e','stimulus':'6'}", "", 2, "stimulus differs"},
+    {"{" MEASURED "}", "{" MEASURED ",'stimulus':'6'}", "", 2, "stimulus differs"},
+    {"{}", "{'stimulus':'6','digest':'e'}", "", 0, "No changes"},
+    {"{}", "{'stimulus':'6','digest':'e'}", "--strict", 2, "stimulus differs"},
+    {"{}", "{" MEASURED ",'max_ulp':0,'digest':'e'}", "", 1, "No longer held to a limit"},
+    {"{" FAILS "}", "{" MEASURED ",'failures':0,'not_finite':9,'digest':'e'}", "", 1,
+     "0 -> 9 wrong or missing"},
+    {"{" CASE "," FAILS "}", "{" EDITED "," FAILS "}", "", 0, "Still failing"},
+    {"{" CASE "," FAILS "}", "{" EDITED "," FAILS ",'failures':11}", "", 1, "10 -> 11 failing"},
+    {"{" CASE "," FAILS "}", "{" EDITED "," FAILS ",'max_ulp':0,'not_finite':10}", "", 1, "0 -> 10 wrong"},
+    {"{" CASE "," FAILS "}", "{" EDITED "," FAILS ",'digest':'d','causes':['out-of-bounds-write']}", "", 1,
+     "new cause out-of-bounds-write"},
+    {"{" CASE "," FAILS "}", "{" EDITED "," FAILS ",'order_dependent':true,'causes':['nondeterministic']}",
+     "", 1, "new cause nondeterministic"},
+    {"{" CASE "," MEASURED "}", "{" EDITED "," MEASURED ",'failures':1}", "", 1, "0 -> 1 failing"},
+    {"{" CASE "}", "{" EDITED "}", "", 0, "Bits changed"},
+    {"{" CASE "}", "{" EDITED "}", "--strict", 1, "Bits changed"},
+    {"{" CASE "}", "{" CASE ",'source':'/home/k/a.cl','variant':'/home/k/a.cl'}", "", 0, "No changes"},
+    {"{" FAILS "}", "{" FAILS ",'causes':['unwritten-output']}", "", 0, "No changes"},
     {"{}", "{" FAILS ",'stimulus':'6'}", "", 1, "Newly failing"},
     {"{'flaky':true}", "{'verdict':'crash'}", "", 0, "Marked flaky"},
     {"{}", "{'verdict':'crash','flaky':true}", "", 1, "Newly failing"},
@@ -74,27 +93,90 @@ TEST_EACH(cell_rules, COUNT_OF(cells)) {
 }
 END_TEST
 
+#define DRAWN_ANEW "'stimulus':'6','digest':'e'"
+
+/* Against a failing cell and a passing one, which is of width 2. */
 static const struct {
-    const char *run, *device, *says;
+    const char *run, *device, *records;
+    int status;
+    const char *says;
 } unlike[] = {
-    {"'seed':2", "{}", "the seeds differ"},
-    {"'depth':'standard'", "{}", "the depths differ"},
-    {"'inputs':64", "{}", "inputs differ"},
-    {"", "{'name':'Other 7','platform':'Other CL'}", "the device models differ"},
+    {"'seed':2", "{}", "{" FAILS "," DRAWN_ANEW "},{'width':2}", 2, "the seeds differ"},
+    {"'seed':2", "{}", "{" CASE "," FAILS "," DRAWN_ANEW "},{'width':2}", 2, "the seeds differ"},
+    {"'seed':2", "{}", "{" DRAWN_ANEW "},{'width':2," DRAWN_ANEW "}", 0, "Fixed"},
+    {"'seed':2", "{}", "{" FAILS ",'failures':99},{'width':2}", 1, "10 -> 99"},
+    {"'seed':2", "{}", "{" FAILS "}", 1, "Missing cells"},
+    {"'seed':2", "{}", "{},{'width':2},{'width':4," FAILS "}", 1, "Newly failing"},
+    {"'inputs':64", "{}", "{" FAILS "," DRAWN_ANEW "},{'width':2}", 2, "inputs differ"},
+    {"'depth':'standard'", "{}", "{" FAILS "}", 2, "the depths differ"},
+    {"'depth':'standard'", "{}", "{},{'width':2},{'width':4," FAILS "}", 2, "the depths differ"},
+    {"'depth':'standard'", "{}", "{},{'width':2," FAILS "," DRAWN_ANEW "}", 1, "Newly failing"},
+    {"", "{'name':'Acme 200'}", "{" FAILS "},{'width':2}", 0, "No changes"},
+    {"", "{'name':'Acme 200'}", "{" FAILS ",'failures':99},{'width':2}", 1, "10 -> 99"},
+    {"", "{'name':'Acme 200'}", "{" FAILS "}", 1, "Missing cells"},
+    {"", "{'name':'Acme 200'}", "{},{'width':2},{'width':4," FAILS "}", 1, "Newly failing"},
+    {"", "{'name':'Other 7','platform':'Other CL'}", "{" FAILS "}", 2, "the vendors differ"},
 };
 
-TEST_EACH(unlike_runs_compare_verdicts, COUNT_OF(unlike)) {
-    put_results("old.json", "", "{}", "{" FAILS "},{'width':2},{'width':3}");
-    put_results("new.json", unlike[_i].run, unlike[_i].device,
-                "{" FAILS ",'failures':99,'digest':'e'},{'width':3},{'width':4," FAILS "}");
-    struct outcome diff = shell("clgauge diff old.json new.json --strict");
-    assert_status(diff, 0);
-    assert_contains(diff.out, unlike[_i].says);
-    assert_contains(diff.out, "width 2: pass -> absent");
-    assert_contains(diff.out, "width 4: absent -> fail");
-    put_results("new.json", unlike[_i].run, unlike[_i].device, "{'width':3," FAILS "}");
-    diff = shell("clgauge diff old.json new.json");
-    assert_status(diff, 1);
+TEST_EACH(unlike_runs_hide_nothing, COUNT_OF(unlike)) {
+    put_results("old.json", "", "{}", "{" FAILS "},{'width':2}");
+    put_results("new.json", unlike[_i].run, unlike[_i].device, unlike[_i].records);
+    struct outcome diff = shell("clgauge diff old.json new.json");
+    assert_status(diff, unlike[_i].status);
+    assert_contains(diff.status == 2 ? diff.err : diff.out, unlike[_i].says);
+}
+END_TEST
+
+static void break_a_driver(const char *path) {
+    json_t *results = load_json(path);
+    override(results,
+             "'driver_errors':[{'driver':'acme.icd','library':'libacme.so','error':'no such file'}]");
+    save_json(path, results);
+}
+
+#define CHOSE(selector) "'device_selectors':['" selector "']"
+#define OTHER "{'name':'Other 7','platform':'Other CL'}"
+
+static const struct {
+    const char *old_run, *new_run, *new_device, *options;
+    bool lost_driver;
+    int status;
+} vendors[] = {
+    {"'device_selectors':[]", "'device_selectors':[]", OTHER, "", false, 1},
+    {CHOSE("acme"), "'device_selectors':[]", OTHER, "", false, 1},
+    {CHOSE("gpu"), CHOSE("gpu"), OTHER, "", false, 1},
+    {CHOSE("gpu"), CHOSE("gpu") ",'host':'b'", OTHER, "", false, 0},
+    {CHOSE("acme"), CHOSE("other"), OTHER, "", false, 0},
+    {CHOSE("acme"), CHOSE("other"), OTHER, "", true, 1},
+    {"", "", OTHER, "", false, 0},
+    {"", "", OTHER, "", true, 1},
+    {"", "", OTHER, "--pair 0=0", true, 0},
+    {"", "", "{'platform':'Other CL','uuid':'a'}", "", true, 1},
+    {"", "", "{'driver':'0.9'}", "", true, 2},
+    {"", "", "{}", "", true, 0},
+    {"'device_selectors':[]", "'device_selectors':[]", "{'platform':'Acme Compute','uuid':'a'}", "", false,
+     0},
+};
+
+TEST_EACH(two_vendors_pair_only_on_purpose, COUNT_OF(vendors)) {
+    put_results("old.json", vendors[_i].old_run, "{'uuid':'a'}", "{}");
+    put_results("new.json", vendors[_i].new_run, vendors[_i].new_device, "{}");
+    if (vendors[_i].lost_driver)
+        break_a_driver("new.json");
+    struct outcome diff = shell("clgauge diff old.json new.json %s", vendors[_i].options);
+    assert_status(diff, vendors[_i].status);
+    if (vendors[_i].lost_driver)
+        assert_contains(diff.out, "acme.icd");
+}
+END_TEST
+
+TEST(a_driver_that_was_broken_before_is_no_doubt) {
+    put_results("old.json", "", "{}", "{}");
+    put_results("new.json", "", "{'driver':'2.0'}", "{}");
+    break_a_driver("old.json");
+    break_a_driver("new.json");
+    ck_assert_int_eq(
+        shell("clgauge merge old.json --compact -o b.json && clgauge diff b.json new.json").status, 0);
 }
 END_TEST
 
@@ -142,6 +224,9 @@ TEST(a_vanished_device_is_worse_and_an_added_one_is_not) {
     diff = shell("clgauge diff cpu.json both.json");
     assert_status(diff, 0);
     assert_contains(diff.out, "Added device");
+    put_results("bad.json", "", "{},{'name':'CPU','platform':'PoCL','type':'cpu'}",
+                "{" FAILS "},{'device':1}");
+    ck_assert_int_eq(shell("clgauge diff cpu.json bad.json").status, 1);
     diff = shell("clgauge diff cpu.json both.json --pair 0=nvidia");
     assert_status(diff, 2);
     assert_contains(diff.err, "0  Acme 100");
@@ -167,7 +252,7 @@ TEST(an_incomplete_or_empty_run_is_never_clean) {
     put_results("whole.json", "", "{}", "{},{'width':4}");
     put_results("part.json", "'complete':false", "{}", "{}");
     put_results("bad.json", "'complete':false", "{}", "{" FAILS "}");
-    put_results("other.json", "'seed':2", "{}", "{'test':'math/cos/f32'}");
+    put_results("other.json", "'depth':'standard'", "{}", "{'test':'math/cos/f32'}");
     struct outcome diff = shell("clgauge diff whole.json part.json");
     assert_status(diff, 2);
     assert_contains(diff.out, "The new run is incomplete");

@@ -43,6 +43,20 @@ TEST(the_gate_marks_what_depends_on_chance_or_on_the_cpu) {
 }
 END_TEST
 
+TEST(on_another_cpu_the_gate_compares_all_numbers_but_those_of_fast_f32) {
+    json_t *baseline =
+        recorded_baseline("math/native_exp/f32 --widths 1 --flags=none --flags=-cl-fast-relaxed-math");
+    const char *check = "check math/native_exp/f32 --widths 1 --flags=none --flags=-cl-fast-relaxed-math";
+    override(json_array_get(json_object_get(baseline, "devices"), 0), "'name':'cpu-haswell-Another'");
+    override(find_record(baseline, "math/native_exp/f32", "", "-cl-fast-relaxed-math", 1), "'max_ulp':0.001");
+    save_json("baseline", baseline);
+    ck_assert_int_eq(pocl_gate(check).status, 0);
+    override(find_record(baseline, "math/native_exp/f32", "", "", 1), "'max_ulp':0.001");
+    save_json("baseline", baseline);
+    ck_assert_int_eq(pocl_gate(check).status, 1);
+}
+END_TEST
+
 TEST(gnu_parallel_spreads_a_run_over_two_devices) {
     struct outcome run = shell("PARALLEL_HOME=$PWD POCL_DEVICES='pthread pthread' "
                                "'%s' '0 1' 3 " TESTS TWO_FLAGS,

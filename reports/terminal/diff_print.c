@@ -1,11 +1,11 @@
-#include "reports/diff/diff_print.h"
+#include "reports/terminal/diff_print.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "reports/diff/compare.h"
-#include "reports/diff/pairing.h"
 
 enum {
     EACH_CELL_UP_TO = 12, /* of one kind; past that, one cell stands for its test */
@@ -15,7 +15,7 @@ enum {
 };
 
 /* The changes of one kind to one test. */
-struct group {
+struct change_group {
     const struct change *largest;
     size_t count;
 };
@@ -30,25 +30,25 @@ static double size_of(const struct change *change) {
         return log((double)change->new->kernel_ns / (double)change->old->kernel_ns);
     if (!change->old || !change->new || change->old->verdict != change->new->verdict)
         return 0;
-    struct movement error = error_movement(change->old, change->new);
+    struct error_movement error = error_movement(change->old, change->new);
     return fmax(0, fabs(log((error.new + 0.1) / (error.old + 0.1))));
 }
 
 static int larger_first(const void *first, const void *second) {
-    const struct change *a = ((const struct group *)first)->largest,
-                        *b = ((const struct group *)second)->largest;
+    const struct change *a = ((const struct change_group *)first)->largest,
+                        *b = ((const struct change_group *)second)->largest;
     if (size_of(a) != size_of(b))
         return size_of(a) > size_of(b) ? -1 : 1;
     return (a > b) - (a < b);
 }
 
-static struct group *group_by_test(const struct change *changes, size_t count, bool each,
-                                   size_t *group_count) {
-    struct group *groups = allocate(count, sizeof *groups);
+static struct change_group *group_by_test(const struct change *changes, size_t count, bool each,
+                                          size_t *group_count) {
+    struct change_group *groups = allocate(count, sizeof *groups);
     for (size_t i = 0; i < count; i++) {
         if (each || i == 0 || strcmp(change_cell(&changes[i])->test, change_cell(&changes[i - 1])->test) != 0)
             groups[(*group_count)++].largest = &changes[i];
-        struct group *group = &groups[*group_count - 1];
+        struct change_group *group = &groups[*group_count - 1];
         group->count++;
         if (size_of(&changes[i]) > size_of(group->largest))
             group->largest = &changes[i];
@@ -58,7 +58,7 @@ static struct group *group_by_test(const struct change *changes, size_t count, b
     return groups;
 }
 
-static void print_group(struct table_style style, struct group group) {
+static void print_group(struct table_style style, struct change_group group) {
     struct text title = {0};
     char *cell = record_title(change_cell(group.largest)), *words = change_text(group.largest);
     text_add(&title, "%s", cell);
@@ -75,7 +75,7 @@ static void print_group(struct table_style style, struct group group) {
     free(words);
 }
 
-static void print_rest(struct table_style style, const struct group *groups, size_t count) {
+static void print_rest(struct table_style style, const struct change_group *groups, size_t count) {
     struct text line = {0};
     text_add(&line, "%zu more test%s (--verbose shows each cell):", count, plural(count));
     for (size_t i = 0; i < smaller(count, MOST_NAMES); i++)
@@ -101,7 +101,7 @@ static void print_kind(struct table_style style, const struct change *changes, s
                 format("%s: %zu cell%s%s", change_names[kind].heading, count, plural(count),
                        worse && kind > CHANGE_NOW_SKIPPED ? " (--strict counts changed bits as worse)" : ""));
     size_t group_count = 0, most = style.verbose ? count : kind <= CHANGE_FIXED ? MOST_GRAVE : MOST_MILD;
-    struct group *groups =
+    struct change_group *groups =
         group_by_test(changes, count, style.verbose || count <= EACH_CELL_UP_TO, &group_count);
     for (size_t i = 0; i < smaller(group_count, most); i++)
         print_group(style, groups[i]);
@@ -110,36 +110,27 @@ static void print_kind(struct table_style style, const struct change *changes, s
     free(groups);
 }
 
-static void print_device(struct table_style style, const char *side, const json_t *device) {
+static void print_device(struct table_style style, const char *side, const struct device *device) {
     if (!device)
         return;
-    char *title = device_title(device);
-    print_owned(style, INK_BOLD, 0, 5,
-                format("%s: device %d, %s", side, (int)get_integer(device, "id"), title));
+    char *title = device_describe(device);
+    print_owned(style, INK_BOLD, 0, 5, format("%s: device %d, %s", side, device->id, title));
     free(title);
 }
 
 static void print_heading(struct table_style style, const struct device_pair *pair) {
-    print_device(style, "old", pair->old);
-    print_device(style, "new", pair->new);
-    if (pair->old && pair->new)
+    print_device(style, "old", pair->old_device);
+    print_device(style, "new", pair->new_device);
+    if (pair->old_device && pair->new_device)
         print_owned(style, INK_FAINT, 0, 0,
                     format("Paired by %s. %zu cell%s compared, %zu the same.", pair->paired_by,
                            pair->compared, plural(pair->compared), pair->unchanged));
-    if (pair->verdicts_only)
-        print_owned(
-            style, INK_YELLOW, 0, 0,
-            format("Only verdicts are compared, because %s. Errors, bits and unmatched cells do not count.",
-                   pair->verdicts_only));
 }
 
 void diff_print(struct table_style style, const struct diff *diff) {
     size_t next = 0;
-    for (size_t p = 0; p < diff->pair_count; p++) {
-        const struct device_pair *pair = &diff->pairs[p];
-        if (diff->count == 0 && !pair->verdicts_only && !style.verbose)
-            continue;
-        print_heading(style, pair);
+    for (size_t p = 0; p < diff->pair_count && (diff->count || style.verbose); p++) {
+        print_heading(style, &diff->pairs[p]);
         for (size_t first = next; next < diff->count && diff->changes[next].pair == p; first = next) {
             while (next < diff->count && diff->changes[next].pair == p &&
                    diff->changes[next].kind == diff->changes[first].kind)
@@ -158,10 +149,8 @@ void diff_print_conclusion(struct table_style style, const struct diff *diff) {
     if (diff->worse)
         print_owned(style, INK_RED, 0, 0,
                     format("Worse: %zu of %zu change%s.", diff->worse, diff->count, plural(diff->count)));
-    else if (diff->incomplete || compared == 0)
-        print_wrapped(style, INK_YELLOW, 0, 0,
-                      diff->incomplete ? "Undecided: a run is incomplete. --resume finishes it."
-                                       : "Undecided: the two sides have no cell in common.");
+    else if (diff->undecided.count)
+        print_wrapped(style, INK_YELLOW, 0, 0, "Undecided: not everything could be compared.");
     else if (diff->count)
         print_owned(style, INK_GREEN, 0, 0,
                     format("Nothing got worse: %zu change%s in %zu cell%s compared.", diff->count,
@@ -173,9 +162,10 @@ void diff_print_conclusion(struct table_style style, const struct diff *diff) {
 static json_t *change_to_json(const struct diff *diff, const struct change *change) {
     const struct device_pair *pair = &diff->pairs[change->pair];
     const struct record *cell = change_cell(change);
-    json_t *json = json_pack("{ss sb sO? sO?}", "kind", change_names[change->kind].key, "worse",
-                             change->worse, "old_device", json_object_get(pair->old, "id"), "new_device",
-                             json_object_get(pair->new, "id"));
+    json_t *json =
+        json_pack("{ss sb so? so?}", "kind", change_names[change->kind].key, "worse", change->worse,
+                  "old_device", pair->old_device ? json_integer(pair->old_device->id) : NULL, "new_device",
+                  pair->new_device ? json_integer(pair->new_device->id) : NULL);
     if (cell) {
         set_string(json, "test", cell->test);
         set_string(json, "variant", cell->variant);
@@ -186,27 +176,22 @@ static json_t *change_to_json(const struct diff *diff, const struct change *chan
     return json;
 }
 
-static void print_owned_json(FILE *stream, json_t *json, const char *after) {
-    char *line = json_line(json);
-    fprintf(stream, "%s%s\n", line, after);
-    free(line);
-    json_decref(json);
-}
-
 void diff_print_json(FILE *stream, const struct diff *diff) {
-    json_t *notes = json_array();
-    for (size_t i = 0; i < diff->notes.count; i++)
-        json_array_append_new(notes, json_string(diff->notes.items[i]));
-    for (size_t i = 0; i < diff->pair_count; i++)
-        if (diff->pairs[i].verdicts_only)
-            json_array_append_new(notes,
-                                  json_sprintf("Only verdicts are compared on new device %d, because %s.",
-                                               (int)get_integer(diff->pairs[i].new, "id"),
-                                               diff->pairs[i].verdicts_only));
-    fprintf(stream, "{\n\"worse\": %zu,\n\"compared\": %zu,\n\"incomplete\": %s,\n\"notes\": ", diff->worse,
-            diff_compared(diff), diff->incomplete ? "true" : "false");
-    print_owned_json(stream, notes, ",\n\"changes\": [");
-    for (size_t i = 0; i < diff->count; i++)
-        print_owned_json(stream, change_to_json(diff, &diff->changes[i]), i + 1 < diff->count ? "," : "");
+    char *notes = form_write(&form_strings, &diff->notes),
+         *undecided = form_write(&form_strings, &diff->undecided);
+    fprintf(
+        stream,
+        "{\n\"worse\": %zu,\n\"compared\": %zu,\n\"incomplete\": %s,\n\"undecided\": %s,\n\"notes\": %s,\n"
+        "\"changes\": [\n",
+        diff->worse, diff_compared(diff), diff->incomplete ? "true" : "false", undecided, notes);
+    free(notes);
+    free(undecided);
+    for (size_t i = 0; i < diff->count; i++) {
+        json_t *json = change_to_json(diff, &diff->changes[i]);
+        char *line = json_line(json);
+        fprintf(stream, "%s%s\n", line, i + 1 < diff->count ? "," : "");
+        free(line);
+        json_decref(json);
+    }
     fputs("]\n}\n", stream);
 }
