@@ -182,6 +182,8 @@ static void add_notes(struct diffing *diffing, const char *lost) {
     if (scope && scope->unread_files)
         strings_adopt(&diff->undecided,
                       format("Case files that could not be checked: %zu.", scope->unread_files));
+    if (!some_cell_ran(diffing->new) && !diffing->new->head.run.shard.count)
+        strings_add(&diff->undecided, "No cell ran in the new results.");
     if (diff_compared(diff) == 0 && !(diffing->elsewhere && diffing->new->head.run.shard.count))
         strings_add(&diff->undecided, "The two sides have no cell in common.");
     for (size_t i = 0; i < diff->undecided.count; i++)
@@ -225,6 +227,13 @@ bool diff_compute(struct diff *diff, const struct results *old, const struct res
     strings_free(&drivers);
     free(lost);
     return paired;
+}
+
+bool some_cell_ran(const struct results *results) {
+    for (size_t i = 0; i < results->count; i++)
+        if (results->records[i].verdict != VERDICT_SKIP)
+            return true;
+    return false;
 }
 
 size_t diff_compared(const struct diff *diff) {

@@ -104,6 +104,7 @@ bool diff_compute(struct diff *diff, const struct results *old, const struct res
 /* What changed, by how much and at which input, without the cell's name (see record_title). The caller
  * frees it. */
 char *change_text(const struct change *change);
+bool some_cell_ran(const struct results *results);
 /* Cells that both sides have. */
 size_t diff_compared(const struct diff *diff);
 void diff_free(struct diff *diff);

@@ -53,7 +53,7 @@ static struct fold_value examine(const struct fold *fold, const struct site *sit
     *finding = judge_settled(operation, &fold->rules, evidence.input, evidence.got);
     if (poisoned &&
         (finding->standing == IN_BREACH || (fold->rules.kind == LIMIT_NONE && !(finding->ulps <= 1))))
-        *finding = (struct finding){IN_BREACH, FAULT_UNWRITTEN, .ulps = NAN, .want = finding->want};
+        *finding = (struct finding){IN_BREACH, FAILURE_UNWRITTEN, .ulps = NAN, .want = finding->want};
     return evidence;
 }
 
@@ -102,14 +102,14 @@ static void set_worst(struct record *record, const struct fold *fold, const stru
 }
 
 static char *failure_reason(const struct fold *fold, const struct fold_score *score) {
-    static const char *const faults[FAULT_COUNT] = {
-        [FAULT_ZERO_SIGN] = "has the wrong sign of zero",
-        [FAULT_ROUNDING] = "is not correctly rounded",
-        [FAULT_OVER_LIMIT] = "has an error over the limit",
-        [FAULT_VALUE] = "has a wrong value",
-        [FAULT_EDGE_CASE] = "is not the prescribed one",
-        [FAULT_NOT_FINITE] = "has a wrong or missing NaN or infinity",
-        [FAULT_UNWRITTEN] = "was not written",
+    static const char *const faults[FAILURE_KIND_COUNT] = {
+        [FAILURE_ZERO_SIGN] = "has the wrong sign of zero",
+        [FAILURE_ROUNDING] = "is not correctly rounded",
+        [FAILURE_OVER_LIMIT] = "has an error over the limit",
+        [FAILURE_VALUE] = "has a wrong value",
+        [FAILURE_EDGE_CASE] = "is not the prescribed one",
+        [FAILURE_NOT_FINITE] = "has a wrong or missing NaN or infinity",
+        [FAILURE_UNWRITTEN] = "was not written",
     };
     const unsigned all = (1U << fold->operation.operand_count) - 1;
     return format("%llu of %llu results with %s are wrong; the worst %s", (unsigned long long)score->failures,
@@ -141,10 +141,9 @@ static void describe_failure(struct record *record, const struct fold *fold, con
         return;
     const int result = worst->finding.result;
     const size_t size = (size_t)type_info[fold->operation.results[result]].size;
-    recorder_wrong_value((struct recorded_buffer){.argument = 1},
-                         (result * plane + worst->offset) / size + worst->index,
-                         accepted_results(&fold->operation, &fold->rules, worst->input, result,
-                                          worst->got[result], worst->finding.want));
+    recorder_wrong_element(1, (result * plane + worst->offset) / size + worst->index,
+                           accepted_results(&fold->operation, &fold->rules, worst->input, result,
+                                            worst->got[result], worst->finding.want));
 }
 
 static void report(struct task *task, size_t cell, struct fold *fold, const struct fold_results *planes) {
@@ -159,16 +158,13 @@ static void report(struct task *task, size_t cell, struct fold *fold, const stru
     record.inputs = score.judged;
     record.failures = score.failures;
     record.max_ulp = score.max_ulp;
-    record.limit_ulp = rules->kind == LIMIT_NONE || rules_vary(rules) ? NAN
-                       : rules->kind != LIMIT_ROUNDED                 ? rules->bound.ulps
-                       : rules->rounding == TO_NEAREST                ? 0.5
-                                                                      : 1;
+    record.limit_ulp = rules_limit_ulp(rules);
     record.correctly_rounded = rules->kind == LIMIT_ROUNDED;
     set_worst(&record, fold, &score.worst);
     if (score.failures) {
         record.verdict = VERDICT_FAIL;
         record.reason = failure_reason(fold, &score);
-        record.failure_kind = (enum failure_kind)score.worst.finding.fault;
+        record.failure_kind = score.worst.finding.fault;
         record.causes = record.failure_kind == FAILURE_UNWRITTEN ? CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT) : 0;
         describe_failure(&record, fold, &score.worst, planes->size);
     }

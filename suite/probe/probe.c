@@ -155,9 +155,9 @@ static void report(struct task *task, size_t cell, const struct probe_trials *tr
                    const struct launch_fault *fault) {
     struct record record = probe_judge(tried, &task->device, flags_in_force(task->cells[cell].flags));
     if (record.worst)
-        recorder_wrong_value((struct recorded_buffer){.argument = 0}, (size_t)record.worst->index,
-                             accepted_within(tried->type, strtold(record.worst->got, NULL),
-                                             strtold(record.worst->want, NULL), 0));
+        recorder_wrong_element(0, (size_t)record.worst->index,
+                               accepted_within(tried->type, strtold(record.worst->got, NULL),
+                                               strtold(record.worst->want, NULL), 0));
     if (fault->cause == CAUSE_OUT_OF_BOUNDS_WRITE) {
         record.verdict = VERDICT_FAIL;
         record.causes |= CAUSE_BIT(fault->cause);
