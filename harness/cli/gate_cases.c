@@ -26,16 +26,26 @@ static char *folder_of(const char *path) {
     return slash ? format("%.*s", (int)(slash + 1 - path), path) : duplicate(".");
 }
 
+/* Without . and .. */
 static char *absolute(const char *path, const char *folder) {
-    char *root = realpath(folder, NULL);
-    char *joined = *path == '/' || !root ? duplicate(path) : format("%s/%s", root, path);
+    char *root = realpath(folder, NULL), *joined = format("%s/%s", *path == '/' || !root ? "" : root, path);
+    struct strings names = strings_split(joined, "/");
+    struct text plain = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        if (strcmp(names.items[i], "..") == 0 && plain.length)
+            plain.data[plain.length = (size_t)(strrchr(plain.data, '/') - plain.data)] = '\0';
+        else if (strcmp(names.items[i], ".") != 0)
+            text_add(&plain, "/%s", names.items[i]);
+    }
+    strings_free(&names);
+    free(joined);
     free(root);
-    return joined;
+    return text_take(&plain);
 }
 
 /* What follows `folder` in an absolute path, which need not exist; NULL if it does not lead through there. */
 static const char *part_below(const char *path, const char *folder) {
-    for (size_t end = strlen(path) + 1; end-- > 0 && !starts_with(path + end, "/../");) {
+    for (size_t end = strlen(path) + 1; end-- > 0;) {
         if (path[end] && path[end] != '/')
             continue;
         char *start = format("%.*s", (int)larger(end, 1), path);

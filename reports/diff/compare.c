@@ -38,6 +38,10 @@ static bool bits_differ(const struct record *old, const struct record *new) {
     return *old->digest && *new->digest &&strcmp(old->digest, new->digest) != 0;
 }
 
+static bool same_bits(const struct record *old, const struct record *new) {
+    return *old->digest && strcmp(old->digest, new->digest) == 0;
+}
+
 /* CHANGE_KIND_COUNT, here and below, stands for no change. */
 static enum change_kind compare_verdicts(const struct record *old, const struct record *new) {
     bool failed = is_failure(old->verdict), fails = is_failure(new->verdict);
@@ -59,12 +63,11 @@ static bool has_results(const struct record *record) {
 /* Whether something is wrong that was not, whatever the error. A file of an earlier release tells of neither
  * NaNs in a user's kernel nor causes in the suite, so equal bits settle those. */
 static bool has_new_fault(const struct record *old, const struct record *new) {
-    const bool same_bits = *old->digest && !bits_differ(old, new);
     const unsigned faults = MEMORY_FAULTS | (old->order_dependent ? 0 : CAUSE_BIT(CAUSE_NONDETERMINISTIC));
     if (new->verdict == VERDICT_PASS || (old->order_dependent && !old->inputs))
         return false;
-    return ((new->causes &faults & ~old->causes) && (*new->source || !same_bits)) ||
-           (new->not_finite && !old->not_finite && !same_bits);
+    return ((new->causes &faults & ~old->causes) && (*new->source || !same_bits(old, new))) ||
+           (new->not_finite && !old->not_finite && !(*new->source &&same_bits(old, new)));
 }
 
 /* By the rule for the new cell's verdict. */
@@ -95,7 +98,8 @@ static enum change_kind compare_results(const struct record *old, const struct r
     if (old->order_dependent)
         return by_verdict;
     if (!same_inputs)
-        return new->verdict != VERDICT_PASS || strict ? CHANGE_OTHER_INPUTS : by_verdict;
+        return new->verdict != VERDICT_PASS || (strict && !same_bits(old, new)) ? CHANGE_OTHER_INPUTS
+                                                                                : by_verdict;
     const enum change_kind by_numbers = compare_numbers(old, new);
     if (by_verdict == CHANGE_KIND_COUNT || by_numbers == CHANGE_DOUBLED)
         return by_numbers;

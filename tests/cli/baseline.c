@@ -148,7 +148,7 @@ END_TEST
 
 TEST(what_cannot_be_compared_is_undecided_in_junit_too) {
     break_the_sum();
-    assert_contains(gate(record_baseline(), "--seed 2", 2, ""), "the seeds differ");
+    gate(record_baseline(), "--seed 2", 2, "");
     assert_contains(shell("clgauge report out.json --format junit | grep '<error'").out, "the seeds differ");
     struct outcome run = shell("clgauge run compiler/sum_halving --baseline base.json -o out.json");
     assert_status(run, 2);

@@ -196,28 +196,31 @@ TEST(a_probe_that_crashes_does_not_stop_the_listing) {
 }
 
 static void add_finding(struct results *results, int device, const char *test, const char *flags,
-                        const char *verdict, const char *observed, const char *claimed) {
-    json_t *record = json_pack("{si ss ss ss ss ss}", "device", device, "test", test, "flags", flags,
-                               "verdict", verdict, "observed", observed, "claimed", claimed);
-    struct error error;
-    ck_assert(results_add(results, record, &error));
-    json_decref(record);
+                        enum verdict verdict, const char *observed, const char *claimed) {
+    struct record record = record_of_verdict(verdict, NULL);
+    record_set_key(&record, test, "", device, flags, 1);
+    record.observed = duplicate(observed);
+    record.claimed = duplicate(claimed);
+    results_append(results, record);
 }
 
 TEST(the_summary_has_rows_only_for_what_is_new) {
-    struct results results = {.devices = json_pack("[{si}{si}]", "id", 0, "id", 1)};
-    add_finding(&results, 0, "probe/nan/f32", "", "pass", "kept", "kept");
-    add_finding(&results, 0, "probe/nan/f64", "", "pass", "kept", "kept");
-    add_finding(&results, 0, "probe/nan/f32", "-cl-finite-math-only", "measured", "lost", "either");
-    add_finding(&results, 0, "probe/nan/f32", "-cl-opt-disable", "fail", "lost", "kept");
-    add_finding(&results, 1, "probe/nan/f32", "", "pass", "kept", "kept");
-    add_finding(&results, 1, "probe/nan/f16", "", "measured", "lost", "either");
-    add_finding(&results, 1, "probe/nan/f32", "-cl-opt-disable", "crash", "", "");
+    struct results results = results_blank();
+    add_finding(&results, 0, "probe/nan/f32", "", VERDICT_PASS, "kept", "kept");
+    add_finding(&results, 0, "probe/nan/f64", "", VERDICT_PASS, "kept", "kept");
+    add_finding(&results, 0, "probe/nan/f32", "-cl-finite-math-only", VERDICT_MEASURED, "lost", "either");
+    add_finding(&results, 0, "probe/nan/f32", "-cl-opt-disable", VERDICT_FAIL, "lost", "kept");
+    add_finding(&results, 1, "probe/nan/f32", "", VERDICT_PASS, "kept", "kept");
+    add_finding(&results, 1, "probe/nan/f16", "", VERDICT_MEASURED, "lost", "either");
+    add_finding(&results, 1, "probe/nan/f32", "-cl-opt-disable", VERDICT_CRASH, "", "");
     results_sort(&results);
     char *text;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
-    claims_print_side_by_side((struct table_style){.stream = stream}, &results);
+    const struct results_file file = {.results = results};
+    const struct device devices[] = {{.id = 0}, {.id = 1}};
+    const struct member members[] = {member_of(&file, &devices[0]), member_of(&file, &devices[1])};
+    claims_print_members((struct table_style){.stream = stream}, members, 2);
     fclose(stream);
     ck_assert_str_eq(text, "Probes: observed/claimed           device 0           device 1\n"
                            "nan f16                                   .        lost/either\n"
