@@ -19,9 +19,10 @@ struct gathering {
 
 bool offer_header(const struct program *program, struct error *error) {
     const char *path = program->file.path;
-    if (program->signatures.count == 0 || *program->unreadable.text)
-        return fail(error, "%s has no header, and no kernel to draft one from%s%s", path,
-                    *program->unreadable.text ? ": " : "", program->unreadable.text);
+    if (!program->tree.nodes)
+        return fail(error, "%s has no header, and none can be drafted. %s", path, program->unreadable.text);
+    if (program->signatures.count == 0)
+        return fail(error, "%s has no header, and no kernel to draft one from", path);
     char *name = printable(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
     char *header = draft_header(name, &program->signatures, program->text);
     fputs(header, stdout);

@@ -1,8 +1,6 @@
 /* Which device of one file is which of another, and which cell is which. */
 #pragma once
 
-#include <string.h>
-
 #include "reports/diff/diff.h"
 
 /* Fills diff->pairs: a pair for every new device, and then one for each old device that is absent.
@@ -20,13 +18,3 @@ bool is_named_by_path(const struct record *record);
 bool *pair_cells(struct device_pair *pair, const enum asking *asking);
 /* Rises with the number of last components that two paths share; 0 if they share none. */
 size_t path_likeness(const char *a, const char *b);
-
-/* BRIDGE, for merge.c */
-static inline char *device_title(const json_t *device) {
-    return format("%s (%s, driver %s)", get_string(device, "name"), get_string(device, "platform"),
-                  get_string(device, "driver"));
-}
-
-static inline bool same_model(const json_t *a, const json_t *b) {
-    return strcmp(get_string(a, "name"), get_string(b, "name")) == 0;
-}
