@@ -81,19 +81,20 @@ char *report_diff_verdict(const struct report *report) {
     const char *old = report->old.path, *plural = diff->count == 1 ? "" : "s";
     if (diff->worse)
         return format("Worse than %s: %zu of %zu change%s.", old, diff->worse, diff->count, plural);
-    if (diff->incomplete)
-        return format("Not known to be clean against %s: a run is incomplete.", old);
+    if (diff->undecided.count)
+        return format("Not everything could be compared with %s.", old);
     if (diff->count)
         return format("No worse than %s: %zu change%s.", old, diff->count, plural);
     return format("No change since %s.", old);
 }
 
 char *report_pair_title(const struct device_pair *pair) {
+    const struct device *old = pair->old_device, *new = pair->new_device;
     struct text title = {0};
-    if (pair->old)
-        text_add(&title, "%s, driver %s", get_string(pair->old, "name"), get_string(pair->old, "driver"));
-    text_add(&title, "%s", !pair->old ? "New: " : pair->new ? " \u2192 " : ": gone");
-    if (pair->new)
-        text_add(&title, "%s, driver %s", get_string(pair->new, "name"), get_string(pair->new, "driver"));
+    if (old)
+        text_add(&title, "%s, driver %s", old->name, old->driver);
+    text_add(&title, "%s", !old ? "New: " : new ? " \u2192 " : ": gone");
+    if (new)
+        text_add(&title, "%s, driver %s", new->name, new->driver);
     return text_take(&title);
 }

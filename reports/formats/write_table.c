@@ -1,7 +1,7 @@
 /* The terminal table of saved results: each file as its run printed it, then all devices side by side. */
 #include "harness/base/memory.h"
-#include "reports/diff/diff_print.h"
 #include "reports/formats/report.h"
+#include "reports/terminal/diff_print.h"
 #include "reports/terminal/table.h"
 
 /* These members are one file's. */

@@ -131,7 +131,7 @@ static json_t *add_old_cell(struct page *page, const struct record *record) {
 }
 
 static json_t *pair_json(const struct device_pair *pair) {
-    char *summary = pair->old && pair->new
+    char *summary = pair->old_device && pair->new_device
                         ? format("Paired by %s. %zu of %zu cells on both sides are unchanged.",
                                  pair->paired_by, pair->unchanged, pair->compared)
                         : duplicate("");
@@ -157,8 +157,8 @@ static json_t *diff_json(struct page *page) {
                                         change->old ? add_old_cell(page, change->old) : json_null()));
     }
     return json_pack("{so sb so so so so}", "verdict", owned_string_json(report_diff_verdict(page->report)),
-                     "clean", !diff->worse && !diff->incomplete, "notes", strings_json(&diff->notes), "kinds",
-                     kinds, "pairs", pairs, "changes", changes);
+                     "clean", !diff->worse && !diff->undecided.count, "notes", strings_json(&diff->notes),
+                     "kinds", kinds, "pairs", pairs, "changes", changes);
 }
 
 json_t *page_describe(struct page *page, const struct report *report) {

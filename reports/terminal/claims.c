@@ -163,13 +163,3 @@ void claims_print_members(struct table_style style, const struct member *members
         }
     }
 }
-
-void claims_print_side_by_side(struct table_style style, const struct results *results) { /* BRIDGE */
-    results_bridge((struct results *)results);
-    struct member *members = NULL;
-    size_t count = 0;
-    const struct results_file source = {.results = *results};
-    members_append(&members, &count, &source);
-    claims_print_members(style, members, count);
-    free(members);
-}

@@ -10,4 +10,3 @@
 void claims_print_device(struct table_style style, const struct member *member);
 /* A column a device. f16 and f64, and further flag sets, get rows only where they tell something new. */
 void claims_print_members(struct table_style style, const struct member *members, size_t count);
-void claims_print_side_by_side(struct table_style style, const struct results *results); /* BRIDGE */
