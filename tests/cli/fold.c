@@ -50,7 +50,7 @@ TEST(a_folded_file_reads_as_its_cells) {
     ck_assert_uint_eq(small.count, 16 * TESTS);
     for (size_t i = 0; i < small.count; i++) {
         const struct record *a = &whole.records[i], *b = &small.records[i];
-        json_t *line = record_json(b);
+        json_t *line = form_to_json(&record_form, b);
         ck_assert(record_compare(a, b) == 0 && a->verdict == b->verdict && a->failures == b->failures);
         ck_assert_str_eq(b->stimulus, a->stimulus);
         ck_assert_str_eq(get_string(line, "stimulus"), a->stimulus);

@@ -30,14 +30,11 @@ TEST_EACH(every_layout_gives_the_same_records, COUNT_OF(layouts)) {
     ck_assert_uint_eq(whole.count, 2);
     ck_assert_str_eq(whole.records[1].test, "b \"}],\\");
     ck_assert_double_eq(lean.records[1].max_ulp, 2.5);
-    assert_lacks(whole.records[1].line, "\n");
-    assert_lacks(lean.records[1].line, "histogram");
-    json_t *record = record_json(&whole.records[1]), *worst = record_field(&lean.records[1], "worst");
+    ck_assert_uint_eq(lean.records[1].bucket_count + lean.records[1].binade_count, 0);
+    ck_assert_str_eq(lean.records[1].worst->unknown, "\"test\":\"x\"");
+    json_t *record = form_to_json(&record_form, &whole.records[1]);
     ck_assert(json_equal(record, json_array_get(json_object_get(json, "results"), 0)));
-    ck_assert_str_eq(get_string(worst, "test"), "x");
-    ck_assert_ptr_null(record_field(&whole.records[1], "max"));
     json_decref(record);
-    json_decref(worst);
     results_free(&whole);
     results_free(&lean);
 }
@@ -59,8 +56,8 @@ TEST(a_file_cut_anywhere_is_truncated_and_can_be_salvaged) {
 }
 END_TEST
 
-TEST(records_cross_the_reading_window_and_the_batches) {
-    enum { COUNT = 9000, LONG = 700000 };
+TEST(records_cross_the_pieces_in_which_a_file_is_read) {
+    enum { COUNT = 9000, LONG = 1000000 };
     struct text text = {0};
     text_add(&text, "\xef\xbb\xbf" HEAD CELL ",\"reason\":\"%0*d\"}", LONG, 0);
     for (int i = 1; i < COUNT; i++)
