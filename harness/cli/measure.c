@@ -93,7 +93,6 @@ struct results results_for_session(const struct session *session, const char *co
     run->device_selectors = allocate(1, sizeof *run->device_selectors);
     for (size_t i = 0; i < session->request->devices.count; i++)
         strings_add(run->device_selectors, session->request->devices.items[i]);
-    results_bridge(&results); /* BRIDGE */
     return results;
 }
 
@@ -175,7 +174,6 @@ static bool prepare(struct collector *collector, const struct session *session, 
     struct results *results = &collector->results;
     *results = results_for_session(session, measurement->command);
     identify_run(&results->head.run, measurement, plan, collector->sources);
-    results_bridge(results); /* BRIDGE */
     for (size_t j = 0; j < plan->job_count; j++)
         for (size_t i = 0; i < plan->jobs[j]->cell_count; i++)
             collector->runnable |= !plan->jobs[j]->cells[i].skip;

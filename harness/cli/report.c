@@ -4,7 +4,7 @@
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/base/output.h"
-#include "harness/cli/command.h"
+#include "harness/cli/diff.h"
 #include "reports/formats/report.h"
 
 struct report_options {
@@ -74,6 +74,8 @@ static enum status run_report(const struct command *command, char **arguments) {
             !report_read(&report, &choices.paths, choices.against, &choices.diff, &error) ||
             !deliver(&choices, &report, &error))
             status = unable(&error);
+        else if (choices.against && report.diff.undecided.count)
+            status = diff_undecided(&report.diff);
         report_free(&report);
     }
     strings_free(&choices.paths);
