@@ -4,5 +4,5 @@
 #include "harness/process/process.h"
 
 /* Waits a few seconds at most, and does not reap it. process_cause_of_death kills first, so without this it
- * may name its own signal. */
-bool process_await_exit(const struct process *process);
+ * may name its own signal. `*signal_number` is 0 if the worker exited. */
+bool process_await_exit(const struct process *process, int *signal_number);

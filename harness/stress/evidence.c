@@ -1,5 +1,6 @@
 #include "harness/stress/evidence.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -50,11 +51,10 @@ enum loss_kind loss_of_failed_call(const char *failure, enum milestone reached, 
 }
 
 /* A worker or driver that gets no file or thread at its start exits or aborts. */
-enum loss_kind loss_of_death(const char *cause, enum milestone reached, int processes) {
-    static const char *const outside[] = {"signal 1 ", "signal 2 ", "signal 9 ", "signal 15 "};
-    for (size_t i = 0; i < COUNT_OF(outside); i++)
-        if (strstr(cause, outside[i]))
-            return LOSS_KILLED;
-    bool gave_up = strstr(cause, "exited") || strstr(cause, "signal 6 ");
+enum loss_kind loss_of_death(int signal_number, enum milestone reached, int processes) {
+    if (signal_number == SIGHUP || signal_number == SIGINT || signal_number == SIGKILL ||
+        signal_number == SIGTERM)
+        return LOSS_KILLED;
+    bool gave_up = signal_number == 0 || signal_number == SIGABRT;
     return gave_up && reached < MILESTONE_OPENED && processes > 1 ? LOSS_SHORTAGE : LOSS_CRASH;
 }

@@ -54,5 +54,5 @@ enum milestone { MILESTONE_STARTED, MILESTONE_OPENED, MILESTONE_ALLOCATED };
 
 /* A shortage or an error, for a failed OpenCL call in a stage of so many processes. */
 enum loss_kind loss_of_failed_call(const char *failure, enum milestone reached, int processes);
-/* Killed, crashed or a shortage, for the words of process_cause_of_death. */
-enum loss_kind loss_of_death(const char *cause, enum milestone reached, int processes);
+/* Killed, crashed or a shortage, for a process that a signal ended; 0 if it exited. */
+enum loss_kind loss_of_death(int signal_number, enum milestone reached, int processes);

@@ -126,10 +126,12 @@ static void follow_worker(struct stress_stage *stage, struct stage_worker *worke
     if (!process)
         return;
     if (process->ended) {
-        char *cause = process_await_exit(process)
-                          ? process_cause_of_death(process)
-                          : duplicate("the worker closed its connection, and did not end");
-        lose(stage, worker, loss_of_death(cause, reached(worker), (int)stage->count), cause);
+        int signal_number;
+        if (process_await_exit(process, &signal_number))
+            lose(stage, worker, loss_of_death(signal_number, reached(worker), (int)stage->count),
+                 process_cause_of_death(process));
+        else
+            lose(stage, worker, LOSS_CRASH, duplicate("the worker closed its connection, and did not end"));
         return;
     }
     bool idle = !worker->waiting && process->status->phase == PHASE_HOST &&

@@ -1,4 +1,6 @@
 /* The pure parts of stress: diagnoses, budgets and patterns; and the card's counters, from a mock library. */
+#include <signal.h>
+
 #include <dlfcn.h>
 
 #include "harness/process/telemetry.h"
@@ -108,11 +110,10 @@ TEST(out_of_resources_is_a_shortage_only_before_work) {
                      LOSS_SHORTAGE);
     ck_assert_int_eq(loss_of_failed_call(context, MILESTONE_STARTED, 24), LOSS_SHORTAGE);
     ck_assert_int_eq(loss_of_failed_call(context, MILESTONE_STARTED, 1), LOSS_ERROR);
-    ck_assert_int_eq(loss_of_death("died of signal 9 (Killed)", MILESTONE_STARTED, 4), LOSS_KILLED);
-    ck_assert_int_eq(loss_of_death("died of signal 11 (Segmentation fault)", MILESTONE_STARTED, 4),
-                     LOSS_CRASH);
-    ck_assert_int_eq(loss_of_death("died of signal 6 (Aborted)", MILESTONE_STARTED, 4), LOSS_SHORTAGE);
-    ck_assert_int_eq(loss_of_death("died of signal 6 (Aborted)", MILESTONE_ALLOCATED, 4), LOSS_CRASH);
+    ck_assert_int_eq(loss_of_death(SIGKILL, MILESTONE_STARTED, 4), LOSS_KILLED);
+    ck_assert_int_eq(loss_of_death(SIGSEGV, MILESTONE_STARTED, 4), LOSS_CRASH);
+    ck_assert_int_eq(loss_of_death(SIGABRT, MILESTONE_STARTED, 4), LOSS_SHORTAGE);
+    ck_assert_int_eq(loss_of_death(SIGABRT, MILESTONE_ALLOCATED, 4), LOSS_CRASH);
 }
 END_TEST
 
