@@ -96,7 +96,6 @@ static enum status explain_and_save(struct session *session, const struct explai
                                   .results = results_for_session(session, "explain")};
     struct results *results = &explainer.results;
     const struct table_style style = table_style_for(stdout, options.verbose);
-    results_bridge(results); /* BRIDGE */
     table_print_driver_errors(style, results);
     enum status status = explain_each(&explainer, targets, style);
     results->head.run.complete = !explainer.interrupted;

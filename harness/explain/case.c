@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "harness/check/builtins.h"
+#include "harness/check/validate.h"
 #include "harness/explain/estimate.h"
 #include "harness/explain/experiments.h"
 
@@ -32,13 +34,11 @@ static void say_output(struct evidence *evidence, const struct output_figures *o
     free(normwise);
 }
 
-static bool stages_cooperate(const struct program *program, size_t place) {
-    (void)place;
-    static const char *const signs[] = {"barrier",       "mem_fence",   "local ",   "atom",
-                                        "_group_reduce", "_group_scan", "sub_group"};
-    bool found = false;
-    for (size_t i = 0; program->text && i < COUNT_OF(signs); i++)
-        found |= strstr(program->text, signs[i]) != NULL;
+static bool any_stage_cooperates(const struct program *program, size_t place) {
+    bool *needed = stages_of(&program->file, place), found = false;
+    for (size_t t = 0; t <= place && !found; t++)
+        found = needed[t] && kernel_cooperates(program, program->file.tests[t].launch.kernel);
+    free(needed);
     return found;
 }
 
@@ -59,7 +59,6 @@ void read_outputs(struct subject *subject) {
         evidence_say(evidence, "The first stage that diverges is \"%s\".", own->first_divergence);
     const struct output_figures worst = worst_of_outputs(own);
     has[FACT_NOT_FINITE] = worst.not_finite > 0;
-    has[FACT_COOPERATES] = stages_cooperate(&subject->target->file->user_case->program, subject->place);
     if (own->verdict == VERDICT_ERROR ||
         (own->verdict == VERDICT_FAIL && !own->failures && !has[FACT_GUARD_FAULT]))
         has[FACT_UNJUDGED] = true;
@@ -70,6 +69,9 @@ void read_outputs(struct subject *subject) {
         has[FACT_BEYOND_ROUNDING] = true;
     else
         has[FACT_DIFFERS] = true;
+    const struct program *program = &subject->target->file->user_case->program;
+    if ((has[FACT_DIFFERS] || has[FACT_BEYOND_ROUNDING]) && program->file.test_count)
+        has[FACT_COOPERATES] = any_stage_cooperates(program, subject->place);
     subject->estimate = has[FACT_DIFFERS] ? estimate_new(subject) : NULL;
 }
 
@@ -143,6 +145,9 @@ static void plan_runs(struct target *target, struct rerun **runs, size_t count, 
         struct job *job = case_add_job(plan, change->in_double ? ORACLE_JOB : CASE_JOB, file->user_case,
                                        change->device->id);
         const char *outputs = change->only_time ? "" : case_keep_outputs(job, target->explainer->session);
+        /* Another driver or other flags must not choose other branches of #if. */
+        if (change->device != runs[first]->subject->device || strcmp(change->flags, target->flags) != 0)
+            set_bool(job->spec, "fixed", true);
         set_bool(job->spec, "strict", change->strict);
         set_integer(job->spec, "repeats", REPEATS);
         set_integer(job->spec, "nudge", change->nudge);
@@ -159,12 +164,6 @@ static void plan_runs(struct target *target, struct rerun **runs, size_t count, 
     }
 }
 
-static void note_oracle(void *unused, const struct job *job, struct record *record) { /* BRIDGE */
-    json_t *json = form_to_json(&record_form, record);
-    case_note_oracle(unused, job, json);
-    json_decref(json);
-}
-
 static void run_oracle(struct explainer *explainer, struct case_target *file) {
     const struct case_file *tests = &file->user_case->program.file;
     struct job *job = case_add_job(&file->oracle_plan, ORACLE_JOB, file->user_case, file->oracle->id);
@@ -172,7 +171,7 @@ static void run_oracle(struct explainer *explainer, struct case_target *file) {
     for (size_t t = 0; t < tests->test_count; t++)
         if (test_uses_oracle(&tests->tests[t]))
             case_add_cell(job, file->user_case, t, file->oracle, file->defining);
-    explainer_run(explainer, &file->oracle_plan, note_oracle, NULL);
+    explainer_run(explainer, &file->oracle_plan, case_note_oracle_result, NULL);
 }
 
 static char *with_own_licences(const char *flags, const struct case_file *file) {
@@ -188,34 +187,56 @@ static char *with_own_licences(const char *flags, const struct case_file *file) 
     return tidy;
 }
 
-static void add_subjects(struct target *target) {
-    const struct session *session = target->explainer->session;
-    const struct user_case *user_case = target->file->user_case;
-    const struct case_file *file = &user_case->program.file;
-    for (size_t t = 0; t < larger(file->test_count, 1); t++) {
-        char *name = format("%s%s", user_case->prefix, t < file->test_count ? file->tests[t].name : "build");
+/* `compiled` is by device, and NULL for one that is not selected. */
+static void explain_as_compiled(struct explainer *explainer, struct case_target file, const char *flags,
+                                const struct user_case **compiled) {
+    const struct session *session = explainer->session;
+    const struct case_file *header = &file.user_case->program.file;
+    char *switchable = with_own_licences(flags, header);
+    struct target target = {explainer, flags, switchable, F32, plan_runs, .file = &file};
+    for (size_t t = 0; t < larger(header->test_count, 1); t++) {
+        char *name =
+            format("%s%s", file.user_case->prefix, t < header->test_count ? header->tests[t].name : "build");
+        const struct cell cell = {name, (char *)file.user_case->variant, .width = 1};
         for (size_t d = 0; d < session->device_count; d++)
-            if (session->selected[d])
-                target_add_subject(target, &session->devices[d],
-                                   (struct cell){name, (char *)user_case->variant, .width = 1}, t);
+            if (compiled[d] == file.user_case)
+                target_add_subject(&target, &session->devices[d], cell, t);
         free(name);
     }
-}
-
-bool explain_case(struct explainer *explainer, struct user_case *user_case, const char *flags,
-                  struct error *error) {
-    const struct device *oracle = oracle_device(explainer->session, explainer->oracle, error);
-    if (!oracle && (explainer->oracle || user_case_uses_oracle(user_case)))
-        return fail(error, "%s: %s", user_case->program.file.path, error->text);
-    struct case_target file = {.user_case = user_case, .defining = defining_flags(flags), .oracle = oracle};
-    char *switchable = with_own_licences(flags, &user_case->program.file);
-    struct target target = {explainer, flags, switchable, F32, plan_runs, .file = &file};
-    if (user_case_uses_oracle(user_case))
+    if (user_case_uses_oracle(file.user_case))
         run_oracle(explainer, &file);
-    add_subjects(&target);
     target_explain(&target);
     plan_free(&file.oracle_plan);
-    free(file.defining);
     free(switchable);
-    return true;
+}
+
+/* Devices that take the same branches of #if share an oracle, and their experiments. */
+bool explain_case(struct explainer *explainer, struct user_case *user_case, const char *flags,
+                  struct error *error) {
+    struct session *session = explainer->session;
+    const struct device *oracle = oracle_device(session, explainer->oracle, error);
+    if (!oracle && (explainer->oracle || user_case_uses_oracle(user_case)))
+        return fail(error, "%s: %s", user_case->program.file.path, error->text);
+    const struct user_case **compiled = allocate(session->device_count, sizeof(const struct user_case *));
+    for (size_t d = 0; d < session->device_count; d++)
+        compiled[d] =
+            session->selected[d] ? case_as_compiled(user_case, session, &session->devices[d], flags) : NULL;
+    char *defining = defining_flags(flags);
+    bool ok = true;
+    for (size_t d = 0; d < session->device_count; d++) {
+        size_t first = 0;
+        while (compiled[first] != compiled[d])
+            first++;
+        if (!compiled[d] || first < d)
+            continue;
+        if (user_case->program.is_guess && !compiled[d]->obstacle &&
+            !validate_kernels(&compiled[d]->program, error))
+            ok = false;
+        else
+            explain_as_compiled(explainer, (struct case_target){compiled[d], defining, .oracle = oracle},
+                                flags, compiled);
+    }
+    free(defining);
+    free(compiled);
+    return ok;
 }

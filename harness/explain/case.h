@@ -5,13 +5,13 @@
 #include "harness/explain/engine.h"
 
 struct case_target {
-    struct user_case *user_case;
-    char *defining;              /* the macros of the flag set, which every experiment keeps */
-    const struct device *oracle; /* NULL if there is none */
+    const struct user_case *user_case; /* as the devices of the target's subjects compile it */
+    char *defining;                    /* the macros of the flag set, which every experiment keeps */
+    const struct device *oracle;       /* NULL if there is none */
     struct plan oracle_plan;
 };
 
-/* False if it needs an oracle and there is none. */
+/* False if it needs an oracle and there is none, or its header does not fit what a device compiles. */
 bool explain_case(struct explainer *explainer, struct user_case *user_case, const char *flags,
                   struct error *error);
 /* The greatest `differing`, `not_finite`, `max_ulp` and `normwise` among a record's outputs. */

@@ -93,15 +93,8 @@ static void keep_record(void *target, const struct job *job, struct record *reco
     struct rerun *run = run_for(target, job, &cell);
     if (!run)
         return;
-    if (run->job) { /* BRIDGE */
-        json_t *json = form_to_json(&record_form, record);
-        case_amend(NULL, job, json);
-        record_free(record);
-        record_from_json(record, json, &(struct error){""});
-        json_decref(json);
-        if (strstr(record->reason, ORACLE_VARIES))
-            record->failure_kind = FAILURE_ORACLE_VARIES;
-    }
+    if (run->job)
+        case_amend_result(NULL, job, record);
     run->record = allocate(1, sizeof *run->record);
     *run->record = record_take(record);
     run->is_done = true;

@@ -3,7 +3,7 @@
 #include "harness/check/builtins.h"
 #include "harness/check/chain.h"
 #include "harness/check/distance.h"
-#include "harness/check/vetting.h"
+#include "harness/check/validate.h"
 #include "harness/explain/case.h"
 
 enum { NUDGES = 4 }; /* of the inputs alone, and as many again with the built-ins' results */

@@ -1,7 +1,7 @@
 #include "suite/workload/model.h"
 
 #include "harness/base/memory.h"
-#include "harness/explain/explanation.h"
+#include "harness/record/cause.h"
 #include "suite/workload/problem.h"
 
 static const struct {

@@ -1,4 +1,0 @@
-/* BRIDGE */
-#pragma once
-
-#include "reports/terminal/agreement.h"
