@@ -118,6 +118,8 @@ static void add_verdicts(struct text *words, const struct change *change) {
 static void add_numbers(struct text *words, const struct change *change) {
     const struct record *old = change->old, *new = change->new;
     add_figures(words, change);
+    if (old->failure_kind != FAILURE_OTHER && old->failure_kind != new->failure_kind)
+        add_reason(words, new, "");
     if (*old->observed && *new->observed && strcmp(old->observed, new->observed) != 0) {
         begin_clause(words);
         text_add(words, "observed %s -> %s", old->observed, new->observed);

@@ -77,7 +77,9 @@ static enum change_kind compare_numbers(const struct record *old, const struct r
     const uint64_t factor = new->verdict == VERDICT_FAIL ? 1 : 2;
     const bool more_wrong = new->failures > factor * old->failures ||
                             (old->not_finite && new->not_finite > factor * old->not_finite);
-    if (new->verdict == VERDICT_FAIL && (grew || more_wrong))
+    /* As many inputs may fail, with a NaN in place of a zero's sign. */
+    const bool graver = old->failure_kind != FAILURE_OTHER && new->failure_kind > old->failure_kind;
+    if (new->verdict == VERDICT_FAIL && (grew || more_wrong || graver))
         return CHANGE_WORSE_FAILURE;
     if (new->verdict == VERDICT_FAIL)
         return shrank || new->failures < old->failures || bits_differ(old, new) ? CHANGE_OTHER_FAILURE

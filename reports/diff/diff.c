@@ -210,8 +210,6 @@ bool diff_compute(struct diff *diff, const struct results *old, const struct res
     const bool paired = pair_devices(diff, old, new, options, drivers.count > 0, error);
     for (size_t i = 0; paired && i < diff->pair_count; i++) {
         compare_devices(&diffing, i, lost);
-        diff->pairs[i].old = diff->pairs[i].old_device ? diff->pairs[i].old_device->json : NULL; /* BRIDGE */
-        diff->pairs[i].new = diff->pairs[i].new_device ? diff->pairs[i].new_device->json : NULL; /* BRIDGE */
         if (!diff->pairs[i].new_device)
             continue;
         match_cells(&diffing, i);

@@ -39,9 +39,8 @@ extern const struct change_name change_names[CHANGE_KIND_COUNT];
 /* Entries of the two `devices` lists. One of them is NULL for a device without a partner. */
 struct device_pair {
     const struct device *old_device, *new_device;
-    const json_t *old, *new; /* BRIDGE */
-    const char *paired_by;   /* in words: UUID, model, ... */
-    bool borrowed;           /* `old_device` is the partner of another device of this model */
+    const char *paired_by; /* in words: UUID, model, ... */
+    bool borrowed;         /* `old_device` is the partner of another device of this model */
     struct records old_cells, new_cells;
     const struct record **earlier; /* for each of `new_cells`: the same cell of `old_cells`, or NULL */
     size_t compared, unchanged;    /* cells on both sides */

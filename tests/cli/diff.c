@@ -68,6 +68,8 @@ static const struct {
     {"{" CASE "," FAILS "}", "{" EDITED "," FAILS ",'order_dependent':true,'causes':['nondeterministic']}",
      "", 1, "new cause nondeterministic"},
     {"{" CASE "," MEASURED "}", "{" EDITED "," MEASURED ",'failures':1}", "", 1, "0 -> 1 failing"},
+    {"{" FAILS ",'failure_kind':'zero-sign'}", "{" FAILS ",'failure_kind':'not-finite','reason':'gave NaN'}",
+     "", 1, "gave NaN"},
     {"{" CASE "}", "{" EDITED "}", "", 0, "Bits changed"},
     {"{" CASE "}", "{" EDITED "}", "--strict", 1, "Bits changed"},
     {"{" CASE "}", "{" CASE ",'source':'/home/k/a.cl','variant':'/home/k/a.cl'}", "", 0, "No changes"},

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "reports/terminal/diff_print.h" /* BRIDGE */
