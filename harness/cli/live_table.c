@@ -64,21 +64,6 @@ struct live_table *live_table_new(const struct results *results, const struct pl
     return table;
 }
 
-/* Under a baseline. The line names its test, since a test that passes may have no row. */
-static void print_marks(struct table_style style, struct records test) {
-    size_t marks[MARK_COUNT] = {0};
-    for (size_t i = 0; i < test.count; i++)
-        marks[test.items[i].mark]++;
-    struct text line = {0};
-    for (enum mark mark = MARK_NEW; mark < MARK_COUNT; mark++)
-        if (marks[mark])
-            text_add(&line, "%s %zu %s", line.length ? "," : "", marks[mark], mark_names[mark]);
-    enum ink ink = marks[MARK_NEW] || marks[MARK_WORSE] ? INK_RED : marks[MARK_FIXED] ? INK_GREEN : INK_FAINT;
-    if (line.length)
-        print_owned(style, ink, 2, 4, format("cells of %s:%s", test.items->test, line.data));
-    free(line.data);
-}
-
 static void print_test(struct live_table *table, const struct pending_device *device,
                        const struct pending_test *test) {
     if (test->count == 0)
@@ -92,7 +77,6 @@ static void print_test(struct live_table *table, const struct pending_device *de
     for (size_t i = 0; i < test->count; i++)
         records.items[i] = table->results->records[test->records[i]];
     device_table_add_test(table->open, records);
-    print_marks(table->style, records);
     free(records.items);
 }
 

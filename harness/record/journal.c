@@ -32,41 +32,10 @@ bool journal_claim(struct journal *journal, const char *output, struct error *er
     return true;
 }
 
-static char *line_of(const struct record *record) {
-    char *text = record_text(record), *line = format("%s,\n", text);
-    free(text);
-    return line;
-}
-
-bool journal_begin(struct journal *journal, const struct results *results, struct error *error) {
-    struct replacement file;
-    if (!journal->path)
-        return true;
-    if (!replacement_open(&file, journal->path, error))
-        return false;
-    results_print_head(results, file.stream);
-    for (size_t i = 0; i < results->count; i++) {
-        char *line = line_of(&results->records[i]);
-        fputs(line, file.stream);
-        free(line);
-    }
-    off_t length = ftello(file.stream);
-    int descriptor = fcntl(fileno(file.stream), F_DUPFD_CLOEXEC, 0); /* the new file is locked already */
-    if (!replacement_commit(&file, error)) {
-        close(descriptor);
-        return false;
-    }
-    close(journal->descriptor);
-    journal->descriptor = descriptor;
-    journal->begun = true;
-    journal->written = results->count;
-    journal->length = length;
-    return true;
-}
-
 /* A torn line is written over by the next try, which starts at the same place with the same bytes. */
 static bool append(struct journal *journal, const struct record *record) {
-    char *line = line_of(record);
+    char *text = record_text(record), *line = format("%s,\n", text);
+    free(text);
     size_t length = strlen(line), done = 0;
     for (ssize_t step = 1; done < length && step > 0; done += step > 0 ? (size_t)step : 0)
         step = pwrite(journal->descriptor, line + done, length - done, journal->length + (off_t)done);
@@ -90,6 +59,24 @@ bool journal_catch_up(struct journal *journal, const struct results *results, do
         journal->synced_at = seconds;
     }
     return true;
+}
+
+bool journal_begin(struct journal *journal, const struct results *results, struct error *error) {
+    struct replacement file;
+    if (!journal->path)
+        return true;
+    if (!replacement_open(&file, journal->path, error))
+        return false;
+    results_print_head(results, file.stream);
+    struct journal next = *journal;
+    next.descriptor = fcntl(fileno(file.stream), F_DUPFD_CLOEXEC, 0); /* the new file is locked already */
+    next.length = ftello(file.stream);
+    next.begun = true;
+    bool ok = journal_catch_up(&next, results, 0, error) && replacement_commit(&file, error);
+    replacement_discard(&file);
+    close(ok ? journal->descriptor : next.descriptor);
+    *journal = ok ? next : *journal;
+    return ok;
 }
 
 /* Whether the output holds a finished run, or more of one than `results`. */

@@ -23,22 +23,14 @@ struct ramps {
     size_t count;
 };
 
-static bool set_budget(struct ramp *ramp, const struct stress_options *options, struct error *error) {
-    if (ramp->device->is_cpu || ramp->device->host_memory) {
-        ramp->available = smaller(ramp->available, host_free_memory());
-        ramp->knows_free = true;
-    }
-    return memory_budget(options->memory, ramp->device, ramp->available, options->processes, &ramp->budget,
-                         error);
-}
-
 static struct ramp ramp_new(const struct device *device, const struct stress_options *options) {
     struct telemetry telemetry = device_telemetry(device);
+    const bool on_host = device->is_cpu || device->host_memory;
+    const uint64_t on_card = telemetry.knows_free ? telemetry.free_memory : UINT64_MAX;
     struct ramp ramp = {.device = device,
-                        .available = telemetry.knows_free
-                                         ? smaller(telemetry.free_memory, device->global_memory)
-                                         : device->global_memory,
-                        .knows_free = telemetry.knows_free,
+                        .available = smaller(smaller(on_card, device->global_memory),
+                                             on_host ? host_free_memory() : UINT64_MAX),
+                        .knows_free = telemetry.knows_free || on_host,
                         .sizes = json_object(),
                         .counts = {options->processes},
                         .planned = 1};
@@ -161,8 +153,9 @@ static bool set_budgets(struct ramps *ramps, struct error *error) {
     if ((uint64_t)ramps->options->processes > larger(fitting, 1))
         return fail(error, "--processes %d: the host's free memory holds about %d, at %d MiB each",
                     ramps->options->processes, (int)fitting, HOST_BYTES_A_PROCESS >> 20);
-    for (size_t i = 0; i < ramps->count; i++)
-        if (!set_budget(&ramps->items[i], ramps->options, error))
+    for (struct ramp *ramp = ramps->items; ramp < ramps->items + ramps->count; ramp++)
+        if (!memory_budget(ramps->options->memory, ramp->device, ramp->available, ramps->options->processes,
+                           &ramp->budget, error))
             return false;
     return true;
 }
