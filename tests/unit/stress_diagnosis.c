@@ -198,14 +198,14 @@ TEST(free_memory_and_ecc_counts_come_from_the_management_library) {
     struct outcome built = shell("cc -shared -fPIC -Wl,-soname,libnvidia-ml.so.1 -o mock.so mock.c");
     assert_status(built, 0);
     ck_assert(dlopen("./mock.so", RTLD_NOW));
-    json_t *json = json_pack("{ssss}", "uuid", "ab", "extensions", "cl_nv_device_attribute_query");
-    struct device device = device_from_json(json);
+    struct device device = device_blank();
+    device.uuid = "ab";
+    device.extensions = "cl_nv_device_attribute_query";
     struct telemetry known = device_telemetry(&device);
     ck_assert(known.knows_free && known.free_memory == 30);
     ck_assert(known.knows_ecc && known.corrected == 7 && known.uncorrected == 2);
     device.uuid = "cd";
     struct telemetry unknown = device_telemetry(&device);
     ck_assert(!unknown.knows_free && !unknown.knows_ecc);
-    json_decref(json);
 }
 END_TEST
