@@ -6,7 +6,7 @@
 #include "harness/check/operands.h"
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
-#include "harness/explain/case.h"
+#include "harness/explain/engine.h"
 #include "harness/plan/family.h"
 #include "harness/process/kernels.h"
 #include "harness/record/journal.h"

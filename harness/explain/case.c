@@ -1,11 +1,7 @@
 /* The jobs of a case file, what its own record shows, and the comparison with the plain CPU result. */
-#include "harness/explain/case.h"
-
 #include <string.h>
 
-#include "harness/check/builtins.h"
 #include "harness/check/validate.h"
-#include "harness/explain/estimate.h"
 #include "harness/explain/experiments.h"
 
 enum { REPEATS = 4 }; /* launches beyond the usual: for variation, and for a steadier time */
@@ -32,14 +28,6 @@ static void say_output(struct evidence *evidence, const struct output_figures *o
                  strcmp(output->against, "oracle") == 0 ? "the oracle" : "its expected values",
                  (size_t)output->worst_index, output->median_ulp, normwise);
     free(normwise);
-}
-
-static bool any_stage_cooperates(const struct program *program, size_t place) {
-    bool *needed = stages_of(&program->file, place), found = false;
-    for (size_t t = 0; t <= place && !found; t++)
-        found = needed[t] && kernel_cooperates(program, program->file.tests[t].launch.kernel);
-    free(needed);
-    return found;
 }
 
 void read_outputs(struct subject *subject) {
@@ -69,10 +57,8 @@ void read_outputs(struct subject *subject) {
         has[FACT_BEYOND_ROUNDING] = true;
     else
         has[FACT_DIFFERS] = true;
-    const struct program *program = &subject->target->file->user_case->program;
-    if ((has[FACT_DIFFERS] || has[FACT_BEYOND_ROUNDING]) && program->file.test_count)
-        has[FACT_COOPERATES] = any_stage_cooperates(program, subject->place);
-    subject->estimate = has[FACT_DIFFERS] ? estimate_new(subject) : NULL;
+    if ((has[FACT_DIFFERS] || has[FACT_BEYOND_ROUNDING]) && !has[FACT_BUILD_ERROR])
+        survey_stages(subject);
 }
 
 const struct rerun *plain_run(struct subject *subject, const char *extra) {
@@ -122,7 +108,6 @@ void seek_plain_result(struct subject *subject) {
         subject, (struct settings_goal){.words = "the plain CPU result bit for bit", .is_met = is_plain});
     if (subject->is_waiting)
         return;
-    subject->plain_switches = found.cure;
     subject->strict_switches = found.effective & switches_towards_source(subject->target->switchable);
     subject->record->plain_flags = found.cured ? duplicate(found.cured->flags) : NULL;
     evidence->causes |= switched_causes(found.cure);
@@ -130,12 +115,7 @@ void seek_plain_result(struct subject *subject) {
         found.cure ? !(found.cure & SWITCH_OPTIMIZER) : flushing_explains(subject);
 }
 
-/* The tests share a job, since the build is what costs. One that leaves its buffers keeps to itself. */
-static bool may_share(const struct rerun *a, const struct rerun *b) {
-    return a == b || (changes_equal(&a->change, &b->change) && !a->subject->evidence.has[FACT_GUARD_FAULT] &&
-                      !b->subject->evidence.has[FACT_GUARD_FAULT]);
-}
-
+/* The tests that wait for the same change share a job, since the build is what costs. */
 static void plan_runs(struct target *target, struct rerun **runs, size_t count, struct plan *plan) {
     const struct case_target *file = target->file;
     for (size_t first = 0; first < count; first++) {
@@ -155,7 +135,7 @@ static void plan_runs(struct target *target, struct rerun **runs, size_t count, 
         if (!change->in_double && file->oracle_plan.job_count)
             case_use_oracle(job, file->oracle_plan.jobs[0]);
         for (size_t i = first; i < count; i++) {
-            if (!may_share(runs[first], runs[i]))
+            if (!changes_equal(change, &runs[i]->change))
                 continue;
             case_add_cell(job, file->user_case, runs[i]->subject->place, change->device, change->flags);
             runs[i]->job = job;
@@ -164,14 +144,15 @@ static void plan_runs(struct target *target, struct rerun **runs, size_t count, 
     }
 }
 
-static void run_oracle(struct explainer *explainer, struct case_target *file) {
-    const struct case_file *tests = &file->user_case->program.file;
+static void run_oracle(struct target *target) {
+    struct case_target *file = target->file;
+    const struct case_file *header = &file->user_case->program.file;
     struct job *job = case_add_job(&file->oracle_plan, ORACLE_JOB, file->user_case, file->oracle->id);
-    case_keep_outputs(job, explainer->session);
-    for (size_t t = 0; t < tests->test_count; t++)
-        if (test_uses_oracle(&tests->tests[t]))
+    case_keep_outputs(job, target->explainer->session);
+    for (size_t t = 0; t < header->test_count; t++)
+        if (test_uses_oracle(&header->tests[t]))
             case_add_cell(job, file->user_case, t, file->oracle, file->defining);
-    explainer_run(explainer, &file->oracle_plan, case_note_oracle_result, NULL);
+    target_run(target, &file->oracle_plan, case_note_oracle_result);
 }
 
 static char *with_own_licences(const char *flags, const struct case_file *file) {
@@ -204,7 +185,7 @@ static void explain_as_compiled(struct explainer *explainer, struct case_target 
         free(name);
     }
     if (user_case_uses_oracle(file.user_case))
-        run_oracle(explainer, &file);
+        run_oracle(&target);
     target_explain(&target);
     plan_free(&file.oracle_plan);
     free(switchable);

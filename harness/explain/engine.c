@@ -2,34 +2,20 @@
 
 #include <string.h>
 
-#include "harness/check/plan.h"
-#include "harness/explain/estimate.h"
 #include "harness/explain/switches.h"
-#include "harness/process/progress.h"
 
-struct watched_run {
-    void (*result)(void *context, const struct job *job, struct record *record);
-    void *context;
-    struct progress progress;
-};
-
-static void on_result(void *context, const struct job *job, struct record *record) {
-    const struct watched_run *watched = context;
-    watched->result(watched->context, job, record);
+static void on_progress(void *target, double share, size_t cells_done, size_t cell_count) {
+    progress_show(&((struct target *)target)->progress, share, cells_done, cell_count);
 }
 
-static void on_progress(void *context, double share, size_t cells_done, size_t cell_count) {
-    progress_show(&((struct watched_run *)context)->progress, share, cells_done, cell_count);
-}
-
-void explainer_run(struct explainer *explainer, const struct plan *plan,
-                   void (*result)(void *context, const struct job *job, struct record *record),
-                   void *context) {
-    struct watched_run watched = {result, context, progress_start()};
-    const struct listener listener = {.result = on_result, .progress = on_progress, .context = &watched};
+void target_run(struct target *target, const struct plan *plan,
+                void (*result)(void *target, const struct job *job, struct record *record)) {
+    struct explainer *explainer = target->explainer;
+    const struct listener listener = {.result = result, .progress = on_progress, .context = target};
+    target->progress = progress_start();
     if (!explainer->interrupted && plan_cell_count(plan) > 0)
         explainer->interrupted = !session_run(explainer->session, plan, listener);
-    progress_clear(&watched.progress);
+    progress_clear(&target->progress);
 }
 
 bool changes_equal(const struct launch_change *a, const struct launch_change *b) {
@@ -38,13 +24,14 @@ bool changes_equal(const struct launch_change *a, const struct launch_change *b)
            a->nudge == b->nudge && a->builtin_bits == b->builtin_bits;
 }
 
-static bool is_cell(const struct cell *cell, const char *test, const char *variant, int width) {
-    return strcmp(cell->test, test) == 0 && strcmp(cell->variant, variant) == 0 && cell->width == width;
+static bool is_run_of(const struct rerun *run, const struct cell *cell) {
+    const struct cell *own = &run->subject->cell;
+    return strcmp(own->test, cell->test) == 0 && strcmp(own->variant, cell->variant) == 0 &&
+           own->width == cell->width;
 }
 
 const struct rerun *rerun(struct subject *subject, struct launch_change change) {
     struct target *target = subject->target;
-    const struct cell *cell = &subject->cell;
     char *flags = change.flags      ? flags_tidy(change.flags)
                   : change.switches ? switched_flags(target->switchable, change.switches)
                                     : duplicate(target->flags);
@@ -53,8 +40,7 @@ const struct rerun *rerun(struct subject *subject, struct launch_change change) 
     change.strict |= change.switches != 0;
     struct rerun *run = NULL;
     for (size_t i = 0; !run && i < target->run_count; i++)
-        if (changes_equal(&target->runs[i]->change, &change) &&
-            is_cell(&target->runs[i]->subject->cell, cell->test, cell->variant, cell->width))
+        if (changes_equal(&target->runs[i]->change, &change) && is_run_of(target->runs[i], &subject->cell))
             run = target->runs[i];
     if (run) {
         free(flags);
@@ -77,8 +63,7 @@ static struct rerun *run_for(const struct target *target, const struct job *job,
     for (size_t i = 0; i < target->run_count; i++) {
         struct rerun *run = target->runs[i];
         if (!run->is_done && (!run->job || run->job == job) && run->change.device->id == job->device &&
-            strcmp(run->change.flags, cell->flags) == 0 &&
-            is_cell(&run->subject->cell, cell->test, cell->variant, cell->width))
+            strcmp(run->change.flags, cell->flags) == 0 && is_run_of(run, cell))
             return run;
     }
     return NULL;
@@ -104,7 +89,7 @@ static void make_runs(struct target *target, size_t first) {
     struct plan plan = {0};
     target->plan(target, target->runs + first, target->run_count - first, &plan);
     plan_filter(&plan, is_awaited, target);
-    explainer_run(target->explainer, &plan, keep_record, target);
+    target_run(target, &plan, keep_record);
     plan_free(&plan);
     for (size_t i = first; i < target->run_count; i++)
         target->runs[i]->is_done = true;
@@ -161,7 +146,7 @@ void target_explain(struct target *target) {
         struct subject *subject = &target->subjects[i];
         if (!target->explainer->interrupted)
             report(subject);
-        estimate_free(subject->estimate);
+        estimate_free(&subject->estimate);
         strings_free(&subject->evidence.findings);
         free(subject->cell.test);
         free(subject->cell.variant);

@@ -2,8 +2,10 @@
  * to that cell's evidence. The cells of the suite and of case files differ only in how they are planned. */
 #pragma once
 
+#include "harness/check/plan.h"
+#include "harness/explain/estimate.h"
 #include "harness/explain/evidence.h"
-#include "harness/process/session.h"
+#include "harness/process/progress.h"
 
 /* One `clgauge explain`. */
 struct explainer {
@@ -47,8 +49,14 @@ struct subject {
     bool is_waiting; /* see rerun */
     /* For a case file. */
     unsigned strict_switches; /* those that bring it nearest to the arithmetic of its source */
-    unsigned plain_switches;  /* the fewest that give the plain CPU result */
-    struct estimate *estimate;
+    struct estimate estimate;
+};
+
+struct case_target {
+    const struct user_case *user_case; /* as the devices of the target's subjects compile it */
+    char *defining;                    /* the macros of the flag set, which every experiment keeps */
+    const struct device *oracle;       /* NULL if there is none */
+    struct plan oracle_plan;
 };
 
 /* A test of the suite or a case file, under one flag set. */
@@ -64,6 +72,7 @@ struct target {
     size_t subject_count;
     struct rerun **runs;
     size_t run_count;
+    struct progress progress;
 };
 
 /* The subject's run under a change; never NULL. Each is made once, and serves every subject that asks for it.
@@ -92,8 +101,10 @@ void target_add_subject(struct target *target, const struct device *device, stru
  * subjects and their runs. */
 void target_explain(struct target *target);
 /* Runs a plan with a progress line. `result` is as in struct listener. */
-void explainer_run(struct explainer *explainer, const struct plan *plan,
-                   void (*result)(void *context, const struct job *job, struct record *record),
-                   void *context);
+void target_run(struct target *target, const struct plan *plan,
+                void (*result)(void *target, const struct job *job, struct record *record));
 
 void explain_test(struct explainer *explainer, const char *test, const char *flags);
+/* False if it needs an oracle and there is none, or its header does not fit what a device compiles. */
+bool explain_case(struct explainer *explainer, struct user_case *user_case, const char *flags,
+                  struct error *error);

@@ -4,23 +4,25 @@
 #include "harness/check/chain.h"
 #include "harness/check/distance.h"
 #include "harness/check/validate.h"
-#include "harness/explain/case.h"
+#include "harness/explain/experiments.h"
 
 enum { NUDGES = 4 }; /* of the inputs alone, and as many again with the built-ins' results */
 
-static const struct case_test *test_of(const struct estimate *estimate) {
-    return &estimate->file->tests[estimate->place];
-}
-
-static void survey(struct estimate *estimate, const struct program *program) {
-    bool *needed = stages_of(estimate->file, estimate->place);
+void survey_stages(struct subject *subject) {
+    const struct program *program = &subject->target->file->user_case->program;
+    if (subject->place >= program->file.test_count)
+        return;
+    struct estimate *estimate = &subject->estimate;
+    bool *needed = stages_of(&program->file, subject->place);
     size_t inputs = 1, outputs = SIZE_MAX;
     int precision = 0;
-    for (size_t t = 0; t <= estimate->place; t++) {
-        const struct case_test *test = &estimate->file->tests[t];
-        if (needed[t])
-            add_inexact_builtins(program, test->launch.kernel, &estimate->builtins);
-        for (size_t i = 0; needed[t] && i < test->argument_count; i++) {
+    for (size_t t = 0; t <= subject->place; t++) {
+        const struct case_test *test = &program->file.tests[t];
+        if (!needed[t])
+            continue;
+        add_inexact_builtins(program, test->launch.kernel, &estimate->builtins);
+        subject->evidence.has[FACT_COOPERATES] |= kernel_cooperates(program, test->launch.kernel);
+        for (size_t i = 0; i < test->argument_count; i++) {
             const struct argument *argument = &test->arguments[i];
             const struct shape shape = argument_result(argument)->shape;
             const struct type_info *info = &type_info[shape.type];
@@ -29,10 +31,12 @@ static void survey(struct estimate *estimate, const struct program *program) {
             if (info->is_float && (!precision || info->precision < precision))
                 precision = info->precision;
             inputs = is_input ? larger(inputs, shape_values(shape)) : inputs;
-            if (t == estimate->place && argument->out.fill != FILL_ABSENT)
+            if (t == subject->place && argument->out.fill != FILL_ABSENT)
                 outputs = smaller(outputs, shape_values(shape));
         }
     }
+    estimate->test = &program->file.tests[subject->place];
+    estimate->place = subject->place;
     estimate->unit = ldexp(1, -(precision ? precision : type_info[F32].precision));
     estimate->terms = fmax(1, (double)inputs / (double)outputs);
     free(needed);
@@ -40,7 +44,7 @@ static void survey(struct estimate *estimate, const struct program *program) {
 
 static bool fetch(const struct estimate *estimate, const char *directory, size_t index, bool wide,
                   struct array *array) {
-    const struct shape shape = test_of(estimate)->arguments[index].out.shape;
+    const struct shape shape = estimate->test->arguments[index].out.shape;
     struct error ignored;
     return output_fetch(directory, estimate->place, index, wide ? oracle_type(shape.type) : shape.type,
                         shape_values(shape), array, &ignored);
@@ -72,40 +76,30 @@ static void add_nudged(struct estimate *estimate, size_t index, const char *dire
     free(moved.values);
 }
 
-struct estimate *estimate_new(const struct subject *subject) {
-    const struct target *target = subject->target;
-    const struct program *program = &target->file->user_case->program;
-    struct estimate *estimate = allocate(1, sizeof *estimate);
-    estimate->file = &program->file;
-    estimate->place = subject->place;
-    estimate->seed = target->explainer->session->request->settings.seed;
-    survey(estimate, program);
-    estimate->is_possible = target->file->oracle
-                                ? test_can_be_promoted(program, subject->place, &estimate->obstacle)
-                                : fail(&estimate->obstacle, "there is no CPU device with f64");
-    return estimate;
-}
-
-static void fill_envelopes(struct estimate *estimate, const struct rerun **runs, size_t count) {
-    const struct case_test *test = test_of(estimate);
-    estimate->envelopes = allocate(test->argument_count, sizeof *estimate->envelopes);
-    for (size_t i = 0; i < test->argument_count; i++) {
+static bool fill_envelopes(struct estimate *estimate, const struct rerun **runs, size_t count) {
+    estimate->envelopes = allocate(estimate->test->argument_count, sizeof *estimate->envelopes);
+    for (size_t i = 0; i < estimate->test->argument_count; i++) {
         struct envelope *envelope = &estimate->envelopes[i];
-        if (test->arguments[i].out.fill == FILL_ABSENT ||
-            !fetch(estimate, runs[0]->outputs, i, true, &envelope->exact))
+        if (estimate->test->arguments[i].out.fill == FILL_ABSENT)
             continue;
+        if (!fetch(estimate, runs[0]->outputs, i, true, &envelope->exact))
+            return false;
         envelope->reach = allocate(envelope->exact.count, sizeof *envelope->reach);
         for (size_t r = 1; r < count; r++)
             add_nudged(estimate, i, runs[r]->outputs, runs[r]->change.builtin_bits == 0);
     }
+    return true;
 }
 
 void estimate_by_nudges(struct subject *subject) {
-    struct estimate *estimate = subject->estimate;
+    struct estimate *estimate = &subject->estimate;
     const struct case_target *file = subject->target->file;
+    struct error obstacle = {"there is no CPU device with f64"};
+    const bool is_possible =
+        file->oracle && test_can_be_promoted(&file->user_case->program, subject->place, &obstacle);
     const struct rerun *runs[1 + 2 * NUDGES];
     size_t count = 0;
-    for (int nudge = 0; estimate->is_possible && nudge <= 2 * NUDGES; nudge++) {
+    for (int nudge = 0; is_possible && nudge <= 2 * NUDGES; nudge++) {
         if (nudge > NUDGES ? estimate->builtins.count == 0 : nudge > 0 && !estimate->nudged)
             continue;
         const struct launch_change change = {.device = file->oracle,
@@ -115,24 +109,21 @@ void estimate_by_nudges(struct subject *subject) {
                                              .builtin_bits = nudge > NUDGES ? -ilogb(estimate->unit) : 0};
         runs[count++] = rerun(subject, change);
     }
-    if (count == 0 || subject->is_waiting)
+    if (subject->is_waiting)
         return;
-    if (runs[0]->record->verdict == VERDICT_PASS)
-        fill_envelopes(estimate, runs, count);
-    else
-        fail(&estimate->obstacle, "%s", runs[0]->record->reason);
+    estimate->is_ready = count && meets_limits(runs[0]->record) && fill_envelopes(estimate, runs, count);
+    if (!estimate->is_ready)
+        evidence_say(&subject->evidence, "There is no run in double to estimate from: %s",
+                     count ? runs[0]->record->reason : obstacle.text);
 }
 
 void estimate_free(struct estimate *estimate) {
-    if (!estimate)
-        return;
-    for (size_t i = 0; estimate->envelopes && i < test_of(estimate)->argument_count; i++) {
+    for (size_t i = 0; estimate->envelopes && i < estimate->test->argument_count; i++) {
         free(estimate->envelopes[i].exact.values);
         free(estimate->envelopes[i].reach);
     }
     free(estimate->envelopes);
     strings_free(&estimate->builtins);
-    free(estimate);
 }
 
 /* One value's few nudges, and its one plain result, can be close by luck: so it is allowed the relative error
@@ -177,7 +168,7 @@ static size_t count_beyond(const struct estimate *estimate, size_t index, struct
 size_t values_beyond(const struct estimate *estimate, const struct rerun *run,
                      struct rounding_allowance allowance) {
     size_t beyond = 0;
-    for (size_t i = 0; i < test_of(estimate)->argument_count; i++) {
+    for (size_t i = 0; i < estimate->test->argument_count; i++) {
         struct array got = {0};
         if (estimate->envelopes[i].exact.values) /* an output that is lost is not shown to be right */
             beyond +=
@@ -187,25 +178,23 @@ size_t values_beyond(const struct estimate *estimate, const struct rerun *run,
     return beyond;
 }
 
-bool expected_values_fit(const struct estimate *estimate, struct rounding_allowance allowance) {
+bool expected_values_fit(const struct subject *subject, struct rounding_allowance allowance) {
+    const struct estimate *estimate = &subject->estimate;
+    const struct case_file *file = &subject->target->file->user_case->program.file;
+    const uint64_t seed = subject->target->explainer->session->request->settings.seed;
     bool fit = true;
-    for (size_t i = 0; fit && i < test_of(estimate)->argument_count; i++) {
-        const struct contents *out = &test_of(estimate)->arguments[i].out;
-        struct error ignored;
-        if (!estimate->envelopes[i].exact.values || out->fill == FILL_ORACLE)
+    for (size_t i = 0; fit && i < estimate->test->argument_count; i++) {
+        const struct contents *out = &estimate->test->arguments[i].out;
+        const bool is_from = out->fill == FILL_FROM;
+        const struct contents *given =
+            is_from ? &file->tests[out->from_test].arguments[out->from_argument].in : out;
+        if (given->fill == FILL_ABSENT || given->fill == FILL_FROM || given->fill == FILL_ORACLE)
             continue;
-        struct expectation expectation = {{out->shape.type, shape_values(out->shape), NULL},
-                                          .tolerance = out->tolerance};
-        if (out->fill != FILL_FROM) {
-            expectation.want.values = contents_values(estimate->file, out, i, estimate->seed, &ignored);
-        } else {
-            const struct contents *origin =
-                &estimate->file->tests[out->from_test].arguments[out->from_argument].in;
-            bool is_given = origin->fill != FILL_ABSENT && origin->fill != FILL_FROM;
-            expectation.want.values = is_given ? contents_values(estimate->file, origin, out->from_argument,
-                                                                 estimate->seed, &ignored)
-                                               : NULL;
-        }
+        struct error ignored;
+        const struct expectation expectation = {
+            {out->shape.type, shape_values(out->shape),
+             contents_values(file, given, is_from ? out->from_argument : i, seed, &ignored)},
+            .tolerance = out->tolerance};
         struct array rounded = array_converted(estimate->envelopes[i].exact, out->shape.type);
         fit = !expectation.want.values || distance_between(rounded, &expectation).failures == 0 ||
               count_beyond(estimate, i, expectation.want, allowance) == 0;

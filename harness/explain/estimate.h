@@ -3,38 +3,36 @@
 
 #include "harness/casefile/casefile.h"
 #include "harness/casefile/data.h"
-#include "harness/explain/engine.h"
+
+struct rerun;
+struct subject;
 
 struct envelope {
     struct array exact; /* the run in double; without values unless the argument is an output */
     double *reach;      /* how far each value moved under any nudge */
 };
 
+/* Starts as {0}. */
 struct estimate {
-    const struct case_file *file;
+    const struct case_test *test;
     size_t place;
-    uint64_t seed;
     struct strings builtins; /* the inexact ones that the kernels call */
     bool nudged;             /* there is a floating input to nudge */
     double unit;             /* the unit roundoff of the narrowest floating type */
     double terms;            /* inputs to one output: how long a sum might be */
-    bool is_possible;
-    struct error obstacle; /* why there are no envelopes */
     /* From estimate_by_nudges. */
+    bool is_ready;
     struct envelope *envelopes; /* by argument */
     double change;              /* normwise, of the output that input nudges moved most */
     size_t flips;               /* integer values that a nudge changed */
 };
 
-struct estimate *estimate_new(const struct subject *subject);
-/* The experiment that completes the subject's estimate. */
+/* Looks at the kernels and arguments of the subject's test and its earlier stages, and begins its estimate.
+ */
+void survey_stages(struct subject *subject);
+/* The experiment that completes it. */
 void estimate_by_nudges(struct subject *subject);
-/* Takes NULL. */
 void estimate_free(struct estimate *estimate);
-
-static inline bool estimate_is_ready(const struct estimate *estimate) {
-    return estimate && estimate->envelopes;
-}
 
 /* What counts as rounding. */
 struct rounding_allowance {
@@ -48,4 +46,4 @@ struct rounding_allowance {
 size_t values_beyond(const struct estimate *estimate, const struct rerun *run,
                      struct rounding_allowance allowance);
 /* Whether the run in double gives the values that the header lists, within the tolerance or the allowance. */
-bool expected_values_fit(const struct estimate *estimate, struct rounding_allowance allowance);
+bool expected_values_fit(const struct subject *subject, struct rounding_allowance allowance);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "harness/explain/estimate.h"
 #include "harness/sweep/catalog.h"
 
 bool has_result(const struct record *record) {
@@ -115,7 +114,7 @@ static bool is_independent(const struct subject *subject, const struct device *o
 static bool is_right(struct subject *subject, const struct rerun *run) {
     if (is_broken(run->record))
         return false;
-    return estimate_is_ready(subject->estimate) && !subject->evidence.has[FACT_DOUBLE_MISSES]
+    return subject->estimate.is_ready && !subject->evidence.has[FACT_DOUBLE_MISSES]
                ? is_rid_of_error(subject, run)
                : meets_limits(run->record);
 }

@@ -41,6 +41,8 @@ void detect_flushing(struct subject *subject);
 void vary_observation(struct subject *subject);
 
 /* case.c */
+/* The greatest `differing`, `not_finite`, `max_ulp` and `normwise` among a record's outputs. */
+struct output_figures worst_of_outputs(const struct record *record);
 void read_outputs(struct subject *subject);
 /* The plain CPU result: the oracle's device in the kernel's own types, with every operation rounded as
  * written, and with `extra` flags. NULL unless it ran soundly. */

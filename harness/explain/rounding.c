@@ -1,8 +1,6 @@
 /* Whether rounding accounts for the error of a user's kernel. There are two questions: does the device
  * compute what the source says, as a plain CPU run does? And is what the source says what was expected? */
 #include "harness/check/builtins.h"
-#include "harness/explain/case.h"
-#include "harness/explain/estimate.h"
 #include "harness/explain/experiments.h"
 
 /* Multiples of the estimate. */
@@ -37,11 +35,11 @@ bool is_rid_of_error(struct subject *subject, const struct rerun *other) {
     const struct rounding_allowance allowance = subject->evidence.has[FACT_BEYOND_ROUNDING]
                                                     ? allowing(subject, STILL_ROUNDING, usable_plain(subject))
                                                     : allowing(subject, CLEARLY_WITHIN, NULL);
-    return values_beyond(subject->estimate, other, allowance) == 0;
+    return values_beyond(&subject->estimate, other, allowance) == 0;
 }
 
 static bool integers_differ(const struct subject *subject, const struct record *record) {
-    const struct case_test *test = &subject->estimate->file->tests[subject->place];
+    const struct case_test *test = subject->estimate.test;
     for (size_t i = 0; i < record->output_count; i++)
         if (record->outputs[i].failures &&
             !type_info[test->arguments[record->outputs[i].arg].out.shape.type].is_float)
@@ -53,13 +51,13 @@ static void note_coarse(struct subject *subject) {
     const struct rerun *own = rerun(subject, (struct launch_change){0});
     subject->evidence.has[FACT_ASKS_FOR_COARSE] = true;
     subject->evidence.has[FACT_WITHIN_ROUNDING] =
-        estimate_is_ready(subject->estimate) &&
-        values_beyond(subject->estimate, own, allowing(subject, COARSE_ROUNDING, NULL)) == 0;
+        subject->estimate.is_ready &&
+        values_beyond(&subject->estimate, own, allowing(subject, COARSE_ROUNDING, NULL)) == 0;
 }
 
 /* A function without an accuracy limit can be as wrong as it likes, so no device is to blame for it. */
 static bool calls_unbounded_builtin(struct subject *subject) {
-    const struct strings *builtins = &subject->estimate->builtins;
+    const struct strings *builtins = &subject->estimate.builtins;
     for (size_t i = 0; i < builtins->count; i++) {
         if (!is_unbounded_builtin(builtins->items[i]))
             continue;
@@ -76,8 +74,6 @@ static bool calls_unbounded_builtin(struct subject *subject) {
 static void weigh_without_estimate(struct subject *subject, const struct rerun *plain) {
     const struct record *own = subject->record;
     bool *has = subject->evidence.has;
-    evidence_say(&subject->evidence, "There is no run in double to estimate from: %s",
-                 subject->estimate->obstacle.text);
     const bool is_small =
         !integers_differ(subject, own) && worst_of_outputs(own).max_ulp <= LOOSEST_BUILTIN_ULPS;
     const bool is_cured = meets_limits(strict_run(subject)->record);
@@ -95,7 +91,7 @@ static void weigh_without_estimate(struct subject *subject, const struct rerun *
 }
 
 static void say_amplification(struct subject *subject) {
-    const struct estimate *estimate = subject->estimate;
+    const struct estimate *estimate = &subject->estimate;
     const double amplification = estimate->change / estimate->unit;
     if (estimate->change > 0) {
         evidence_say(
@@ -116,11 +112,11 @@ static bool is_near_plain(struct subject *subject, const struct rerun *plain) {
     struct evidence *evidence = &subject->evidence;
     bool *has = evidence->has;
     const size_t beyond =
-        values_beyond(subject->estimate, strict_run(subject), allowing(subject, STILL_ROUNDING, plain));
+        values_beyond(&subject->estimate, strict_run(subject), allowing(subject, STILL_ROUNDING, plain));
     if (beyond > 0) {
         evidence_say(evidence, "%zu value%s off by more than %d times what rounding is estimated to do.",
                      beyond, beyond == 1 ? " is" : "s are", STILL_ROUNDING);
-        if (has[FACT_VARIES] || subject->plain_switches || !calls_unbounded_builtin(subject)) {
+        if (has[FACT_VARIES] || subject->record->plain_flags || !calls_unbounded_builtin(subject)) {
             has[FACT_BEYOND_ROUNDING] = true;
             has[FACT_PLAIN_IS_RIGHT] = plain != NULL;
         }
@@ -128,8 +124,8 @@ static bool is_near_plain(struct subject *subject, const struct rerun *plain) {
     }
     has[FACT_REORDERED] = has[FACT_VARIES];
     has[FACT_INEXACT_BUILTIN] =
-        !has[FACT_VARIES] && !subject->plain_switches && subject->estimate->builtins.count;
-    char *list = strings_join(&subject->estimate->builtins, ", ");
+        !has[FACT_VARIES] && !subject->record->plain_flags && subject->estimate.builtins.count;
+    char *list = strings_join(&subject->estimate.builtins, ", ");
     if (has[FACT_INEXACT_BUILTIN])
         evidence_say(evidence, "The kernel calls %s, which each driver may round in its own way.", list);
     free(list);
@@ -141,7 +137,7 @@ static bool relaxing_only_rounds(struct subject *subject, const struct rerun *pl
     struct rounding_allowance allowance = allowing(subject, STILL_ROUNDING, plain);
     allowance.any_order = allowance.flushes = true;
     if (!(subject->strict_switches & SWITCH_RELAXED) ||
-        values_beyond(subject->estimate, rerun(subject, (struct launch_change){0}), allowance) == 0)
+        values_beyond(&subject->estimate, rerun(subject, (struct launch_change){0}), allowance) == 0)
         return true;
     evidence_say(&subject->evidence,
                  "Its relaxing flags move the result by more than rounding is estimated to do.");
@@ -152,7 +148,7 @@ static bool relaxing_only_rounds(struct subject *subject, const struct rerun *pl
 /* The plain run trusts the built-in functions of one driver, so its errors are no measure of theirs. */
 static bool builtins_may_only_round(struct subject *subject) {
     struct evidence *evidence = &subject->evidence;
-    const struct estimate *estimate = subject->estimate;
+    const struct estimate *estimate = &subject->estimate;
     const struct rerun *strict = strict_run(subject);
     if (!estimate->builtins.count || (evidence->causes & CAUSE_BIT(CAUSE_DENORMALS)) ||
         values_beyond(estimate, strict, allowing(subject, STILL_ROUNDING, NULL)) == 0)
@@ -174,8 +170,7 @@ static bool builtins_may_only_round(struct subject *subject) {
 static void compare_with_double(struct subject *subject, const struct rerun *plain) {
     struct evidence *evidence = &subject->evidence;
     bool *has = evidence->has;
-    if (has[FACT_MISSES] &&
-        !expected_values_fit(subject->estimate, allowing(subject, CLEARLY_WITHIN, plain))) {
+    if (has[FACT_MISSES] && !expected_values_fit(subject, allowing(subject, CLEARLY_WITHIN, plain))) {
         evidence_say(evidence, "The same kernel in double misses the expected values too.");
         has[FACT_DOUBLE_MISSES] = true;
         return;
@@ -186,8 +181,7 @@ static void compare_with_double(struct subject *subject, const struct rerun *pla
                      "The plain CPU run fails too: the kernel's types are too narrow for what is asked.");
     has[FACT_TYPE_MATTERS] = plain_misses || (has[FACT_MATCHES_PLAIN] && !evidence->causes);
     has[FACT_OVERFLOWS] = plain_misses && worst_of_outputs(plain->record).not_finite > 0;
-    has[FACT_NEEDS_DIGITS] =
-        plain && integers_differ(subject, plain->record) && subject->estimate->flips == 0;
+    has[FACT_NEEDS_DIGITS] = plain && integers_differ(subject, plain->record) && subject->estimate.flips == 0;
     has[FACT_WITHIN_ROUNDING] = true;
 }
 
@@ -197,7 +191,7 @@ void weigh_rounding(struct subject *subject) {
     strict_run(subject);
     if (subject->is_waiting)
         return;
-    if (estimate_is_ready(subject->estimate)) {
+    if (subject->estimate.is_ready) {
         say_amplification(subject);
         if ((evidence->has[FACT_MATCHES_PLAIN] || is_near_plain(subject, plain)) &&
             relaxing_only_rounds(subject, plain) && builtins_may_only_round(subject))
@@ -206,7 +200,7 @@ void weigh_rounding(struct subject *subject) {
         weigh_without_estimate(subject, plain);
     }
     /* A setting that moves some bits is a cause only of a difference of that size. */
-    if (!subject->plain_switches &&
+    if (!subject->record->plain_flags &&
         (evidence->has[FACT_WITHIN_ROUNDING] || evidence->has[FACT_ASKS_FOR_COARSE]))
         evidence->causes |= switched_causes(subject->strict_switches);
 }

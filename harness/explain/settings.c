@@ -1,7 +1,6 @@
 /* Experiments that change the compiler's settings: what they do to a result, and to its time. */
 #include <string.h>
 
-#include "harness/explain/case.h"
 #include "harness/explain/experiments.h"
 
 char *duration_words(uint64_t nanoseconds) {

@@ -81,12 +81,13 @@ static char *who(const struct test_cells *cells, const bool *chosen) {
 
 enum figure_notation { AS_ULPS, AS_COUNT, AS_RATIO };
 
-static void print_figure(struct table_style style, double value, enum figure_notation notation) {
-    print_padded_owned(style, INK_PLAIN, FIGURE_WIDTH,
-                       !isfinite(value)                      ? duplicate("-")
-                       : notation == AS_ULPS                 ? short_number(value)
-                       : notation == AS_COUNT && value < 1e9 ? format("%.0f", value)
-                                                             : format("%.2g", value));
+static void add_figure(struct text *row, double value, enum figure_notation notation) {
+    char *figure = !isfinite(value)                      ? duplicate("-")
+                   : notation == AS_ULPS                 ? short_number(value)
+                   : notation == AS_COUNT && value < 1e9 ? format("%.0f", value)
+                                                         : format("%.2g", value);
+    text_add(row, "%*s", FIGURE_WIDTH, figure);
+    free(figure);
 }
 
 /* One distinct result, with the cells that gave it. */
@@ -97,31 +98,16 @@ static void print_row(struct table_style style, const struct test_cells *cells, 
     bool *chosen = allocate(cells->count, sizeof *chosen);
     for (size_t i = first; i < cells->count; i++)
         printed[i] |= chosen[i] = same_bits(cells, first, i, place);
-    fputs("  ", style.stream);
-    print_figure(style, is_float ? output->max_ulp : (double)output->differing,
-                 is_float ? AS_ULPS : AS_COUNT);
-    print_figure(style, is_float ? output->median_ulp : output->max_abs, is_float ? AS_ULPS : AS_COUNT);
-    print_figure(style, output->max_rel, AS_RATIO);
-    print_figure(style, output->normwise, AS_RATIO);
-    fprintf(style.stream, "%*zu  ", FIGURE_WIDTH, (size_t)output->worst_index);
-    struct text words = {0};
+    struct text row = {0};
+    add_figure(&row, is_float ? output->max_ulp : (double)output->differing, is_float ? AS_ULPS : AS_COUNT);
+    add_figure(&row, is_float ? output->median_ulp : output->max_abs, is_float ? AS_ULPS : AS_COUNT);
+    add_figure(&row, output->max_rel, AS_RATIO);
+    add_figure(&row, output->normwise, AS_RATIO);
     char *members = who(cells, chosen);
-    text_add(&words, "%s", members);
+    text_add(&row, "%*zu  %s", FIGURE_WIDTH, (size_t)output->worst_index, members);
     if (output->not_finite)
-        text_add(&words, " (%zu NaN or inf, not in the figures)", (size_t)output->not_finite);
-    struct strings parts = strings_split(words.data, " ");
-    for (size_t i = 0, column = WHO_COLUMN; i < parts.count; i++) {
-        size_t width = (size_t)text_columns(parts.items[i]);
-        if (i > 0 && column + 1 + width > PAGE_WIDTH)
-            column = (size_t)fprintf(style.stream, "\n%*s", WHO_COLUMN, "") - 1;
-        else if (i > 0)
-            column += (size_t)fprintf(style.stream, " ");
-        print_padded(style, INK_PLAIN, 0, parts.items[i]);
-        column += width;
-    }
-    fputc('\n', style.stream);
-    strings_free(&parts);
-    free(words.data);
+        text_add(&row, " (%zu NaN or inf, not in the figures)", (size_t)output->not_finite);
+    print_owned(style, INK_PLAIN, 2, WHO_COLUMN, text_take(&row));
     free(members);
     free(chosen);
 }
@@ -146,11 +132,9 @@ static void print_output(struct table_style style, const struct test_cells *cell
                        *output->name ? ", " : "", output->type,
                        strcmp(output->against, "oracle") == 0 ? "the oracle" : "its expected values",
                        *output->tolerance ? ", tolerance " : "", output->tolerance));
-    print_padded_owned(style, INK_FAINT, 0,
-                       format("  %10s%10s%10s%10s%10s  %s", is_float ? "worst ulp" : "differing",
-                              is_float ? "median" : "by up to", "relative", "normwise", "worst at",
-                              "same bits"));
-    fputc('\n', style.stream);
+    print_owned(style, INK_FAINT, 2, 2,
+                format("%10s%10s%10s%10s%10s  %s", is_float ? "worst ulp" : "differing",
+                       is_float ? "median" : "by up to", "relative", "normwise", "worst at", "same bits"));
     bool *printed = allocate(cells->count, sizeof *printed);
     for (size_t i = 0; i < cells->count; i++)
         if (!printed[i])
@@ -168,9 +152,8 @@ static void print_stages(struct table_style style, const struct test_cells *cell
     bool *chosen = allocate(cells->count, sizeof *chosen);
     for (size_t first = 0; first < cells->count; first++) {
         const char *stage = first_stage(cells->records[first], failing);
-        if (!*stage || strings_contain(&stages, stage))
+        if (!*stage || !strings_add_new(&stages, stage))
             continue;
-        strings_add(&stages, stage);
         for (size_t i = 0; i < cells->count; i++)
             chosen[i] = strcmp(first_stage(cells->records[i], failing), stage) == 0;
         char *members = who(cells, chosen);
@@ -215,19 +198,8 @@ static const char *first_disagreement(const struct results *results, const struc
     return found;
 }
 
-static void print_chain(const struct agreement_page *page, const struct test_cells *cells) {
-    const struct record *record = cells->records[0];
-    const char *stage = record->earlier_stages.count ? first_disagreement(page->results, record) : NULL;
-    print_stages(page->style, cells, false);
-    print_stages(page->style, cells, true);
-    if (stage)
-        print_owned(page->style, INK_PLAIN, 2, 4,
-                    format("first stage at which devices or flag sets disagree: \"%s\"", stage));
-}
-
 static void remark(struct agreement_page *page, char *words) {
-    if (!strings_contain(&page->remarks, words))
-        strings_add(&page->remarks, words);
+    strings_add_new(&page->remarks, words);
     free(words);
 }
 
@@ -264,7 +236,13 @@ static void print_test(struct agreement_page *page, const struct test_cells *cel
         }
     }
     if (page->outputs_printed > before) {
-        print_chain(page, cells);
+        const struct record *record = cells->records[0];
+        const char *stage = record->earlier_stages.count ? first_disagreement(page->results, record) : NULL;
+        print_stages(page->style, cells, false);
+        print_stages(page->style, cells, true);
+        if (stage)
+            print_owned(page->style, INK_PLAIN, 2, 4,
+                        format("first stage at which devices or flag sets disagree: \"%s\"", stage));
         fputc('\n', page->style.stream);
     }
 }

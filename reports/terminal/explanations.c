@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "harness/record/cause.h"
-
 enum { MOST_NAMES = 8 };
 
 /* In the order of printing. */
@@ -61,15 +59,11 @@ static void print_followers(struct table_style style, const struct record **reco
 
 static void print_findings(struct table_style style, const struct results *results,
                            const struct record *record) {
-    char *width = record->width > 1 ? format(", width %d", record->width) : duplicate("");
     char *device = device_describe(results_find_device(results, record->device));
-    print_owned(style, INK_BOLD, 0, 2,
-                format("%s%s%s%s, flags %s", record->test, *record->variant ? " " : "", record->variant,
-                       width, *record->flags ? record->flags : "none"));
+    print_owned(style, INK_BOLD, 0, 2, record_title(record));
     print_owned(style, INK_FAINT, 0, 2, format("on device %d: %s", record->device, device));
     for (size_t i = 0; i + 1 < record->findings.count; i++)
         print_owned(style, INK_PLAIN, 2, 4, format("- %s", record->findings.items[i]));
-    free(width);
     free(device);
 }
 
