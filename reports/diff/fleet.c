@@ -5,7 +5,25 @@
 #include "harness/base/memory.h"
 #include "reports/faults/entry.h"
 
-enum { MOST_EXAMPLES = 8 };
+enum { MOST_EXAMPLES = 8, MOST_NAMES = 12 };
+
+/* Devices that agree in every cell that they share. */
+struct camp {
+    size_t *members; /* places in the collection; the first has the most cells, and speaks for all */
+    size_t count;
+    /* Against the fleet's first camp: */
+    size_t differing;
+    struct strings examples; /* the first few cells that differ, and how */
+};
+
+/* Two or more devices of one model. */
+struct fleet {
+    struct camp *camps; /* the largest first */
+    size_t camp_count;
+    size_t *strangers; /* members that ran no cell in common with the others */
+    size_t stranger_count;
+    bool partly_by_verdict; /* bits could not be compared everywhere */
+};
 
 struct cell_agreement {
     size_t shared, differing;
@@ -131,14 +149,15 @@ static int larger_camp_first(const void *first, const void *second) {
     return a->members[0] < b->members[0] ? -1 : 1;
 }
 
-size_t fleet_size(const struct fleet *fleet) {
+/* Strangers do not count. */
+static size_t fleet_size(const struct fleet *fleet) {
     size_t size = 0;
     for (size_t c = 0; c < fleet->camp_count; c++)
         size += fleet->camps[c].count;
     return size;
 }
 
-bool has_majority(const struct fleet *fleet) {
+static bool has_majority(const struct fleet *fleet) {
     return 2 * fleet->camps[0].count > fleet_size(fleet);
 }
 
@@ -162,13 +181,85 @@ static int most_cells_first(const void *first, const void *second) {
     return a->count != b->count ? (a->count < b->count) - (a->count > b->count) : (a > b) - (a < b);
 }
 
-static void fleet_free(struct fleet *fleet) {
-    for (size_t c = 0; c < fleet->camp_count; c++) {
-        free(fleet->camps[c].members);
-        strings_free(&fleet->camps[c].examples);
+/* Where to find the card; with `in_full`, also its UUID and its file. */
+static void add_whereabouts(struct text *text, const struct member *member, bool in_full) {
+    const char *host = member->source->results.head.run.host, *pci = member->device->pci,
+               *uuid = member->device->uuid;
+    text_add(text, "%s device %d", *host ? host : member->source->path, member->id);
+    if (in_full)
+        text_add(text, " (%s%s%s%s%s%sdriver %s, in %s)", *pci ? "PCI " : "", pci, *pci ? ", " : "",
+                 *uuid ? "UUID " : "", uuid, *uuid ? ", " : "", member->device->driver, member->source->path);
+}
+
+static void add_names(struct text *text, const struct collection *collection, const size_t *members,
+                      size_t count, bool in_full) {
+    size_t shown = in_full ? count : smaller(count, MOST_NAMES);
+    for (size_t i = 0; i < shown; i++) {
+        const struct member *member = &collection->members[members[i]];
+        text_add(text, "%s", i ? ", " : "");
+        add_whereabouts(text, member, in_full);
+        if (member->count < collection->members[members[0]].count)
+            text_add(text, " (only %zu of %zu cells)", member->count, collection->members[members[0]].count);
     }
-    free(fleet->camps);
-    free(fleet->strangers);
+    if (shown < count)
+        text_add(text, " and %zu more", count - shown);
+    text_add(text, ".");
+}
+
+static char *headline(const struct fleet *fleet, const struct collection *collection) {
+    struct text text = {0};
+    const struct device *device = collection->members[fleet->camps[0].members[0]].device;
+    text_add(&text, "Fleet of %zu, %s: ", fleet_size(fleet), device->name);
+    if (fleet->camp_count == 1)
+        text_add(&text, "all agree%s.", fleet->partly_by_verdict ? "" : ", bit for bit");
+    else if (has_majority(fleet))
+        text_add(&text, "%zu agree, %zu %s not.", fleet->camps[0].count,
+                 fleet_size(fleet) - fleet->camps[0].count,
+                 fleet_size(fleet) - fleet->camps[0].count == 1 ? "does" : "do");
+    else
+        text_add(&text, "%zu groups differ, and none is a majority.", fleet->camp_count);
+    if (fleet->partly_by_verdict)
+        text_add(&text,
+                 " Some cells are compared by verdict only: their inputs differ, or a digest is missing.");
+    return text_take(&text);
+}
+
+static char *camp_text(const struct fleet *fleet, const struct collection *collection, size_t place) {
+    const struct camp *camp = &fleet->camps[place];
+    struct text text = {0};
+    if (!has_majority(fleet))
+        text_add(&text, "Group %zu: ", place + 1);
+    else
+        text_add(&text, "%s: ",
+                 place == 0         ? "In agreement"
+                 : camp->count == 1 ? "Odd one out"
+                                    : "Odd ones out");
+    add_names(&text, collection, camp->members, camp->count, place > 0 || !has_majority(fleet));
+    if (camp->differing)
+        text_add(&text, " %zu %s from %s%s:", camp->differing,
+                 camp->differing == 1 ? "cell differs" : "cells differ",
+                 has_majority(fleet) ? "the majority" : "group 1",
+                 camp->differing > camp->examples.count ? ", such as" : "");
+    return text_take(&text);
+}
+
+static void add_finding(struct fleets *fleets, struct fleet_finding finding) {
+    APPEND(fleets->findings, fleets->finding_count, finding);
+}
+
+/* The findings take over the camps' examples. */
+static void describe(struct fleets *fleets, const struct fleet *fleet, const struct collection *collection) {
+    add_finding(fleets, (struct fleet_finding){headline(fleet, collection), .is_headline = true,
+                                               .alarming = fleet->camp_count > 1});
+    for (size_t c = 0; c < fleet->camp_count; c++)
+        add_finding(fleets, (struct fleet_finding){camp_text(fleet, collection, c), .alarming = c > 0,
+                                                   .examples = fleet->camps[c].examples});
+    if (fleet->stranger_count) {
+        struct text text = {0};
+        text_add(&text, "No cell in common with these: ");
+        add_names(&text, collection, fleet->strangers, fleet->stranger_count, false);
+        add_finding(fleets, (struct fleet_finding){.text = text_take(&text)});
+    }
 }
 
 /* Members of one model that ran other tests than the first of them make a fleet of their own. */
@@ -182,10 +273,12 @@ static void add_fleets(struct fleets *fleets, const struct collection *collectio
             members[count] = fleet.strangers[count];
         if (fleet_size(&fleet) > 1) {
             rank_camps(&fleet, collection, fleets->odd);
-            APPEND(fleets->items, fleets->count, fleet);
-        } else {
-            fleet_free(&fleet);
+            describe(fleets, &fleet, collection);
         }
+        for (size_t c = 0; c < fleet.camp_count; c++)
+            free(fleet.camps[c].members);
+        free(fleet.camps);
+        free(fleet.strangers);
     }
 }
 
@@ -209,17 +302,15 @@ struct fleets fleets_of(const struct collection *collection) {
     }
     free(places);
     free(order);
-    fleets_describe(&fleets, collection);
     return fleets;
 }
 
 void fleets_free(struct fleets *fleets) {
-    for (size_t i = 0; i < fleets->count; i++)
-        fleet_free(&fleets->items[i]);
-    for (size_t i = 0; i < fleets->finding_count; i++)
+    for (size_t i = 0; i < fleets->finding_count; i++) {
         free(fleets->findings[i].text);
+        strings_free(&fleets->findings[i].examples);
+    }
     free(fleets->findings);
-    free(fleets->items);
     free(fleets->twin);
     free(fleets->odd);
     *fleets = (struct fleets){0};

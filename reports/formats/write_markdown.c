@@ -1,24 +1,39 @@
 /* Markdown: the devices side by side, short enough for a page of documentation or a pull request. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/faults/entry.h"
+#include "reports/faults/failing.h"
+#include "reports/faults/rerun.h"
 #include "reports/formats/escape.h"
-#include "reports/formats/markdown.h"
+#include "reports/formats/report.h"
 
-void markdown_between(const struct sheet *sheet, const char *before, const char *text, const char *after) {
+/* The devices that get a column: all but those with the same bits as an earlier one. */
+struct sheet {
+    FILE *stream;
+    const struct report *report;
+    const struct member **members;
+    size_t count;
+};
+
+/* Markup around text. */
+static void print_between(const struct sheet *sheet, const char *before, const char *text,
+                          const char *after) {
     fputs(before, sheet->stream);
     print_markdown(sheet->stream, text);
     fputs(after, sheet->stream);
 }
 
-void markdown_cell(const struct sheet *sheet, const char *text, bool strong) {
-    markdown_between(sheet, strong ? "| **" : "| ", text, strong ? "** " : " ");
+static void print_cell(const struct sheet *sheet, const char *text, bool strong) {
+    print_between(sheet, strong ? "| **" : "| ", text, strong ? "** " : " ");
 }
 
-void markdown_head(const struct sheet *sheet, const char *corner) {
+/* A table's heading: `corner`, then the devices. */
+static void print_head(const struct sheet *sheet, const char *corner) {
     fprintf(sheet->stream, "\n| %s ", corner);
     for (size_t m = 0; m < sheet->count; m++)
-        markdown_cell(sheet, sheet->members[m]->label, false);
+        print_cell(sheet, sheet->members[m]->label, false);
     fputs("|\n|---", sheet->stream);
     for (size_t m = 0; m < sheet->count; m++)
         fputs("|---", sheet->stream);
@@ -37,12 +52,12 @@ static char *run_text(const struct run *run) {
 static void print_identities(const struct sheet *sheet) {
     static const char *const rows[] = {"device", "platform", "driver", "run"};
     for (size_t r = 0; r < COUNT_OF(rows); r++) {
-        markdown_cell(sheet, rows[r], false);
+        print_cell(sheet, rows[r], false);
         for (size_t m = 0; m < sheet->count; m++) {
             const struct device *device = sheet->members[m]->device;
             char *run = run_text(&sheet->members[m]->source->results.head.run);
-            markdown_cell(sheet, (const char *[]){device->name, device->platform, device->driver, run}[r],
-                          false);
+            print_cell(sheet, (const char *[]){device->name, device->platform, device->driver, run}[r],
+                       false);
             free(run);
         }
         fputs("|\n", sheet->stream);
@@ -66,7 +81,7 @@ static void print_counts(const struct sheet *sheet, enum verdict verdict) {
 
 static void print_summary(const struct sheet *sheet) {
     fputs("\n## Summary\n", sheet->stream);
-    markdown_head(sheet, "");
+    print_head(sheet, "");
     print_identities(sheet);
     for (enum verdict verdict = VERDICT_PASS; verdict < VERDICT_COUNT; verdict++)
         print_counts(sheet, verdict);
@@ -81,13 +96,13 @@ static void print_findings(const struct sheet *sheet) {
     fputs(report->fleets.finding_count ? "\n## Fleets\n" : "", sheet->stream);
     for (size_t i = 0; i < report->fleets.finding_count; i++) {
         const struct fleet_finding *finding = &report->fleets.findings[i];
-        if (!finding->examples)
-            markdown_between(sheet, "\n", finding->text, "\n\n");
+        if (finding->is_headline)
+            print_between(sheet, "\n", finding->text, "\n\n");
         else
-            markdown_between(sheet, finding->alarming ? "- **" : "- ", finding->text,
-                             finding->alarming ? "**\n" : "\n");
-        for (size_t e = 0; finding->examples && e < finding->examples->count; e++)
-            markdown_between(sheet, "  - ", finding->examples->items[e], "\n");
+            print_between(sheet, finding->alarming ? "- **" : "- ", finding->text,
+                          finding->alarming ? "**\n" : "\n");
+        for (size_t e = 0; e < finding->examples.count; e++)
+            print_between(sheet, "  - ", finding->examples.items[e], "\n");
     }
 }
 
@@ -99,8 +114,8 @@ static void print_changes(const struct sheet *sheet, const struct change *change
     for (size_t i = 0; i < shown; i++) {
         const struct record *record = change_cell(&changes[i]);
         char *title = record ? record_title(record) : duplicate(""), *words = change_text(&changes[i]);
-        markdown_between(sheet, "- ", title, *title && *words ? ": " : "");
-        markdown_between(sheet, "", words, "\n");
+        print_between(sheet, "- ", title, *title && *words ? ": " : "");
+        print_between(sheet, "", words, "\n");
         free(title);
         free(words);
     }
@@ -111,10 +126,10 @@ static void print_changes(const struct sheet *sheet, const struct change *change
 static void print_diff(const struct sheet *sheet) {
     const struct diff *diff = &sheet->report->diff;
     char *verdict = report_diff_verdict(sheet->report);
-    markdown_between(sheet, "\n## Changes\n\n**", verdict, "**\n");
+    print_between(sheet, "\n## Changes\n\n**", verdict, "**\n");
     free(verdict);
     for (size_t i = 0; i < diff->notes.count; i++)
-        markdown_between(sheet, "\n", diff->notes.items[i], "\n");
+        print_between(sheet, "\n", diff->notes.items[i], "\n");
     for (size_t first = 0, end = 0; first < diff->count; first = end) {
         const struct change *change = &diff->changes[first];
         while (end < diff->count && diff->changes[end].pair == change->pair &&
@@ -122,11 +137,247 @@ static void print_diff(const struct sheet *sheet) {
             end++;
         if (first == 0 || change[-1].pair != change->pair) {
             char *title = report_pair_title(&diff->pairs[change->pair]);
-            markdown_between(sheet, "\n### ", title, "\n");
+            print_between(sheet, "\n### ", title, "\n");
             free(title);
         }
         print_changes(sheet, change, end - first);
     }
+}
+
+/* The tests outside math/ and probe/ get a table if they are no more than this. */
+enum { MOST_OTHER_TESTS = 60 };
+
+/* A row of a table: the cells of a test under one flag set. */
+struct sheet_row {
+    const char *test, *flags_key;
+};
+
+static int compare_rows(const void *first, const void *second) {
+    const struct sheet_row *a = first, *b = second;
+    int order = strverscmp(a->test, b->test);
+    return order ? order : strcmp(a->flags_key, b->flags_key);
+}
+
+/* Sorted, and each once. `wanted` sees every record that ran. */
+static struct sheet_row *choose_rows(const struct sheet *sheet, bool (*wanted)(const struct record *),
+                                     size_t *count) {
+    struct sheet_row *rows = NULL;
+    size_t found = 0;
+    for (size_t m = 0; m < sheet->count; m++) {
+        for (size_t i = 0; i < sheet->members[m]->count; i++) {
+            const struct record *record = &sheet->members[m]->records[i];
+            if (record->verdict != VERDICT_SKIP && wanted(record))
+                APPEND(rows, found, (struct sheet_row){record->test, record->flags_key});
+        }
+    }
+    if (found)
+        qsort(rows, found, sizeof *rows, compare_rows);
+    *count = 0;
+    for (size_t i = 0; i < found; i++)
+        if (i == 0 || compare_rows(&rows[*count - 1], &rows[i]) != 0)
+            rows[(*count)++] = rows[i];
+    return rows;
+}
+
+/* NULL if the member has no such cell that ran. */
+static const struct record *worst_in(const struct member *member, struct sheet_row row) {
+    const struct entry entry = entry_of(member_test(member, row.test), row.flags_key, row.flags_key);
+    return entry_ran(entry) ? entry.worst : NULL;
+}
+
+static char *observation_text(const struct record *record) {
+    const char *observed = record->observed, *claimed = record->claimed;
+    return !*observed                                    ? entry_text(record, true)
+           : !*claimed || strcmp(claimed, "either") == 0 ? duplicate(observed)
+           : strcmp(claimed, observed) == 0              ? format("%s, as claimed", observed)
+                                                         : format("%s; claimed: %s", observed, claimed);
+}
+
+static char *error_with_limit(const struct record *record) {
+    return entry_text(record, true);
+}
+
+static void print_row(const struct sheet *sheet, const char *name, struct sheet_row row,
+                      char *(*text_of)(const struct record *)) {
+    print_cell(sheet, name, false);
+    for (size_t m = 0; m < sheet->count; m++) {
+        const struct record *worst = worst_in(sheet->members[m], row);
+        bool failed = worst && is_failure(worst->verdict);
+        char *text = worst ? text_of(worst) : duplicate("\u2013"),
+             *marked = format("%s%s", failed ? "\u2717 " : "", text);
+        print_cell(sheet, marked, failed);
+        free(marked);
+        free(text);
+    }
+    fputs("|\n", sheet->stream);
+}
+
+static bool fails_only_with_flags(const struct sheet *sheet, struct sheet_row row) {
+    for (size_t m = 0; m < sheet->count; m++) {
+        const struct record *worst = worst_in(sheet->members[m], row);
+        const struct record *plain = worst_in(sheet->members[m], (struct sheet_row){row.test, ""});
+        if (worst && is_failure(worst->verdict) && !(plain && is_failure(plain->verdict)))
+            return true;
+    }
+    return false;
+}
+
+static void print_probes(const struct sheet *sheet) {
+    size_t count;
+    struct sheet_row *rows = choose_rows(sheet, is_probe, &count);
+    if (count) {
+        fputs(
+            "\n## Observed against claimed\n\nWhat each device was seen to do with no flags, and under flags "
+            "where only those make it fail.\n\u2717 marks a claim or a rule that the device does not keep.\n",
+            sheet->stream);
+        print_head(sheet, "probe");
+    }
+    for (size_t i = 0; i < count; i++) {
+        /* Some probes are about a flag, and never run without it. */
+        bool plainest = i == 0 || strcmp(rows[i].test, rows[i - 1].test) != 0;
+        if (!plainest && !sheet->report->verbose && !fails_only_with_flags(sheet, rows[i]))
+            continue;
+        char *name = format("%s%s%s", rows[i].test + strlen("probe/"), *rows[i].flags_key ? " " : "",
+                            rows[i].flags_key);
+        print_row(sheet, name, rows[i], observation_text);
+        free(name);
+    }
+    free(rows);
+}
+
+static const char *const float_suffixes[] = {"/f32", "/f64", "/f16"};
+
+static bool is_plain_math(const struct record *record) {
+    bool of_floats = false;
+    for (size_t i = 0; i < COUNT_OF(float_suffixes); i++)
+        of_floats |= ends_with(record->test, float_suffixes[i]) && strlen(record->test) > strlen("math//f32");
+    return of_floats && !*record->flags_key && starts_with(record->test, "math/");
+}
+
+static bool is_plain_other(const struct record *record) {
+    return !*record->flags_key && !is_plain_math(record) && !is_probe(record);
+}
+
+/* Only the devices that have the type get a column. */
+static void print_math(const struct sheet *all, const struct sheet_row *rows, size_t count,
+                       const char *suffix) {
+    struct sheet sheet = *all;
+    sheet.members = allocate(all->count, sizeof(const struct member *));
+    sheet.count = 0;
+    for (size_t m = 0; m < all->count; m++) {
+        bool has_type = false;
+        for (size_t i = 0; i < count && !has_type; i++)
+            has_type = ends_with(rows[i].test, suffix) && worst_in(all->members[m], rows[i]);
+        if (has_type)
+            sheet.members[sheet.count++] = all->members[m];
+    }
+    if (sheet.count) {
+        fprintf(sheet.stream, "\n### Math, %s\n", suffix + 1);
+        print_head(&sheet, "function");
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!ends_with(rows[i].test, suffix))
+            continue;
+        const char *function = rows[i].test + strlen("math/");
+        char *name = format("%.*s", (int)(strlen(function) - strlen(suffix)), function);
+        print_row(&sheet, name, rows[i], error_with_limit);
+        free(name);
+    }
+    free(sheet.members);
+}
+
+static void print_measurements(const struct sheet *sheet) {
+    print_probes(sheet);
+    size_t math_count, other_count;
+    struct sheet_row *math = choose_rows(sheet, is_plain_math, &math_count);
+    struct sheet_row *others = choose_rows(sheet, is_plain_other, &other_count);
+    bool with_others = other_count && (other_count <= MOST_OTHER_TESTS || sheet->report->verbose);
+    if (math_count || with_others)
+        fputs(
+            "\n## Worst errors with no flags\n\nWorst error / limit in ulps, over all widths and variants; "
+            "cr is correctly rounded. A percentage is the share used\nof another kind of limit, and a bare "
+            "number has no limit in ulps. \u2717 fails, which a wrong edge case does within the limit too.\n",
+            sheet->stream);
+    for (size_t i = 0; i < COUNT_OF(float_suffixes); i++)
+        print_math(sheet, math, math_count, float_suffixes[i]);
+    if (with_others) {
+        fputs(math_count ? "\n### Other tests\n" : "", sheet->stream);
+        print_head(sheet, "test");
+    }
+    for (size_t i = 0; with_others && i < other_count; i++)
+        print_row(sheet, others[i].test, others[i], error_with_limit);
+    free(math);
+    free(others);
+}
+
+enum { MOST_NAMES = 30, MOST_LOG_LINES = 3 };
+
+static void print_log(const struct sheet *sheet, const struct record *record) {
+    struct strings lines = strings_split(record->build_log, "\r\n");
+    for (size_t i = 0; i < lines.count && (i < MOST_LOG_LINES || sheet->report->verbose); i++)
+        print_between(sheet, "  - log: ", lines.items[i], "\n");
+    strings_free(&lines);
+}
+
+static void print_fault(const struct sheet *sheet, const struct member *member, const struct record *record) {
+    char *title = record_title(record), *worst = worst_text(record);
+    char *command = rerun_command(&member->source->results, record);
+    print_between(sheet, "- **", title, "**: ");
+    if (record->mark != MARK_NONE)
+        fprintf(sheet->stream, "(%s) ", mark_names[record->mark]);
+    if (record->verdict != VERDICT_FAIL || !*record->reason)
+        fprintf(sheet->stream, "%s%s", verdict_names[record->verdict], *record->reason ? ": " : "");
+    print_between(sheet, "", record->reason, "\n");
+    if (*worst)
+        print_between(sheet, "  - ", worst, "\n");
+    print_log(sheet, record);
+    fputs("  - ", sheet->stream);
+    print_markdown_code(sheet->stream, command);
+    fputc('\n', sheet->stream);
+    free(command);
+    free(worst);
+    free(title);
+}
+
+/* How many cells fail as the test at `model` does, and in which other tests. */
+static void print_extent(const struct sheet *sheet, const struct failing_test *tests, size_t count,
+                         size_t model) {
+    struct text names = {0};
+    size_t cells = tests[model].failing, others = 0;
+    for (size_t i = model + 1; i < count && !sheet->report->verbose; i++) {
+        if (tests[i].model != model)
+            continue;
+        cells += tests[i].failing;
+        if (others++ < MOST_NAMES)
+            text_add(&names, "%s%s", others > 1 ? ", " : ", here and alike in ", tests[i].sample->test);
+    }
+    if (others > MOST_NAMES)
+        text_add(&names, " and %zu more", others - MOST_NAMES);
+    if (cells > 1) {
+        fprintf(sheet->stream, "  - %zu cells fail", cells);
+        print_between(sheet, "", others ? names.data : "", "\n");
+    }
+    free(names.data);
+}
+
+static void print_failures(const struct sheet *sheet) {
+    bool any = false;
+    fputs("\n## Failures\n", sheet->stream);
+    for (size_t m = 0; m < sheet->count; m++) {
+        size_t count;
+        struct failing_test *tests = failing_tests(sheet->members[m], false, &count);
+        if (count)
+            print_between(sheet, "\n### ", sheet->members[m]->label, "\n\n");
+        for (size_t i = 0; i < count; i++) {
+            if (tests[i].model != i && !sheet->report->verbose)
+                continue;
+            print_fault(sheet, sheet->members[m], tests[i].sample);
+            print_extent(sheet, tests, count, i);
+        }
+        any |= count > 0;
+        free(tests);
+    }
+    fputs(any ? "" : "\nNo cell fails.\n", sheet->stream);
 }
 
 static void write_markdown(const struct report *report, FILE *stream) {
@@ -137,13 +388,13 @@ static void write_markdown(const struct report *report, FILE *stream) {
             sheet.members[sheet.count++] = &report->collection.members[m];
     fputs("# clgauge results\n", stream);
     for (size_t i = 0; i < report->warnings.count; i++)
-        markdown_between(&sheet, "\n> ", report->warnings.items[i], "\n");
+        print_between(&sheet, "\n> ", report->warnings.items[i], "\n");
     print_summary(&sheet);
     if (report->old.path)
         print_diff(&sheet);
     print_findings(&sheet);
-    markdown_print_measurements(&sheet);
-    markdown_print_failures(&sheet);
+    print_measurements(&sheet);
+    print_failures(&sheet);
     free(sheet.members);
 }
 

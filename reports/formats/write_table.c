@@ -40,14 +40,13 @@ static size_t print_members(struct table_style style, const struct report *repor
 static void print_findings(struct table_style style, const struct report *report) {
     for (size_t i = 0; i < report->fleets.finding_count; i++) {
         const struct fleet_finding *finding = &report->fleets.findings[i];
-        if (!finding->examples) {
-            fputc('\n', style.stream);
+        fputs(finding->is_headline ? "\n" : "", style.stream);
+        if (finding->is_headline)
             print_wrapped(style, INK_BOLD, 0, 2, finding->text);
-            continue;
-        }
-        print_wrapped(style, finding->alarming ? INK_RED : INK_PLAIN, 2, 4, finding->text);
-        for (size_t e = 0; e < finding->examples->count; e++)
-            print_wrapped(style, INK_PLAIN, 6, 8, finding->examples->items[e]);
+        else
+            print_wrapped(style, finding->alarming ? INK_RED : INK_PLAIN, 2, 4, finding->text);
+        for (size_t e = 0; e < finding->examples.count; e++)
+            print_wrapped(style, INK_PLAIN, 6, 8, finding->examples.items[e]);
     }
 }
 
