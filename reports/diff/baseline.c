@@ -84,7 +84,6 @@ static void add_run_cell(struct results *written, const struct baseline_update *
 /* `pair` has the device of the run that rewrites this entry, if one does. */
 static void write_device(struct results *written, struct baseline_update *update,
                          const struct device_pair *pair, int id) {
-    const struct diff *diff = update->diff;
     struct device device = *(pair->new_device ? pair->new_device : pair->old_device);
     device.id = id;
     device.global_memory = device.max_allocation = 0; /* some drivers report what is free at the moment */
@@ -92,21 +91,14 @@ static void write_device(struct results *written, struct baseline_update *update
         device.pci = ""; /* an address on a host that the file no longer names */
     APPEND(written->head.devices, written->head.device_count, device_copy(&device));
 
-    bool *replaced = allocate(pair->old_cells.count, sizeof *replaced);
-    for (size_t i = 0; i < diff->count; i++)
-        if (&diff->pairs[diff->changes[i].pair] == pair && diff->changes[i].kind == CHANGE_CELL_GONE)
-            replaced[diff->changes[i].old - pair->old_cells.items] = true;
-    for (size_t i = 0; i < pair->new_cells.count; i++) {
-        if (pair->earlier[i])
-            replaced[pair->earlier[i] - pair->old_cells.items] = true;
+    for (size_t i = 0; i < pair->new_cells.count; i++)
         add_run_cell(written, update, pair->earlier[i], &pair->new_cells.items[i], id);
-    }
     for (size_t i = 0; i < pair->old_cells.count; i++) {
-        if (!replaced[i])
+        if (!pair->new_device || !pair->superseded[i]) {
             add_compact(written, &pair->old_cells.items[i], id);
-        update->kept += !replaced[i];
+            update->kept++;
+        }
     }
-    free(replaced);
 }
 
 /* The pair that rewrites an entry: its own, or else one that borrows it. NULL if there is none. */

@@ -5,7 +5,6 @@
 #include "harness/base/memory.h"
 #include "reports/diff/compare.h"
 #include "reports/diff/pairing.h"
-#include "reports/diff/slower.h"
 
 struct diffing {
     struct diff *diff;
@@ -69,21 +68,27 @@ static void match_cells(struct diffing *diffing, size_t place) {
     for (size_t i = 0; i < pair->old_cells.count; i++)
         asking[i] = scope ? scope->asking(scope->context, &pair->old_cells.items[i], pair->new_device->id)
                           : ASKED_FOR;
-    bool *matched = pair_cells(pair, asking);
+    pair->superseded = allocate(pair->old_cells.count, sizeof *pair->superseded);
+    pair->earlier = allocate(pair->new_cells.count, sizeof(const struct record *));
+    for (size_t i = 0; i < pair->new_cells.count; i++) {
+        pair->earlier[i] = earlier_cell(pair, &pair->new_cells.items[i], asking);
+        if (pair->earlier[i])
+            pair->superseded[pair->earlier[i] - pair->old_cells.items] = true;
+    }
     size_t unmatched = 0;
     for (size_t i = 0; i < pair->old_cells.count; i++) {
         const struct record *old = &pair->old_cells.items[i];
         diffing->elsewhere += asking[i] == ASKED_ELSEWHERE;
-        if (matched[i] || asking[i] != ASKED_FOR)
+        if (pair->superseded[i] || asking[i] != ASKED_FOR)
             continue;
         const bool gone = !why && !old->verdict_only && diffing->new->head.run.complete;
         add_cell(diffing, (struct change){
                               .kind = gone ? CHANGE_CELL_GONE : CHANGE_UNMATCHED, .pair = place, .old = old});
+        pair->superseded[i] = gone;
         unmatched += !gone && diffing->new->head.run.complete;
     }
     add_undecided(diffing, pair, unmatched, "that the new results lack",
                   why ? why : "they may come from a run at another depth");
-    free(matched);
     free(asking);
 }
 
@@ -244,8 +249,10 @@ size_t diff_compared(const struct diff *diff) {
 void diff_free(struct diff *diff) {
     for (size_t i = 0; i < diff->count; i++)
         free(diff->changes[i].detail);
-    for (size_t i = 0; i < diff->pair_count; i++)
+    for (size_t i = 0; i < diff->pair_count; i++) {
         free(diff->pairs[i].earlier);
+        free(diff->pairs[i].superseded);
+    }
     free(diff->changes);
     free(diff->pairs);
     free(diff->marks);

@@ -43,7 +43,8 @@ struct device_pair {
     bool borrowed;         /* `old_device` is the partner of another device of this model */
     struct records old_cells, new_cells;
     const struct record **earlier; /* for each of `new_cells`: the same cell of `old_cells`, or NULL */
-    size_t compared, unchanged;    /* cells on both sides */
+    bool *superseded; /* for each of `old_cells`: the new results have it, or show that it has gone */
+    size_t compared, unchanged; /* cells on both sides */
 };
 
 struct change {

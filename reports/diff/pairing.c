@@ -206,21 +206,10 @@ static const struct record *likest_case(struct records cells, const struct recor
     return best;
 }
 
-static const struct record *earlier_cell(const struct device_pair *pair, const struct record *new,
-                                         const enum asking *asking) {
+const struct record *earlier_cell(const struct device_pair *pair, const struct record *new,
+                                  const enum asking *asking) {
     if (!is_named_by_path(new))
         return records_find(pair->old_cells, new);
     const struct record *old = likest_case(pair->old_cells, new, asking);
     return old && likest_case(pair->new_cells, old, NULL) == new ? old : NULL;
-}
-
-bool *pair_cells(struct device_pair *pair, const enum asking *asking) {
-    bool *matched = allocate(pair->old_cells.count, sizeof *matched);
-    pair->earlier = allocate(pair->new_cells.count, sizeof(const struct record *));
-    for (size_t i = 0; i < pair->new_cells.count; i++) {
-        pair->earlier[i] = earlier_cell(pair, &pair->new_cells.items[i], asking);
-        if (pair->earlier[i])
-            matched[pair->earlier[i] - pair->old_cells.items] = true;
-    }
-    return matched;
 }

@@ -14,7 +14,8 @@ bool may_stand_in(const struct device_pair *pair);
 
 /* A case's variant is its path, but only while another case of the run has its name. */
 bool is_named_by_path(const struct record *record);
-/* Sets pair->earlier. Returns for each old cell whether it has a partner; the caller frees that. */
-bool *pair_cells(struct device_pair *pair, const enum asking *asking);
+/* The old cell that is the same as `new`, among those that were asked for; NULL if there is none. */
+const struct record *earlier_cell(const struct device_pair *pair, const struct record *new,
+                                  const enum asking *asking);
 /* Rises with the number of last components that two paths share; 0 if they share none. */
 size_t path_likeness(const char *a, const char *b);

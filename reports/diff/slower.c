@@ -1,9 +1,9 @@
-#include "reports/diff/slower.h"
-
+/* Which kernels are slower beyond noise, when each was timed once on either side. */
 #include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/diff/compare.h"
 
 enum {
     LAUNCH_NS = 250000,  /* what any launch may vary by */

@@ -4,8 +4,8 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "harness/launch/launch.h"
 #include "harness/repro/recorder.h"
+#include "suite/compiler/batch.h"
 #include "suite/compiler/fold.h"
 
 enum { OPERAND_PLANES = 3, RESULT_PLANES = 2 };
@@ -165,18 +165,12 @@ static void report(struct task *task, size_t cell, struct fold *fold, const stru
         record.verdict = VERDICT_FAIL;
         record.reason = failure_reason(fold, &score);
         record.failure_kind = score.worst.finding.fault;
-        record.causes = record.failure_kind == FAILURE_UNWRITTEN ? CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT) : 0;
         describe_failure(&record, fold, &score.worst, planes->size);
     }
     record.stimulus = hex_hash(stimulus_of(fold));
     record.digest = hex_hash(score.digest);
     record.kernel_ns = planes->nanoseconds;
-    if (planes->fault->words) {
-        record.verdict = VERDICT_FAIL;
-        record.causes |= CAUSE_BIT(planes->fault->cause);
-        replace_text(&record.reason, duplicate(planes->fault->words));
-    }
-    task_record(task, cell, &record);
+    batch_report(task, cell, &record, planes->fault);
 }
 
 static void lay_out_operands(const struct fold *fold, char *in, size_t plane) {
@@ -212,48 +206,31 @@ static struct launch_outcome launch_folds(struct task *task, struct ocl_program 
     return outcome;
 }
 
-/* A bad flag or a broken kernel file fails every program, and halving would only repeat that. */
-static bool something_builds(struct task *task, const struct fold *folds) {
-    char *source = fold_source(folds, 0), *log = NULL;
-    struct ocl_program *program = task_build(task, source, task->cells[0].flags, &log);
-    const bool built = program;
-    ocl_program_free(program);
-    free(source);
-    free(log);
-    return built;
+/* Returns the bytes of a plane. */
+static uint32_t place_folds(const struct cell_batch *batch) {
+    size_t offset = 0;
+    for (size_t c = batch->first; c < batch->end; c++)
+        offset = fold_place((struct fold *)batch->context + c, offset);
+    return (uint32_t)larger(offset, sizeof(uint64_t));
 }
 
-/* Cells `first` to `end`. A program that does not build, or writes outside its buffers, is halved until that
- * is about one cell. */
-static void run_cells(struct task *task, struct fold *folds, size_t first, size_t end) {
-    size_t size = sizeof(uint64_t);
-    for (size_t c = first, offset = 0; c < end; c++) {
-        (c == first ? task_blame : task_blame_also)(task, c);
-        offset = fold_place(&folds[c], offset);
-        size = larger(size, offset);
-    }
-    char *source = fold_source(folds + first, end - first), *log = NULL;
-    struct ocl_program *program = task_build(task, source, task->cells[0].flags, &log);
-    struct launch_outcome outcome = {0};
-    if (program)
-        outcome = launch_folds(task, program, folds + first, end - first, (uint32_t)size);
-    if (end - first > 1 && !task_failed(task) &&
-        (program ? outcome.fault.words != NULL : something_builds(task, folds))) {
-        run_cells(task, folds, first, (first + end) / 2);
-        run_cells(task, folds, (first + end) / 2, end);
-    } else if (program) {
-        const struct fold_results planes = {outcome.first.arrays[1].values, (uint32_t)size,
-                                            outcome.kernel_ns / larger(end - first, 1), &outcome.fault};
-        for (size_t c = first; c < end && !task_failed(task); c++)
-            report(task, c, &folds[c], &planes);
-    } else {
-        for (size_t c = first; c < end; c++)
-            task_report_build_error(task, c, log);
-    }
+static char *source_of(const struct cell_batch *batch) {
+    place_folds(batch);
+    return fold_source((struct fold *)batch->context + batch->first, batch->end - batch->first);
+}
+
+static bool run_folds(const struct cell_batch *batch, struct ocl_program *program) {
+    struct fold *folds = batch->context;
+    const size_t count = batch->end - batch->first;
+    const uint32_t size = place_folds(batch);
+    struct launch_outcome outcome = launch_folds(batch->task, program, folds + batch->first, count, size);
+    const struct fold_results planes = {outcome.first.arrays[1].values, size, outcome.kernel_ns / count,
+                                        &outcome.fault};
+    const bool whole = !batch_must_split(batch, &outcome.fault);
+    for (size_t c = batch->first; whole && c < batch->end && !task_failed(batch->task); c++)
+        report(batch->task, c, &folds[c], &planes);
     launch_outcome_free(&outcome);
-    ocl_program_free(program);
-    free(source);
-    free(log);
+    return whole;
 }
 
 static void run(struct task *task) {
@@ -266,7 +243,8 @@ static void run(struct task *task) {
         folds[c] = fold_new(fold_test_named(cell->test), variant, cell->width, &task->settings, &task->device,
                             cell->flags);
     }
-    run_cells(task, folds, 0, task->cell_count);
+    batch_run(&(struct batch_steps){source_of, run_folds},
+              &(struct cell_batch){task, folds, 0, task->cell_count});
     for (size_t c = 0; c < task->cell_count; c++)
         fold_free(&folds[c]);
     free(folds);

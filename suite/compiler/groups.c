@@ -6,7 +6,7 @@
 #include "harness/inputs/random.h"
 #include "harness/plan/family.h"
 #include "harness/plan/quirks.h"
-#include "harness/process/task.h"
+#include "suite/compiler/batch.h"
 #include "suite/compiler/group.h"
 
 /* Where a quick run cannot afford all sizes, every kernel gets the first, the least at which a barrier
@@ -66,6 +66,10 @@ static size_t most_items(const struct device *device) {
     return larger(1, smaller(smaller(device->max_group_size, room), MOST_ITEMS));
 }
 
+static const struct group_file *file_of(const struct task *task) {
+    return &group_files[get_integer(task->spec, "file")];
+}
+
 static char *source_of(const struct group_file *file, const char *defines) {
     struct text source = {0};
     text_add(&source, "%s", defines);
@@ -74,44 +78,37 @@ static char *source_of(const struct group_file *file, const char *defines) {
     return text_take(&source);
 }
 
-/* With the one kernel of `only`, or all if it is NULL. */
-static struct ocl_program *build(struct task *task, const struct group_file *file,
-                                 const struct group_test *only, char **log) {
-    char *defines = format("#define MOST_ITEMS %zu\n#define %s%s 1\n", most_items(&task->device),
-                           only ? "WITH_" : "EVERY_KERNEL", only ? only->name : "");
-    char *source = source_of(file, defines);
-    struct ocl_program *program = task_build(task, source, task->cells[0].flags, log);
-    free(source);
-    free(defines);
-    return program;
+/* A lone cell is usually a suspect, and gets a program that no other kernel can spoil. */
+static char *batch_source(const struct cell_batch *batch) {
+    const struct task *task = batch->task;
+    struct text defines = {0};
+    text_add(&defines, "#define MOST_ITEMS %zu\n", most_items(&task->device));
+    if (task->cell_count > 1 && batch->end - batch->first == task->cell_count)
+        text_add(&defines, "#define EVERY_KERNEL 1\n");
+    else
+        for (size_t c = batch->first; c < batch->end; c++)
+            text_add(&defines, "#define WITH_%s 1\n", test_of(file_of(task), &task->cells[c])->name);
+    char *source = source_of(file_of(task), defines.data);
+    free(defines.data);
+    return source;
 }
 
-/* A lone cell is usually a suspect, and gets a program that no other kernel can spoil. */
-static void run(struct task *task) {
-    const struct group_file *file = &group_files[get_integer(task->spec, "file")];
-    char *plain = source_of(file, ""), *log = NULL;
-    const uint64_t source_hash = random_seed_for(0, plain);
-    for (size_t c = 0; c < task->cell_count; c++)
-        task_blame_also(task, c);
-    struct ocl_program *all = task->cell_count > 1 ? build(task, file, NULL, &log) : NULL, *single = NULL;
-    for (size_t c = 0; c < task->cell_count && !task_failed(task); c++) {
-        const struct group_test *test = test_of(file, &task->cells[c]);
+static bool run_cells(const struct cell_batch *batch, struct ocl_program *program) {
+    struct task *task = batch->task;
+    char *plain = source_of(file_of(task), "");
+    for (size_t c = batch->first; c < batch->end && !task_failed(task); c++) {
+        const struct group_test *test = test_of(file_of(task), &task->cells[c]);
         task_blame(task, c);
-        if (!all && (c == 0 || test != test_of(file, &task->cells[c - 1]))) {
-            ocl_program_free(single);
-            free(log);
-            single = build(task, file, test, &log);
-        }
-        if (all || single)
-            group_run_cell(task, c, all ? all : single, test, size_of(test, &task->cells[c]),
-                           most_items(&task->device), source_hash);
-        else
-            task_report_build_error(task, c, log);
+        group_run_cell(task, c, program, test, size_of(test, &task->cells[c]), most_items(&task->device),
+                       random_seed_for(0, plain));
     }
-    ocl_program_free(all);
-    ocl_program_free(single);
-    free(log);
     free(plain);
+    return true;
+}
+
+static void run(struct task *task) {
+    batch_run(&(struct batch_steps){batch_source, run_cells},
+              &(struct cell_batch){task, .end = task->cell_count});
 }
 
 static const struct job_kind groups_kind = {.name = "work-groups", .run = run, .small_kernels = true};

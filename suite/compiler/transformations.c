@@ -56,32 +56,25 @@ static void draw_shift(struct rounded_type in, struct random *random, struct tri
     *trial = (struct trial){{a}, {rounded_sum(in, rounded_sum(in, a, shift), -shift)}};
 }
 
-static struct claim claim_product_error(const struct device *device, enum type type, unsigned flags) {
-    (void)device;
-    (void)type;
-    (void)flags;
-    return (struct claim){STRICT_WAY, "fma must return the exact rounding error of a product"};
-}
-
 static const struct probe probes[] = {
     {.name = "two_sum",
      .words = {"intact", "broken"},
-     .claim = claim_order,
+     .always = IN_ORDER,
      .forms = {{"two_sum", "the error of a + b, in six steps", 2, draw_two_sum},
                {"fast_two_sum", "s = a + b; z = s - a; b - z", 2, draw_fast_two_sum}}},
     {.name = "two_product",
      .words = {"intact", "broken"},
-     .claim = claim_product_error,
+     .always = "fma must return the exact rounding error of a product",
      .forms = {{"two_product", "p = a * b; fma(a, b, -p)", 2, draw_two_product}}},
     {.name = "kahan",
      .words = {"intact", "broken"},
-     .claim = claim_order,
+     .always = IN_ORDER,
      .forms = {{"kahan", "Kahan's sum of the inputs", TERMS, draw_kahan},
                {"cascaded_sum", "the sum of the inputs, plus the sum of its errors", TERMS,
                 draw_cascaded_sum}}},
     {.name = "round_shift",
      .words = {"intact", "broken"},
-     .claim = claim_order,
+     .always = IN_ORDER,
      .forms = {{"round_by_shift", "s = a + k; s - k, for a k that rounds a to an integer", 1, draw_shift}}},
 };
 

@@ -2,38 +2,33 @@
 
 #include <mpfr.h>
 
-enum operation { SUM, PRODUCT, QUOTIENT, ROOT, FMA };
+enum rounded_step { FMA, QUOTIENT, ROOT };
 
-static real rounded(struct rounded_type in, enum operation operation, real a, real b, real c) {
+static real rounded(struct rounded_type in, enum rounded_step step, real a, real b, real c) {
     const mpfr_rnd_t mode = in.rounding == TO_NEAREST ? MPFR_RNDN : MPFR_RNDZ;
-    const real operands[3] = {a, b, c};
-    mpfr_t x[3], result;
+    mpfr_t x, y, z, result;
     mpfr_init2(result, type_info[in.type].precision);
-    for (int i = 0; i < 3; i++) {
-        mpfr_init2(x[i], DBL_MANT_DIG);
-        mpfr_set_d(x[i], (double)operands[i], MPFR_RNDN);
-    }
-    if (operation == SUM)
-        mpfr_add(result, x[0], x[1], mode);
-    else if (operation == PRODUCT)
-        mpfr_mul(result, x[0], x[1], mode);
-    else if (operation == QUOTIENT)
-        mpfr_div(result, x[0], x[1], mode);
-    else if (operation == ROOT)
-        mpfr_sqrt(result, x[0], mode);
+    mpfr_inits2(DBL_MANT_DIG, x, y, z, (mpfr_ptr)NULL);
+    mpfr_set_d(x, (double)a, MPFR_RNDN);
+    mpfr_set_d(y, (double)b, MPFR_RNDN);
+    mpfr_set_d(z, (double)c, MPFR_RNDN);
+    if (step == FMA)
+        mpfr_fma(result, x, y, z, mode);
+    else if (step == QUOTIENT)
+        mpfr_div(result, x, y, mode);
     else
-        mpfr_fma(result, x[0], x[1], x[2], mode);
+        mpfr_sqrt(result, x, mode);
     real value = mpfr_get_d(result, MPFR_RNDN);
-    mpfr_clears(x[0], x[1], x[2], result, (mpfr_ptr)NULL);
+    mpfr_clears(x, y, z, result, (mpfr_ptr)NULL);
     return value;
 }
 
 real rounded_sum(struct rounded_type in, real a, real b) {
-    return rounded(in, SUM, a, b, 0);
+    return rounded(in, FMA, a, 1, b);
 }
 
 real rounded_product(struct rounded_type in, real a, real b) {
-    return rounded(in, PRODUCT, a, b, 0);
+    return rounded(in, FMA, a, b, -0.0L);
 }
 
 real rounded_quotient(struct rounded_type in, real a, real b) {

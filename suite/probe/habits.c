@@ -251,7 +251,7 @@ static const struct probe probes[] = {
      .forms = {{"root", "sqrt(a)", 1, draw_root}}},
     {.name = "reassociation",
      .words = {"ordered", "reordered"},
-     .claim = claim_order,
+     .always = IN_ORDER,
      .forms = {{"add_and_take_back", "s = a + b; s - a", 2, draw_absorbed},
                {"scale_twice", "p = a * 3; p * 5", 1, draw_scaled_twice},
                {"sum_of_four", "s = a + b; s += c; s + d", 4, draw_four_terms},

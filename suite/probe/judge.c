@@ -4,7 +4,6 @@
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/launch/poison.h"
-#include "harness/record/cause.h"
 #include "suite/probe/probe.h"
 
 /* What one result shows. The first two are the ways. */
@@ -15,13 +14,6 @@ struct showing_tally {
     unsigned forms[SHOWINGS]; /* a bit for each form that showed it */
     bool wide;
 };
-
-struct claim claim_order(const struct device *device, enum type type, unsigned flags) {
-    (void)device;
-    (void)type;
-    (void)flags;
-    return (struct claim){STRICT_WAY, "only -cl-unsafe-math-optimizations allows a compiler to reassociate"};
-}
 
 static bool matches(const struct probe *probe, real got, real answer) {
     if (isnan(got) || isnan(answer))
@@ -120,8 +112,9 @@ struct record probe_judge(const struct probe_trials *tried, const struct device 
     const struct showing_tally tally = tally_of(tried);
     const size_t inputs = tried->form_count * tried->trials_per_form;
     const bool unsafe = flags & FLAG_UNSAFE_MATH, wide = tally.wide && tally.count[SHOWS_OTHER] && !unsafe;
-    const struct claim claim =
-        unsafe || wide ? (struct claim){.way = EITHER_WAY} : probe->claim(device, tried->type, flags);
+    const struct claim claim = unsafe || wide ? (struct claim){.way = EITHER_WAY}
+                               : probe->claim ? probe->claim(device, tried->type, flags)
+                                              : (struct claim){STRICT_WAY, probe->always};
     const enum showing offence = offence_in(&tally, claim.way, anything_goes(device, flags));
     const char *observed = offence == SHOWS_POISON      ? "unwritten"
                            : tally.count[SHOWS_NEITHER] ? "neither"
@@ -140,7 +133,6 @@ struct record probe_judge(const struct probe_trials *tried, const struct device 
     record.failures = tally.count[offence];
     record.reason = reason_for(probe, offence, claim, tally.count[offence], inputs);
     record.failure_kind = offence == SHOWS_POISON ? FAILURE_UNWRITTEN : FAILURE_VALUE;
-    record.causes = offence == SHOWS_POISON ? CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT) : 0;
     set_worst(&record, tried, tally.first[offence], tally.forms[offence],
               claim.way == OTHER_WAY ? OTHER_WAY : STRICT_WAY);
     return record;

@@ -5,8 +5,8 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
-#include "harness/launch/launch.h"
 #include "harness/repro/recorder.h"
+#include "suite/compiler/batch.h"
 
 enum { QUICK_TRIALS = 256, DEEP_TRIALS = 2048, LEAST_TRIALS = 64, MOST_TRIALS = 8192 }; /* of each form */
 
@@ -41,17 +41,9 @@ void probe_set_plan(const struct probe_set *set, const struct request *request, 
     strings_free(&flag_sets);
 }
 
-/* Some cells of a task that share a program. */
-struct probe_batch {
-    const struct probe_set *set;
-    struct task *task;
-    struct probe_trials *of_cell; /* for each cell of the task */
-    size_t first, end;
-};
-
 static struct probe_trials trials_for(const struct probe_set *set, const struct task *task,
                                       const char *test) {
-    struct probe_trials tried = {.probe = set->probes};
+    struct probe_trials tried = {.probe = set->probes, .file = set->file};
     type_named(strrchr(test, '/') + 1, &tried.type);
     for (size_t p = 0; p < set->count; p++) {
         char *name = test_name(set, p, tried.type);
@@ -75,10 +67,10 @@ struct probe_rows {
 };
 
 /* `forms`, if not NULL, gets the list that the kernel expands. */
-static struct probe_rows lay_out(const struct probe_batch *batch, enum type type, struct text *forms) {
+static struct probe_rows lay_out(const struct cell_batch *batch, enum type type, struct text *forms) {
     struct probe_rows rows = {0};
     for (size_t c = batch->first; c < batch->end; c++) {
-        const struct probe_trials *tried = &batch->of_cell[c];
+        const struct probe_trials *tried = (struct probe_trials *)batch->context + c;
         for (size_t f = 0; tried->type == type && f < tried->form_count; f++) {
             const struct form *form = &tried->probe->forms[f];
             if (forms)
@@ -91,28 +83,28 @@ static struct probe_rows lay_out(const struct probe_batch *batch, enum type type
     return rows;
 }
 
-static void add_section(struct text *source, const struct probe_set *set, enum type type, const char *forms) {
+static void add_section(struct text *source, const char *file, enum type type, const char *forms) {
     text_add(source,
              "#undef T\n#undef DIGITS\n#undef FORMS\n#define T %s\n#define DIGITS %d\n#define FORMS%s\n",
              type_info[type].cl_name, type_info[type].precision, forms);
     add_kernel_file(source, "probe/forms.cl");
-    add_kernel_file(source, set->file);
+    add_kernel_file(source, file);
 }
 
-static char *source_of(const struct probe_batch *batch) {
+static char *source_of(const struct cell_batch *batch) {
     struct text source = {0};
     add_kernel_file(&source, "prelude.cl");
     for (enum type type = F16; type <= F64; type++) {
         struct text forms = {0};
         if (lay_out(batch, type, &forms).results)
-            add_section(&source, batch->set, type, forms.data);
+            add_section(&source, ((struct probe_trials *)batch->context)->file, type, forms.data);
         free(forms.data);
     }
     return text_take(&source);
 }
 
 /* Stores the operands from `*used` on. Sets the stimulus, which no other cell bears on. */
-static void draw_trials(const struct probe_batch *batch, struct probe_trials *tried, void *operands,
+static void draw_trials(const struct cell_batch *batch, struct probe_trials *tried, void *operands,
                         size_t *used) {
     const enum type type = tried->type;
     const struct rounded_type in = {type, batch->task->device.floats[type].round_to_nearest ? TO_NEAREST
@@ -130,102 +122,81 @@ static void draw_trials(const struct probe_batch *batch, struct probe_trials *tr
         }
     }
     struct text source = {0};
-    add_section(&source, batch->set, type, "");
+    add_section(&source, tried->file, type, "");
     tried->stimulus = digest_values(type, (char *)operands + start * (size_t)type_info[type].size,
                                     *used - start, random_seed_for(0, source.data));
     free(source.data);
 }
 
-static struct launch_outcome launch_forms(struct task *task, struct ocl_program *program, enum type type,
-                                          struct probe_rows rows, size_t trials, const void *operands) {
-    char *name = format("probe_%s", type_info[type].cl_name);
+/* The probes of a type share a launch, and each is given its forms' share of the time. */
+static struct launch_outcome launch_type(const struct cell_batch *batch, struct ocl_program *program,
+                                         enum type type) {
+    struct probe_trials *of_cell = batch->context;
+    const struct probe_rows rows = lay_out(batch, type, NULL);
+    if (rows.results == 0)
+        return (struct launch_outcome){0};
+    const size_t trials = of_cell->trials_per_form, size = (size_t)type_info[type].size;
+    char *operands = allocate(rows.operands * trials, size),
+         *name = format("probe_%s", type_info[type].cl_name);
+    for (size_t c = batch->first, used = 0; c < batch->end; c++) {
+        if (of_cell[c].type == type) {
+            (used ? task_blame_also : task_blame)(batch->task, c);
+            draw_trials(batch, &of_cell[c], operands, &used);
+        }
+    }
     const struct launch_argument arguments[] = {
         {.name = "out", .use = USE_OUTPUT, .type = type, .count = rows.results * trials},
         {.name = "in", .type = type, .count = rows.operands * trials, .values = operands}};
     const struct ocl_range range = {.global = {trials}, .local = {1}}; /* the cheapest to compile */
     const struct launch_description description = {
         .call = {ocl_kernel_new(program, name), range, arguments, COUNT_OF(arguments)}};
-    const struct launch_outcome outcome = launch_examine(task, &description, ONE_POISON(POISON_HUGE));
+    const struct launch_outcome outcome = launch_examine(batch->task, &description, ONE_POISON(POISON_HUGE));
+    for (size_t c = batch->first, row = 0; c < batch->end; c++) {
+        if (of_cell[c].type == type) {
+            of_cell[c].results = (char *)outcome.first.arrays[0].values + row * trials * size;
+            of_cell[c].kernel_ns = outcome.kernel_ns * of_cell[c].form_count / rows.results;
+            row += of_cell[c].form_count;
+        }
+    }
     ocl_kernel_free(description.call.kernel);
+    free(operands);
     free(name);
     return outcome;
 }
 
-static void report(struct task *task, size_t cell, const struct probe_trials *tried, uint64_t nanoseconds,
+static void report(struct task *task, size_t cell, const struct probe_trials *tried,
                    const struct launch_fault *fault) {
     struct record record = probe_judge(tried, &task->device, flags_in_force(task->cells[cell].flags));
     if (record.worst)
         recorder_wrong_element(0, (size_t)record.worst->index,
                                accepted_within(tried->type, strtold(record.worst->got, NULL),
                                                strtold(record.worst->want, NULL), 0));
-    if (fault->cause == CAUSE_OUT_OF_BOUNDS_WRITE) {
-        record.verdict = VERDICT_FAIL;
-        record.causes |= CAUSE_BIT(fault->cause);
-        replace_text(&record.reason, duplicate(fault->words));
-    }
     record.stimulus = hex_hash(tried->stimulus);
-    record.kernel_ns = nanoseconds;
-    task_record(task, cell, &record);
+    record.kernel_ns = tried->kernel_ns;
+    batch_report(task, cell, &record, fault);
 }
 
-static bool run_program(const struct probe_batch *batch);
-
-/* The probes of a type share a launch, and each is given its forms' share of the time. If it writes outside
- * its buffers, each runs again alone. */
-static void run_type(const struct probe_batch *batch, struct ocl_program *program, enum type type) {
-    const struct probe_rows rows = lay_out(batch, type, NULL);
-    if (rows.results == 0)
-        return;
-    const size_t trials = batch->of_cell[0].trials_per_form, size = (size_t)type_info[type].size;
-    char *operands = allocate(rows.operands * trials, size);
-    for (size_t c = batch->first, used = 0; c < batch->end; c++) {
-        if (batch->of_cell[c].type == type) {
-            (used ? task_blame_also : task_blame)(batch->task, c);
-            draw_trials(batch, &batch->of_cell[c], operands, &used);
-        }
+static bool run_probes(const struct cell_batch *batch, struct ocl_program *program) {
+    const struct probe_trials *of_cell = batch->context;
+    struct launch_outcome outcomes[F64 + 1];
+    bool whole = true;
+    for (enum type type = F16; type <= F64; type++) {
+        outcomes[type] = launch_type(batch, program, type);
+        whole = whole && !batch_must_split(batch, &outcomes[type].fault);
     }
-    struct launch_outcome outcome = launch_forms(batch->task, program, type, rows, trials, operands);
-    for (size_t c = batch->first, row = 0; c < batch->end && !task_failed(batch->task); c++) {
-        struct probe_trials *tried = &batch->of_cell[c];
-        if (tried->type != type)
-            continue;
-        tried->results = (char *)outcome.first.arrays[0].values + row * trials * size;
-        row += tried->form_count;
-        if (outcome.fault.cause == CAUSE_OUT_OF_BOUNDS_WRITE && batch->end - batch->first > 1)
-            run_program(&(struct probe_batch){batch->set, batch->task, batch->of_cell, c, c + 1});
-        else
-            report(batch->task, c, tried, outcome.kernel_ns * tried->form_count / rows.results,
-                   &outcome.fault);
-    }
-    launch_outcome_free(&outcome);
-    free(operands);
-}
-
-/* False if the program does not build and has several cells, which are then still unreported. */
-static bool run_program(const struct probe_batch *batch) {
-    struct task *task = batch->task;
-    for (size_t c = batch->first; c < batch->end; c++)
-        (c > batch->first ? task_blame_also : task_blame)(task, c);
-    char *source = source_of(batch), *log;
-    struct ocl_program *program = task_build(task, source, task->cells[0].flags, &log);
-    const bool alone = batch->end - batch->first == 1, settled = program || alone;
-    for (enum type type = F16; program && type <= F64; type++)
-        run_type(batch, program, type);
-    if (!program && alone)
-        task_report_build_error(task, batch->first, log);
-    ocl_program_free(program);
-    free(source);
-    free(log);
-    return settled;
+    for (size_t c = batch->first; whole && c < batch->end && !task_failed(batch->task); c++)
+        report(batch->task, c, &of_cell[c], &outcomes[of_cell[c].type].fault);
+    for (enum type type = F16; type <= F64; type++)
+        launch_outcome_free(&outcomes[type]);
+    return whole;
 }
 
 void probe_set_run(const struct probe_set *set, struct task *task) {
     struct probe_trials *of_cell = allocate(task->cell_count, sizeof *of_cell);
     for (size_t c = 0; c < task->cell_count; c++)
         of_cell[c] = trials_for(set, task, task->cells[c].test);
-    if (!run_program(&(struct probe_batch){set, task, of_cell, 0, task->cell_count}))
-        for (size_t c = 0; c < task->cell_count && !task_failed(task); c++)
-            run_program(&(struct probe_batch){set, task, of_cell, c, c + 1});
+    batch_run(&(struct batch_steps){source_of, run_probes},
+              &(struct cell_batch){task, of_cell, 0, task->cell_count});
     for (size_t c = 0; c < task->cell_count; c++)
         free(of_cell[c].trials);
     free(of_cell);

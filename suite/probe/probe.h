@@ -33,17 +33,17 @@ struct probe {
     const char *words[2]; /* by way; at most 9 characters, unlike in the first 4 */
     /* `flags` are those in force. Not asked under unsafe math, which waives every claim. */
     struct claim (*claim)(const struct device *device, enum type type, unsigned flags);
-    bool two_answers;  /* a third is wrong; otherwise all but the strict answer count as the other way */
-    bool only_rounds;  /* the other way is a few ulps from the strict one; further off is wrong */
-    bool sign_of_zero; /* counts */
+    const char *always; /* without `claim`: why every device must take the strict way */
+    bool two_answers;   /* a third is wrong; otherwise all but the strict answer count as the other way */
+    bool only_rounds;   /* the other way is a few ulps from the strict one; further off is wrong */
+    bool sign_of_zero;  /* counts */
     /* The last form is a control, which strays only if whole expressions are evaluated in a wider type.
      * That is legal, and looks like fusing. */
     bool has_control;
     struct form forms[MOST_FORMS];
 };
 
-/* The claim of every device: it computes statement by statement, in the order written. */
-struct claim claim_order(const struct device *device, enum type type, unsigned flags);
+#define IN_ORDER "only -cl-unsafe-math-optimizations allows a compiler to reassociate"
 
 /* Probes that share a kernel file. Each is the tests `family`/name/type, for f16, f32 and f64. */
 struct probe_set {
@@ -84,7 +84,8 @@ struct probe_trials {
     size_t form_count, trials_per_form;
     struct trial *trials;
     const void *results; /* of the type, one a trial */
-    uint64_t stimulus;
+    const char *file;
+    uint64_t stimulus, kernel_ns;
 };
 
 /* The cell's record, without its stimulus and time. Pure. */

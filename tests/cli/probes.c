@@ -159,6 +159,16 @@ TEST(transformations_fail_when_simplified_without_licence) {
     assert_finding(results, "compiler/round_shift/f64", "-cl-mad-enable", "pass", "intact", "intact");
 }
 
+TEST(a_write_outside_fails_only_the_probe_that_makes_it) {
+    edit_kernel("probe/habits.cl", "(call_fma) { return",
+                "(call_fma) { if (!get_global_id(0)) ((global T *)x)[-1] = 0; return");
+    assert_status(shell("clgauge run probe/fma/f32 probe/sqrt/f32 --flags=none -o r.json"), 1);
+    const json_t *results = load_json("r.json");
+    assert_contains(get_string(find_record(results, "probe/fma/f32", "", "", 1), "reason"),
+                    "out-of-bounds write");
+    assert_finding(results, "probe/sqrt/f32", "", "measured", "correct", "either");
+}
+
 TEST(a_bad_option_beside_the_flag_is_no_refusal) {
     assert_status(shell("clgauge run probe/flag_refusal --flags='" DIVIDE_SQRT " -cl-nonsense' -o r.json"),
                   1);
