@@ -58,13 +58,3 @@ void plan_free(struct plan *plan) {
     free(plan->jobs);
     *plan = (struct plan){0};
 }
-
-json_t *cell_to_json(const struct cell *cell, int device) {
-    json_t *json = json_object();
-    set_string(json, "test", cell->test);
-    set_string(json, "variant", cell->variant);
-    set_integer(json, "device", device);
-    set_string(json, "flags", cell->flags);
-    set_integer(json, "width", cell->width);
-    return json;
-}

@@ -40,6 +40,3 @@ void plan_filter(struct plan *plan, bool (*keep)(const struct job *, const struc
                  void *context);
 size_t plan_cell_count(const struct plan *plan);
 void plan_free(struct plan *plan);
-
-/* A record's key fields. */
-json_t *cell_to_json(const struct cell *cell, int device);

@@ -72,29 +72,3 @@ unsigned request_widths(const struct request *request) {
         return request->widths;
     return request->settings.depth == QUICK ? WIDTH(1) | WIDTH(4) : ALL_WIDTHS;
 }
-
-json_t *settings_to_json(const struct settings *settings) {
-    json_t *json = json_object();
-    set_integer(json, "seed", (int64_t)settings->seed);
-    set_string(json, "depth", depth_names[settings->depth]);
-    if (settings->inputs)
-        set_integer(json, "inputs", (int64_t)settings->inputs);
-    if (settings->timeout > 0)
-        set_number(json, "timeout", settings->timeout);
-    if (settings->no_guards)
-        set_bool(json, "no_guards", true);
-    return json;
-}
-
-struct settings settings_from_json(const json_t *json) {
-    struct settings settings = {
-        .seed = (uint64_t)get_integer(json, "seed"),
-        .inputs = (uint64_t)get_integer(json, "inputs"),
-        .timeout = json_number_value(json_object_get(json, "timeout")),
-        .no_guards = get_bool(json, "no_guards"),
-    };
-    for (enum depth depth = QUICK; depth <= EXHAUSTIVE; depth++)
-        if (strcmp(get_string(json, "depth"), depth_names[depth]) == 0)
-            settings.depth = depth;
-    return settings;
-}

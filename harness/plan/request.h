@@ -1,7 +1,6 @@
 /* What the user asked to measure: tests, devices, flag sets, widths, and the settings of the run. */
 #pragma once
 
-#include "harness/base/json.h"
 #include "harness/record/run.h"
 
 struct request {
@@ -27,6 +26,3 @@ bool request_selects(const struct request *request, const char *test);
 struct strings request_flag_sets(const struct request *request, unsigned bearing);
 /* The user's widths; if there are none, the depth's. */
 unsigned request_widths(const struct request *request);
-
-json_t *settings_to_json(const struct settings *settings);
-struct settings settings_from_json(const json_t *json);

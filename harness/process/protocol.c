@@ -80,18 +80,3 @@ bool channel_get(struct channel *channel, const struct json_form *form, void *va
     }
     return false;
 }
-
-/* BRIDGE */
-bool channel_send(struct channel *channel, const json_t *message) {
-    char *line = json_dumps(message, JSON_COMPACT);
-    const bool sent = channel_put(channel, &form_raw, &line);
-    free(line);
-    return sent;
-}
-
-json_t *channel_next(struct channel *channel) {
-    char *line;
-    json_t *message = channel_get(channel, &form_raw, &line) ? json_loads(line, 0, NULL) : NULL;
-    form_free(&form_raw, &line);
-    return message;
-}

@@ -62,6 +62,3 @@ bool channel_fill(struct channel *channel);
 bool channel_put(struct channel *channel, const struct json_form *form, const void *value);
 /* The next whole order or reply that has been read, for form_free; false, and blank, if there is none. */
 bool channel_get(struct channel *channel, const struct json_form *form, void *value);
-/* BRIDGE */
-bool channel_send(struct channel *channel, const json_t *message);
-json_t *channel_next(struct channel *channel);

@@ -52,11 +52,6 @@ static void emit(struct schedule *schedule, const struct job *job, size_t place,
     schedule->cells_done++;
     if (!cell->skip)
         schedule->cost_done += cell_cost(job);
-    if (schedule->listener.record) {                                      /* BRIDGE */
-        json_t *json = record_json(record);                               /* BRIDGE */
-        schedule->listener.record(schedule->listener.context, job, json); /* BRIDGE */
-        json_decref(json);                                                /* BRIDGE */
-    }                                                                     /* BRIDGE */
     if (schedule->listener.result)
         schedule->listener.result(schedule->listener.context, job, record);
     record_free(record);
@@ -382,8 +377,6 @@ bool session_run(struct session *session, const struct plan *plan, struct listen
         if (*schedule.incidents[i].reason)
             form_append_copy(&incident_form, &session->unrepeated, &schedule.incidents[i]);
     form_free(LIST_OF(&incident_form), &schedule.incidents);
-    json_decref(session->incidents);                                                  /* BRIDGE */
-    session->incidents = form_to_json(LIST_OF(&incident_form), &session->unrepeated); /* BRIDGE */
     free(schedule.stations);
     return schedule.cells_done == schedule.cell_count;
 }

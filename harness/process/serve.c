@@ -76,14 +76,12 @@ static void run_job(const struct worker_order *order, struct ocl *ocl, struct ch
         .channel = channel,
         .status = status,
     };
-    task.device.json = form_to_json(&device_form, &order->device); /* BRIDGE */
     for (size_t i = 0; i < kind_count; i++) {
         if (strcmp(kinds[i]->name, order->kind) == 0) {
             status->small = kinds[i]->small_kernels && !task.device.simulated;
             kinds[i]->run(&task);
         }
     }
-    json_decref(task.device.json); /* BRIDGE */
     json_decref(spec);
 }
 

@@ -90,7 +90,6 @@ static void take_devices(struct session *session, const struct driver *driver, s
         }
         size_t id = session->device_count;
         device->id = (int)id;
-        device->json = form_to_json(&device_form, device); /* BRIDGE */
         APPEND(session->devices, session->device_count, device_copy(device));
         APPEND(session->homes, id, (struct device_home){duplicate(inquiry->vendors), i, inquiry->process});
         inquiry->process = NULL;
@@ -160,13 +159,11 @@ static bool select_devices(struct session *session, struct error *error) {
 
 bool session_open(struct session *session, const struct request *request, struct error *error) {
     *session = (struct session){.request = request};
-    session->incidents = json_array(); /* BRIDGE */
     catch_interrupts();
     session->scratch = scratch_create(error);
     if (!session->scratch)
         return false;
     discover(session);
-    session->driver_errors = form_to_json(LIST_OF(&driver_error_form), &session->broken_drivers); /* BRIDGE */
     session->selected = allocate(session->device_count, sizeof *session->selected);
     if (interrupted())
         return fail(error, "interrupted");
@@ -186,7 +183,6 @@ void session_close(struct session *session) {
     for (size_t i = 0; i < session->device_count; i++) {
         process_stop(session->homes[i].spare);
         free(session->homes[i].vendors);
-        json_decref(session->devices[i].json); /* BRIDGE */
         device_free(&session->devices[i]);
     }
     if (session->scratch)
@@ -197,8 +193,6 @@ void session_close(struct session *session) {
     free(session->selected);
     form_free(LIST_OF(&driver_error_form), &session->broken_drivers);
     form_free(LIST_OF(&incident_form), &session->unrepeated);
-    json_decref(session->driver_errors); /* BRIDGE */
-    json_decref(session->incidents);     /* BRIDGE */
     *session = (struct session){0};
 }
 
@@ -211,7 +205,6 @@ struct results session_results(const struct session *session) {
             APPEND(head->devices, head->device_count, device_copy(&session->devices[i]));
     for (size_t i = 0; i < session->broken_driver_count; i++)
         form_append_copy(&driver_error_form, &head->driver_errors, &session->broken_drivers[i]);
-    results_bridge(&results); /* BRIDGE */
     return results;
 }
 
@@ -229,15 +222,6 @@ void session_send_order(const struct session *session, struct process *worker, i
     order.spec = json_dumps(spec, JSON_COMPACT | JSON_ENCODE_ANY);
     channel_put(&worker->channel, &order_form, &order);
     free(order.spec);
-}
-
-/* BRIDGE */
-json_t *session_devices_json(const struct session *session) {
-    json_t *devices = json_array();
-    for (size_t i = 0; i < session->device_count; i++)
-        if (session->selected[i])
-            json_array_append(devices, session->devices[i].json);
-    return devices;
 }
 
 struct process *session_worker(struct session *session, int device, struct error *error) {

@@ -20,8 +20,7 @@ struct session {
     size_t broken_driver_count;
     struct incident *unrepeated; /* faults that no cell repeated when it ran alone */
     size_t unrepeated_count;
-    json_t *driver_errors, *incidents; /* BRIDGE */
-    char *scratch;                     /* a directory for handing data between workers; removed at the end */
+    char *scratch; /* a directory for handing data between workers; removed at the end */
     struct device_home *homes;
 };
 
@@ -32,8 +31,6 @@ void session_close(struct session *session);
 struct results session_results(const struct session *session);
 /* Moves the unrepeated faults into `run`. */
 void session_take_incidents(struct session *session, struct run *run);
-/* BRIDGE. The selected devices, as a results file lists them. */
-json_t *session_devices_json(const struct session *session);
 /* A worker for this device, which the caller owns; NULL on failure. */
 struct process *session_worker(struct session *session, int device, struct error *error);
 /* Sends a worker of this device the order for a job. Adds the device, the settings and `spec`, which may be
@@ -45,8 +42,6 @@ void session_send_order(const struct session *session, struct process *worker, i
 struct listener {
     /* Each cell's record, which is freed afterwards: record_take keeps it. */
     void (*result)(void *context, const struct job *job, struct record *record);
-    /* BRIDGE */
-    void (*record)(void *context, const struct job *job, json_t *record);
     void (*message)(void *context, const struct job *job, json_t *message);
     /* Many times a second. Shares are of the plan's cost. */
     void (*progress)(void *context, double share, size_t cells_done, size_t cell_count);

@@ -25,16 +25,6 @@ void task_progress(struct task *task, double share) {
     task->status->progress = share;
 }
 
-/* BRIDGE */
-void task_report(struct task *task, size_t cell, enum verdict verdict, const char *reason, json_t *fields) {
-    struct record record;
-    json_t *json = outcome_to_json(verdict, reason, fields);
-    form_from_json(&record_form, &record, json);
-    task_record(task, cell, &record);
-    json_decref(json);
-    json_decref(fields);
-}
-
 void task_record(struct task *task, size_t cell, struct record *record) {
     if (!task_failed(task))
         channel_put(task->channel, &reply_form, &(struct worker_reply){.record = record, .cell = cell});

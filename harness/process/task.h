@@ -52,9 +52,6 @@ void task_progress(struct task *task, double share);
 void task_record(struct task *task, size_t cell, struct record *record);
 /* The same for a record that has only these two. `reason` may be NULL. */
 void task_verdict(struct task *task, size_t cell, enum verdict verdict, const char *reason);
-/* BRIDGE. `reason` and `fields` may be NULL; `fields`, the rest of the record, is taken over.
- * Does nothing once task_failed, since the result may rest on the failed call. */
-void task_report(struct task *task, size_t cell, enum verdict verdict, const char *reason, json_t *fields);
 /* Reports a build-error, with the log's first error as the reason. */
 void task_report_build_error(struct task *task, size_t cell, const char *log);
 /* Passes `message`, which is taken over, to the listener of whoever planned the job. */

@@ -113,64 +113,6 @@ void device_free(struct device *device) {
     form_free(&device_form, device);
 }
 
-/* BRIDGE */
-static struct float_claims claims_from_json(const json_t *claims) {
-    return (struct float_claims){
-        .present = json_is_object(claims),
-        .denormals = get_bool(claims, "denormals"),
-        .inf_nan = get_bool(claims, "inf_nan"),
-        .round_to_nearest = get_bool(claims, "round_to_nearest"),
-        .fma = get_bool(claims, "fma"),
-        .rounded_divide_sqrt = get_bool(claims, "correctly_rounded_divide_sqrt"),
-    };
-}
-
-struct device device_from_json(json_t *json) {
-    struct device device = {
-        .json = json,
-        .extensions = get_string(json, "extensions"),
-        .platform_version = get_string(json, "platform_version"),
-        .vendor = get_string(json, "vendor"),
-        .version_text = get_string(json, "version"),
-        .c_version_text = get_string(json, "c_version"),
-        .c_versions = get_string(json, "c_versions"),
-        .profile = get_string(json, "profile"),
-        .board = get_string(json, "board"),
-        .watchdog = get_bool(json, "watchdog"),
-        .host_memory = get_bool(json, "host_memory"),
-        .id = (int)get_integer(json, "id"),
-        .platform = get_string(json, "platform"),
-        .name = get_string(json, "name"),
-        .driver = get_string(json, "driver"),
-        .uuid = get_string(json, "uuid"),
-        .pci = get_string(json, "pci"),
-        .type = get_string(json, "type"),
-        .version = version_number(get_string(json, "version")),
-        .c_version = version_number(get_string(json, "c_version")),
-        .is_cpu = strcmp(get_string(json, "type"), "cpu") == 0,
-        .embedded = strcmp(get_string(json, "profile"), "EMBEDDED_PROFILE") == 0,
-        .ecc = get_bool(json, "ecc"),
-        .simulated = get_bool(json, "simulated"),
-        .compute_units = (size_t)get_integer(json, "compute_units"),
-        .max_group_size = (size_t)get_integer(json, "max_group_size"),
-        .global_memory = (uint64_t)get_integer(json, "global_memory"),
-        .local_memory = (uint64_t)get_integer(json, "local_memory"),
-        .max_allocation = (uint64_t)get_integer(json, "max_allocation"),
-        .buffer_alignment = (size_t)get_integer(json, "buffer_alignment"),
-    };
-    device.has_int64 = !device.embedded || device_has_extension(&device, "cles_khr_int64") ||
-                       device_has_extension(&device, "__opencl_c_int64");
-    for (size_t i = 0; i < 3; i++)
-        device.max_item_sizes[i] =
-            (size_t)json_integer_value(json_array_get(json_object_get(json, "max_item_sizes"), i));
-    for (enum type type = F16; type <= F64; type++)
-        device.floats[type] =
-            claims_from_json(json_object_get(json_object_get(json, "claims"), type_info[type].name));
-    return device;
-}
-
-/* END BRIDGE */
-
 bool device_has_extension(const struct device *device, const char *extension) {
     struct strings names = strings_split(device->extensions ? device->extensions : "", " ");
     bool found = strings_contain(&names, extension);

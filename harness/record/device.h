@@ -1,7 +1,6 @@
 /* What a device is and what it claims. */
 #pragma once
 
-#include "harness/base/json.h"
 #include "harness/base/types.h"
 #include "harness/record/form.h"
 
@@ -33,7 +32,6 @@ struct device {
     /* From device_derive. */
     int version, c_version; /* 120, 300 */
     bool is_cpu, embedded, has_int64;
-    json_t *json; /* BRIDGE */
 };
 
 extern const struct json_form device_form;
@@ -43,7 +41,6 @@ struct device device_blank(void);
 void device_derive(struct device *device);
 struct device device_copy(const struct device *device);
 void device_free(struct device *device);
-struct device device_from_json(json_t *json); /* BRIDGE */
 
 bool device_has_extension(const struct device *device, const char *extension);
 bool device_has_type(const struct device *device, enum type type);

@@ -97,8 +97,6 @@ bool results_load(struct results *results, const char *path, unsigned loading, s
     const bool ok = read_results(results, file, loading, error) && results_unfold(results, error);
     fclose(file);
     results_sort(results);
-    for (size_t i = 0; i < results->count; i++)                              /* BRIDGE */
-        record_set_device(&results->records[i], results->records[i].device); /* BRIDGE */
     if (ok && check_devices(results, error))
         return true;
     results_free(results);

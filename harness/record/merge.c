@@ -39,8 +39,6 @@ static bool same_devices(const struct results_head *a, const struct results_head
 }
 
 bool results_belong_together(const struct results *first, const struct results *second, struct error *error) {
-    results_bridge((struct results *)first);  /* BRIDGE */
-    results_bridge((struct results *)second); /* BRIDGE */
     const struct run *a = &first->head.run, *b = &second->head.run;
     const struct settings *x = &a->settings, *y = &b->settings;
     if (!same_value(&form_text, &a->version, &b->version, "the versions of clgauge differ", error) ||
@@ -74,7 +72,6 @@ void results_take_records(struct results *to, struct results *from) {
         APPEND(new->incidents, new->incident_count, old->incidents[i]);
     }
     from->count = old->incident_count = 0;
-    results_bridge(to); /* BRIDGE */
 }
 
 static bool are_sibling_shards(const struct results *first, const struct results *second,

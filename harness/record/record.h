@@ -1,7 +1,6 @@
 /* The result of one cell. A new field is a member here and a row in record_form.c. */
 #pragma once
 
-#include "harness/base/json.h"
 #include "harness/base/types.h"
 #include "harness/record/cause.h"
 #include "harness/record/details.h"
@@ -122,7 +121,6 @@ struct record {
         size_t width_count;
     } folded;
     char *unknown;
-    char *line; /* BRIDGE */
 };
 
 extern const struct json_form record_form;
@@ -165,12 +163,3 @@ int record_compare(const struct record *a, const struct record *b);
 int record_compare_cells(const struct record *a, const struct record *b);
 /* The cell in words: test, variant, flags and width. The caller frees it. */
 char *record_title(const struct record *record);
-
-/* BRIDGE */
-json_t *outcome_to_json(enum verdict verdict, const char *reason, json_t *fields);
-bool record_from_json(struct record *record, const json_t *json, struct error *error);
-void record_set_device(struct record *record, int device);
-void record_set_mark(struct record *record, enum mark mark);
-json_t *record_json(const struct record *record);
-json_t *record_field(const struct record *record, const char *key);
-void form_from_json(const struct json_form *form, void *value, const json_t *json);

@@ -299,7 +299,6 @@ static const struct json_field record_rows[] = {
     {ROW_AS("histogram", histogram, LIST_OF(&bucket_form)), .bulky = true},
     {ROW_AS("binades", binades, LIST_OF(&binade_form)), .bulky = true},
     {ROW_NAMED(NULL, flags_key)},
-    {ROW_NAMED(NULL, line)}, /* BRIDGE */
     {UNKNOWN_FIELDS},
 };
 const struct json_form record_form = {TABLE(FORM_OBJECT, record_rows), .derive = derive_record};

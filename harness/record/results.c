@@ -11,7 +11,6 @@ struct results results_blank(void) {
 }
 
 void results_append(struct results *results, struct record record) {
-    replace_text(&record.line, record_text(&record)); /* BRIDGE */
     APPEND(results->records, results->count, record);
 }
 
@@ -20,7 +19,6 @@ static int compare(const void *a, const void *b) {
 }
 
 void results_sort(struct results *results) {
-    results_bridge(results); /* BRIDGE */
     if (results->count)
         qsort(results->records, results->count, sizeof *results->records, compare);
 }
@@ -76,12 +74,10 @@ static void print_head(const struct results_head *head, FILE *stream) {
 }
 
 void results_print_head(const struct results *results, FILE *stream) {
-    results_bridge((struct results *)results); /* BRIDGE */
     print_head(&results->head, stream);
 }
 
 void results_print(const struct results *results, FILE *stream) {
-    results_bridge((struct results *)results); /* BRIDGE */
     const bool compact = results->head.run.compact, fold = compact && results->count >= FOLD_FROM;
     struct results folded = fold ? results_folded(results) : (struct results){0};
     const struct results *lines = fold ? &folded : results;
@@ -109,6 +105,5 @@ bool results_save(const struct results *results, const char *path, struct error 
 }
 
 void results_free(struct results *results) {
-    results_unbridge(results); /* BRIDGE */
     form_free(&results_form, results);
 }

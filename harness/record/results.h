@@ -21,8 +21,6 @@ struct results {
     struct results_head head;
     struct record *records;
     size_t count;
-    json_t *run, *devices, *driver_errors; /* BRIDGE */
-    char *bridged[3][2];                   /* BRIDGE */
 };
 
 extern const struct json_form results_form;
@@ -61,10 +59,3 @@ void results_print(const struct results *results, FILE *stream);
 /* On failure an earlier file of that name is intact. */
 bool results_save(const struct results *results, const char *path, struct error *error);
 void results_free(struct results *results);
-
-/* BRIDGE: brings `head` and the three JSON trees into step, from whichever has changed. */
-void results_bridge(struct results *results);
-void results_unbridge(struct results *results);
-bool results_add(struct results *results, const json_t *record, struct error *error);
-void results_add_incident(struct results *results, json_t *incident);
-json_t *results_device(const struct results *results, int id);

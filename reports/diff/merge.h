@@ -1,4 +1,0 @@
-/* BRIDGE */
-#pragma once
-
-#include "harness/record/merge.h"
