@@ -17,23 +17,23 @@ enum {
     DOUBTFUL_FAULTS = 4, /* in a row, after which a new worker must first run a trivial kernel */
 };
 
-struct lane {
+struct worker_slot {
     struct process *process;
     struct batch *batch; /* NULL when idle */
     bool fresh;
 };
 
-struct station { /* one device */
+struct device_queue {
     struct batch *backlog;
-    struct lane *lanes;
-    size_t lane_count, lane_limit;
+    struct worker_slot *slots;
+    size_t slot_count, slot_limit;
     int failed_openings, faults; /* since the last result */
 };
 
 struct schedule {
     struct session *session;
     struct listener listener;
-    struct station *stations;
+    struct device_queue *queues;
     struct incident *incidents; /* blank once the fault has come back */
     size_t incident_count;
     int threads;
@@ -76,10 +76,10 @@ static void emit_unfinished(struct schedule *schedule, struct batch *batch, stru
     record_free(&outcome);
 }
 
-static size_t busy_lanes(const struct station *station) {
+static size_t busy_slots(const struct device_queue *queue) {
     size_t busy = 0;
-    for (size_t i = 0; i < station->lane_count; i++)
-        busy += station->lanes[i].batch != NULL;
+    for (size_t i = 0; i < queue->slot_count; i++)
+        busy += queue->slots[i].batch != NULL;
     return busy;
 }
 
@@ -99,21 +99,21 @@ static struct incident incident_of(const struct batch *batch, const unsigned cha
 }
 
 /* With other workers at work, the device may only be out of contexts or memory: it gets fewer. */
-static void handle_failed_opening(struct schedule *schedule, struct station *station, struct batch *batch,
+static void handle_failed_opening(struct schedule *schedule, struct device_queue *queue, struct batch *batch,
                                   enum verdict verdict, const char *fault, bool on_trial) {
-    batch->next = station->backlog;
-    station->backlog = batch;
-    if (station->lane_limit > 1) {
-        station->lane_limit = larger(1, smaller(station->lane_limit - 1, busy_lanes(station)));
+    batch->next = queue->backlog;
+    queue->backlog = batch;
+    if (queue->slot_limit > 1) {
+        queue->slot_limit = larger(1, smaller(queue->slot_limit - 1, busy_slots(queue)));
         return;
     }
-    if (++station->failed_openings < FAILED_OPENINGS)
+    if (++queue->failed_openings < FAILED_OPENINGS)
         return;
     char *reason = format(
         "%s: %s", on_trial ? "the device does not run even a trivial kernel" : "the device cannot be opened",
         fault);
-    while ((batch = station->backlog)) {
-        station->backlog = batch->next;
+    while ((batch = queue->backlog)) {
+        queue->backlog = batch->next;
         emit_unfinished(schedule, batch, record_of_verdict(verdict, reason));
         batch_free(batch);
     }
@@ -121,15 +121,15 @@ static void handle_failed_opening(struct schedule *schedule, struct station *sta
 }
 
 /* Only a cell that fails alone in a fresh worker is found guilty: another may have damaged the driver. */
-static void handle_fault(struct schedule *schedule, struct station *station, struct lane *lane,
+static void handle_fault(struct schedule *schedule, struct device_queue *queue, struct worker_slot *slot,
                          enum verdict verdict, char *fault) {
-    struct batch *batch = lane->batch;
-    struct process *process = lane->process;
-    bool alone = batch->count == 1 && lane->fresh;
-    *lane = (struct lane){0};
-    station->faults++;
+    struct batch *batch = slot->batch;
+    struct process *process = slot->process;
+    bool alone = batch->count == 1 && slot->fresh;
+    *slot = (struct worker_slot){0};
+    queue->faults++;
     if (!batch->job->once && (!process || !process->status->opened)) {
-        handle_failed_opening(schedule, station, batch, verdict, fault, process && process->status->on_trial);
+        handle_failed_opening(schedule, queue, batch, verdict, fault, process && process->status->on_trial);
         batch = NULL;
     } else if (process && batch_unfinished(batch) == 0) {
         const struct incident incident = incident_of(batch, process->status->blamed, fault);
@@ -143,120 +143,120 @@ static void handle_fault(struct schedule *schedule, struct station *station, str
         const struct incident incident = incident_of(batch, process->status->blamed, fault);
         forget_incident(schedule, batch);
         form_append_copy(&incident_form, &schedule->incidents, &incident);
-        station->backlog =
-            backlog_retry(station->backlog, batch, process->status->blamed, schedule->incident_count);
+        queue->backlog =
+            backlog_retry(queue->backlog, batch, process->status->blamed, schedule->incident_count);
     }
     batch_free(batch);
     process_stop(process);
 }
 
-static void send_batch(struct schedule *schedule, struct lane *lane, int threads) {
-    const struct job *job = lane->batch->job;
+static void send_batch(struct schedule *schedule, struct worker_slot *slot, int threads) {
+    const struct job *job = slot->batch->job;
     struct worker_order order = {.kind = job->kind,
                                  .threads = threads,
                                  .doubted =
-                                     !job->once && schedule->stations[job->device].faults >= DOUBTFUL_FAULTS};
-    for (size_t i = 0; i < lane->batch->count; i++)
-        APPEND(order.cells, order.cell_count, job->cells[lane->batch->cells[i]]);
-    memset(lane->process->status->blamed, 0, lane->batch->count);
-    lane->process->status->progress = 0;
-    session_send_order(schedule->session, lane->process, job->device, job->spec, order);
+                                     !job->once && schedule->queues[job->device].faults >= DOUBTFUL_FAULTS};
+    for (size_t i = 0; i < slot->batch->count; i++)
+        APPEND(order.cells, order.cell_count, job->cells[slot->batch->cells[i]]);
+    memset(slot->process->status->blamed, 0, slot->batch->count);
+    slot->process->status->progress = 0;
+    session_send_order(schedule->session, slot->process, job->device, job->spec, order);
     free(order.cells);
 }
 
-/* An idle lane, one with a worker if there is any; NULL if the next batch has to wait. */
-static struct lane *free_lane(struct station *station) {
-    size_t busy = busy_lanes(station);
-    if (busy >= station->lane_limit || (busy > 0 && station->backlog->job->exclusive))
+/* An idle slot, one with a worker if there is any; NULL if the next batch has to wait. */
+static struct worker_slot *free_slot(struct device_queue *queue) {
+    size_t busy = busy_slots(queue);
+    if (busy >= queue->slot_limit || (busy > 0 && queue->backlog->job->exclusive))
         return NULL;
-    struct lane *chosen = NULL;
-    for (size_t i = 0; i < station->lane_count; i++) {
-        struct lane *lane = &station->lanes[i];
-        if (lane->batch && lane->batch->job->exclusive)
+    struct worker_slot *chosen = NULL;
+    for (size_t i = 0; i < queue->slot_count; i++) {
+        struct worker_slot *slot = &queue->slots[i];
+        if (slot->batch && slot->batch->job->exclusive)
             return NULL;
-        if (!lane->batch && (!chosen || (lane->process && !chosen->process)))
-            chosen = lane;
+        if (!slot->batch && (!chosen || (slot->process && !chosen->process)))
+            chosen = slot;
     }
     return chosen;
 }
 
-static void dispatch(struct schedule *schedule, struct station *station) {
-    for (struct lane *lane; station->backlog && (lane = free_lane(station));) {
-        size_t sharing = busy_lanes(station);
-        for (const struct batch *batch = station->backlog; batch && sharing < station->lane_limit;
+static void dispatch(struct schedule *schedule, struct device_queue *queue) {
+    for (struct worker_slot *slot; queue->backlog && (slot = free_slot(queue));) {
+        size_t sharing = busy_slots(queue);
+        for (const struct batch *batch = queue->backlog; batch && sharing < queue->slot_limit;
              batch = batch->next)
             sharing++;
-        lane->batch = station->backlog;
-        station->backlog = lane->batch->next;
-        if (lane->batch->fresh && lane->process && lane->process->status->opened) {
-            process_stop(lane->process);
-            lane->process = NULL;
+        slot->batch = queue->backlog;
+        queue->backlog = slot->batch->next;
+        if (slot->batch->fresh && slot->process && slot->process->status->opened) {
+            process_stop(slot->process);
+            slot->process = NULL;
         }
         struct error error;
-        if (!lane->process)
-            lane->process = session_worker(schedule->session, lane->batch->job->device, &error);
-        if (!lane->process) {
-            handle_fault(schedule, station, lane, VERDICT_ERROR, error.text);
+        if (!slot->process)
+            slot->process = session_worker(schedule->session, slot->batch->job->device, &error);
+        if (!slot->process) {
+            handle_fault(schedule, queue, slot, VERDICT_ERROR, error.text);
             continue;
         }
-        lane->fresh = !lane->process->status->opened;
-        send_batch(schedule, lane,
+        slot->fresh = !slot->process->status->opened;
+        send_batch(schedule, slot,
                    (int)larger(1, (size_t)schedule->threads /
-                                      (lane->batch->job->exclusive ? 1 : larger(sharing, 1))));
+                                      (slot->batch->job->exclusive ? 1 : larger(sharing, 1))));
     }
 }
 
-static void handle_reply(struct schedule *schedule, struct station *station, struct lane *lane,
+static void handle_reply(struct schedule *schedule, struct device_queue *queue, struct worker_slot *slot,
                          const struct worker_reply *reply) {
-    struct batch *batch = lane->batch;
+    struct batch *batch = slot->batch;
     if (reply->record && reply->cell < batch->count && !batch->done[reply->cell]) {
         batch->done[reply->cell] = true;
-        station->faults = 0;
+        queue->faults = 0;
         emit(schedule, batch->job, batch->cells[reply->cell], reply->record);
     } else if (*reply->message && schedule->listener.message) {
         json_t *message = json_loads(reply->message, JSON_DECODE_ANY, NULL);
         schedule->listener.message(schedule->listener.context, batch->job, message);
         json_decref(message);
     } else if (*reply->fault) {
-        handle_fault(schedule, station, lane, VERDICT_ERROR, reply->fault);
+        handle_fault(schedule, queue, slot, VERDICT_ERROR, reply->fault);
     } else if (reply->done) {
         emit_unfinished(schedule, batch,
                         record_of_verdict(VERDICT_ERROR, "the job gave no result: a bug in clgauge"));
         batch_free(batch);
-        lane->batch = NULL;
-        station->failed_openings = 0;
+        slot->batch = NULL;
+        queue->failed_openings = 0;
     }
 }
 
-static void follow(struct schedule *schedule, struct station *station, struct lane *lane) {
-    for (struct worker_reply reply; lane->batch && channel_get(&lane->process->channel, &reply_form, &reply);
+static void follow(struct schedule *schedule, struct device_queue *queue, struct worker_slot *slot) {
+    for (struct worker_reply reply; slot->batch && channel_get(&slot->process->channel, &reply_form, &reply);
          form_free(&reply_form, &reply))
-        handle_reply(schedule, station, lane, &reply);
-    if (!lane->batch)
+        handle_reply(schedule, queue, slot, &reply);
+    if (!slot->batch)
         return;
-    bool ended = lane->process->ended;
-    char *fault = ended ? process_cause_of_death(lane->process)
-                        : process_overdue(lane->process, schedule->session->request->settings.timeout);
+    bool ended = slot->process->ended;
+    char *fault = ended ? process_cause_of_death(slot->process)
+                        : process_overdue(slot->process, schedule->session->request->settings.timeout);
     if (fault)
-        handle_fault(schedule, station, lane, ended ? VERDICT_CRASH : VERDICT_TIMEOUT, fault);
+        handle_fault(schedule, queue, slot, ended ? VERDICT_CRASH : VERDICT_TIMEOUT, fault);
     free(fault);
 }
 
 /* One idle worker is kept for the next plan. */
-static void release_lanes(struct station *station, struct device_home *home) {
-    for (size_t i = 0; i < station->lane_count; i++) {
-        struct lane *lane = &station->lanes[i];
-        if (lane->process && !lane->batch && !home->spare) {
-            home->spare = lane->process;
-            lane->process = NULL;
-        } else if (lane->process) {
-            process_kill(lane->process);
+static void release_slots(struct device_queue *queue, struct device_home *home) {
+    for (size_t i = 0; i < queue->slot_count; i++) {
+        struct worker_slot *slot = &queue->slots[i];
+        if (slot->process && !slot->batch && !home->spare) {
+            home->spare = slot->process;
+            slot->process = NULL;
+        } else if (slot->process) {
+            process_kill(slot->process);
         }
     }
-    for (size_t i = 0; i < station->lane_count; i++) {
-        process_stop(station->lanes[i].process);
-        batch_free(station->lanes[i].batch);
-        station->lanes[i] = (struct lane){0};
+    for (size_t i = 0; i < queue->slot_count; i++) {
+        process_stop(queue->slots[i].process);
+        batch_free(queue->slots[i].batch);
+        queue->slots[i] = (struct worker_slot){0};
     }
 }
 
@@ -267,16 +267,16 @@ static size_t dispatch_all(struct schedule *schedule, struct process ***working)
     int active = 0;
     bool cpu_taken = false;
     for (size_t d = 0; d < session->device_count; d++) {
-        struct station *station = &schedule->stations[d];
+        struct device_queue *queue = &schedule->queues[d];
         bool is_cpu = session->devices[d].is_cpu,
              room = !session->request->jobs || active < session->request->jobs;
         if (room && !(is_cpu && cpu_taken))
-            dispatch(schedule, station);
-        for (size_t i = 0; i < station->lane_count; i++)
-            if (station->lanes[i].batch)
-                APPEND(*working, count, station->lanes[i].process);
-        if (busy_lanes(station) == 0) {
-            release_lanes(station, &session->homes[d]);
+            dispatch(schedule, queue);
+        for (size_t i = 0; i < queue->slot_count; i++)
+            if (queue->slots[i].batch)
+                APPEND(*working, count, queue->slots[i].process);
+        if (busy_slots(queue) == 0) {
+            release_slots(queue, &session->homes[d]);
             continue;
         }
         active++;
@@ -288,15 +288,15 @@ static size_t dispatch_all(struct schedule *schedule, struct process ***working)
 static void follow_all(struct schedule *schedule) {
     double under_way = 0;
     for (size_t d = 0; d < schedule->session->device_count; d++) {
-        struct station *station = &schedule->stations[d];
-        for (struct lane *lane = station->lanes; lane < station->lanes + station->lane_count; lane++) {
-            follow(schedule, station, lane);
-            if (!lane->batch)
+        struct device_queue *queue = &schedule->queues[d];
+        for (struct worker_slot *slot = queue->slots; slot < queue->slots + queue->slot_count; slot++) {
+            follow(schedule, queue, slot);
+            if (!slot->batch)
                 continue;
-            double cells = (double)lane->batch->count,
-                   reported = cells - (double)batch_unfinished(lane->batch);
+            double cells = (double)slot->batch->count,
+                   reported = cells - (double)batch_unfinished(slot->batch);
             under_way +=
-                fmax(0, lane->process->status->progress * cells - reported) * cell_cost(lane->batch->job);
+                fmax(0, slot->process->status->progress * cells - reported) * cell_cost(slot->batch->job);
         }
     }
     if (schedule->listener.progress)
@@ -306,13 +306,13 @@ static void follow_all(struct schedule *schedule) {
 }
 
 /* A worker and its driver may take 1.5 GB of the host, and as much of a GPU. */
-static size_t lanes_for(const struct schedule *schedule, const struct plan *plan,
+static size_t slots_for(const struct schedule *schedule, const struct plan *plan,
                         const struct device *device) {
     if (plan->workers > 0)
         return (size_t)plan->workers;
     size_t gpus = 0;
     for (size_t d = 0; d < schedule->session->device_count; d++)
-        gpus += !schedule->session->devices[d].is_cpu && schedule->stations[d].backlog;
+        gpus += !schedule->session->devices[d].is_cpu && schedule->queues[d].backlog;
     uint64_t share = 1536 << 20, memory = host_memory() / larger(gpus, 1);
     if (!device->is_cpu)
         memory = smaller(memory, device->global_memory / 2);
@@ -325,15 +325,15 @@ static void load_plan(struct schedule *schedule, const struct plan *plan) {
         struct batch *batch = batch_of_job(plan->jobs[j]);
         if (!batch)
             continue;
-        struct station *station = &schedule->stations[batch->job->device];
-        batch->next = station->backlog;
-        station->backlog = batch;
+        struct device_queue *queue = &schedule->queues[batch->job->device];
+        batch->next = queue->backlog;
+        queue->backlog = batch;
         schedule->cost += cell_cost(batch->job) * (double)batch->count;
     }
     for (size_t d = 0; d < schedule->session->device_count; d++) {
-        struct station *station = &schedule->stations[d];
-        station->lane_count = station->lane_limit = lanes_for(schedule, plan, &schedule->session->devices[d]);
-        station->lanes = allocate(station->lane_count, sizeof *station->lanes);
+        struct device_queue *queue = &schedule->queues[d];
+        queue->slot_count = queue->slot_limit = slots_for(schedule, plan, &schedule->session->devices[d]);
+        queue->slots = allocate(queue->slot_count, sizeof *queue->slots);
     }
 }
 
@@ -350,7 +350,7 @@ bool session_run(struct session *session, const struct plan *plan, struct listen
     struct schedule schedule = {
         .session = session,
         .listener = listener,
-        .stations = allocate(session->device_count, sizeof(struct station)),
+        .queues = allocate(session->device_count, sizeof(struct device_queue)),
         .threads = session->request->threads ? session->request->threads : host_threads(),
         .cell_count = plan_cell_count(plan),
     };
@@ -367,16 +367,16 @@ bool session_run(struct session *session, const struct plan *plan, struct listen
         free(working);
     }
     for (size_t d = 0; d < session->device_count; d++) {
-        struct station *station = &schedule.stations[d];
-        release_lanes(station, &session->homes[d]);
-        for (struct batch *batch; (batch = station->backlog); batch_free(batch))
-            station->backlog = batch->next;
-        free(station->lanes);
+        struct device_queue *queue = &schedule.queues[d];
+        release_slots(queue, &session->homes[d]);
+        for (struct batch *batch; (batch = queue->backlog); batch_free(batch))
+            queue->backlog = batch->next;
+        free(queue->slots);
     }
     for (size_t i = 0; schedule.cells_done == schedule.cell_count && i < schedule.incident_count; i++)
         if (*schedule.incidents[i].reason)
             form_append_copy(&incident_form, &session->unrepeated, &schedule.incidents[i]);
     form_free(LIST_OF(&incident_form), &schedule.incidents);
-    free(schedule.stations);
+    free(schedule.queues);
     return schedule.cells_done == schedule.cell_count;
 }

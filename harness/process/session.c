@@ -8,7 +8,7 @@
 #include "harness/process/process.h"
 #include "harness/process/system.h"
 
-struct inquiry {
+struct driver_query {
     char *vendors;
     struct process *process;
     struct worker_reply reply;
@@ -22,45 +22,45 @@ static struct process *start(const struct session *session, const char *vendors,
     return process;
 }
 
-static void give_up(struct inquiry *inquiry, const char *why) {
-    inquiry->reply.error = duplicate(why);
-    inquiry->answered = true;
+static void give_up(struct driver_query *query, const char *why) {
+    query->reply.error = duplicate(why);
+    query->answered = true;
 }
 
-static void begin_inquiry(const struct session *session, const struct driver *driver, size_t number,
-                          struct inquiry *inquiry) {
+static void begin_query(const struct session *session, const struct driver *driver, size_t number,
+                        struct driver_query *query) {
     struct error error;
-    form_init(&reply_form, &inquiry->reply);
-    inquiry->vendors = format("%s/driver%zu", session->scratch, number);
-    if (driver->library && driver_isolate(driver, inquiry->vendors, &error))
-        inquiry->process = start(session, inquiry->vendors, &error);
-    if (!inquiry->process) {
-        give_up(inquiry, driver->library ? error.text : driver->problem);
+    form_init(&reply_form, &query->reply);
+    query->vendors = format("%s/driver%zu", session->scratch, number);
+    if (driver->library && driver_isolate(driver, query->vendors, &error))
+        query->process = start(session, query->vendors, &error);
+    if (!query->process) {
+        give_up(query, driver->library ? error.text : driver->problem);
         return;
     }
-    channel_put(&inquiry->process->channel, &order_form, &(struct worker_order){.describe = driver->library});
+    channel_put(&query->process->channel, &order_form, &(struct worker_order){.describe = driver->library});
 }
 
-static void follow_inquiry(struct inquiry *inquiry, double timeout) {
-    inquiry->answered = channel_get(&inquiry->process->channel, &reply_form, &inquiry->reply);
-    if (inquiry->answered)
+static void follow_query(struct driver_query *query, double timeout) {
+    query->answered = channel_get(&query->process->channel, &reply_form, &query->reply);
+    if (query->answered)
         return;
-    char *why = inquiry->process->ended ? process_cause_of_death(inquiry->process)
-                                        : process_overdue(inquiry->process, timeout);
+    char *why = query->process->ended ? process_cause_of_death(query->process)
+                                      : process_overdue(query->process, timeout);
     if (why)
-        give_up(inquiry, why);
+        give_up(query, why);
     free(why);
 }
 
-static void await_inquiries(struct inquiry *inquiries, size_t count, double timeout) {
+static void await_queries(struct driver_query *queries, size_t count, double timeout) {
     struct process **waiting = allocate(count, sizeof(struct process *));
     while (!interrupted()) {
         size_t open = 0;
         for (size_t i = 0; i < count; i++) {
-            if (!inquiries[i].answered)
-                follow_inquiry(&inquiries[i], timeout);
-            if (!inquiries[i].answered)
-                waiting[open++] = inquiries[i].process;
+            if (!queries[i].answered)
+                follow_query(&queries[i], timeout);
+            if (!queries[i].answered)
+                waiting[open++] = queries[i].process;
         }
         if (open == 0)
             break;
@@ -78,9 +78,9 @@ static void add_broken_driver(struct session *session, const struct driver *driv
 }
 
 /* The worker that answered has its driver loaded, so it stays on for the first device. */
-static void take_devices(struct session *session, const struct driver *driver, struct inquiry *inquiry) {
-    for (size_t i = 0; i < inquiry->reply.device_count; i++) {
-        struct device *device = &inquiry->reply.devices[i];
+static void take_devices(struct session *session, const struct driver *driver, struct driver_query *query) {
+    for (size_t i = 0; i < query->reply.device_count; i++) {
+        struct device *device = &query->reply.devices[i];
         if (device->no_compiler) {
             add_broken_driver(
                 session, driver,
@@ -91,31 +91,31 @@ static void take_devices(struct session *session, const struct driver *driver, s
         size_t id = session->device_count;
         device->id = (int)id;
         APPEND(session->devices, session->device_count, device_copy(device));
-        APPEND(session->homes, id, (struct device_home){duplicate(inquiry->vendors), i, inquiry->process});
-        inquiry->process = NULL;
+        APPEND(session->homes, id, (struct device_home){duplicate(query->vendors), i, query->process});
+        query->process = NULL;
     }
-    if (inquiry->reply.device_count == 0)
-        add_broken_driver(session, driver, duplicate(inquiry->reply.error));
+    if (query->reply.device_count == 0)
+        add_broken_driver(session, driver, duplicate(query->reply.error));
 }
 
 static void discover(struct session *session) {
     struct drivers drivers = drivers_list();
-    struct inquiry *inquiries = allocate(drivers.count, sizeof *inquiries);
+    struct driver_query *queries = allocate(drivers.count, sizeof *queries);
     for (size_t i = 0; i < drivers.count; i++)
-        begin_inquiry(session, &drivers.items[i], i, &inquiries[i]);
-    await_inquiries(inquiries, drivers.count, session->request->settings.timeout);
+        begin_query(session, &drivers.items[i], i, &queries[i]);
+    await_queries(queries, drivers.count, session->request->settings.timeout);
     struct strings loaded = {0}; /* one library may be listed under two names */
     for (size_t i = 0; i < drivers.count; i++) {
-        const char *library = inquiries[i].reply.library;
+        const char *library = queries[i].reply.library;
         if (!*library || !strings_contain(&loaded, library))
-            take_devices(session, &drivers.items[i], &inquiries[i]);
+            take_devices(session, &drivers.items[i], &queries[i]);
         strings_add(&loaded, library);
-        process_stop(inquiries[i].process);
-        form_free(&reply_form, &inquiries[i].reply);
-        free(inquiries[i].vendors);
+        process_stop(queries[i].process);
+        form_free(&reply_form, &queries[i].reply);
+        free(queries[i].vendors);
     }
     strings_free(&loaded);
-    free(inquiries);
+    free(queries);
     drivers_free(&drivers);
 }
 

@@ -22,10 +22,12 @@ struct form_reader {
     struct open_value open[DEEPEST_FORM]; /* the first stands for the value as a whole */
     size_t depth;
     struct text key, scalar;
-    /* While a value is taken as text: how deep within it, the text so far, and where it goes, if anywhere. */
+    struct text
+        kept[DEEPEST_FORM]; /* by depth, an object's unknown fields so far; the first is for a FORM_RAW */
+    /* While a value is taken as text: how deep within it, and where the text goes, if anywhere. */
     size_t raw_depth;
-    struct text raw;
-    char **raw_home;
+    struct text *raw;
+    char **raw_member; /* of a FORM_RAW */
 };
 
 static size_t place_of_name(const struct json_form *form, const char *name) {
@@ -139,23 +141,23 @@ static struct open_value place_of_value(struct form_reader *reader, enum json_to
     return (struct open_value){0};
 }
 
-static void begin_raw(struct form_reader *reader, struct open_value place) {
-    const bool unknown = place.form && place.form->kind == FORM_UNKNOWN;
-    reader->raw_home = unknown || (place.form && place.form->kind == FORM_RAW) ? (char **)place.value : NULL;
-    if (unknown) {
-        text_add(&reader->raw, "%s", *reader->raw_home ? *reader->raw_home : "");
-        json_put_string(&reader->raw, reader->key.data);
-        json_put(&reader->raw, ":", 1);
-    }
+static void add_raw(struct form_reader *reader, const char *piece, bool is_string) {
+    if (reader->raw && is_string)
+        json_put_string(reader->raw, piece);
+    else if (reader->raw)
+        json_put(reader->raw, piece, strlen(piece));
+    if (reader->raw_member && reader->raw_depth == 0)
+        replace_text(reader->raw_member, text_take(reader->raw));
 }
 
-static void add_raw(struct form_reader *reader, const char *piece, bool is_string) {
-    if (reader->raw_home && is_string)
-        json_put_string(&reader->raw, piece);
-    else if (reader->raw_home)
-        json_put(&reader->raw, piece, strlen(piece));
-    if (reader->raw_home && reader->raw_depth == 0)
-        replace_text(reader->raw_home, text_take(&reader->raw));
+static void begin_raw(struct form_reader *reader, struct open_value place) {
+    const bool unknown = place.form && place.form->kind == FORM_UNKNOWN;
+    reader->raw_member = place.form && place.form->kind == FORM_RAW ? (char **)place.value : NULL;
+    reader->raw = unknown ? &reader->kept[reader->depth - 1] : reader->raw_member ? reader->kept : NULL;
+    if (unknown) {
+        add_raw(reader, reader->key.data, true);
+        add_raw(reader, ":", false);
+    }
 }
 
 static void store(struct form_reader *reader, const struct json_form *form, char *value) {
@@ -201,9 +203,15 @@ static int on_end(struct form_reader *reader, const char *bracket) {
     if (reader->raw_depth) {
         reader->raw_depth--;
         add_raw(reader, bracket, false);
-    } else if (reader->open[--reader->depth].form->derive) {
-        reader->open[reader->depth].form->derive(reader->open[reader->depth].value);
+        return true;
     }
+    const struct open_value *ended = &reader->open[--reader->depth];
+    struct text *unknown = &reader->kept[reader->depth];
+    if (unknown->length)
+        replace_text((char **)(ended->value + ended->form->fields[ended->form->count - 1].offset),
+                     text_take(unknown));
+    if (ended->form->derive)
+        ended->form->derive(ended->value);
     return true;
 }
 
@@ -270,7 +278,8 @@ static void finish(struct form_reader *reader, yajl_handle parser) {
     }
     free(reader->key.data);
     free(reader->scalar.data);
-    free(reader->raw.data);
+    for (size_t i = 0; i < DEEPEST_FORM; i++)
+        free(reader->kept[i].data);
     yajl_free(parser);
 }
 
