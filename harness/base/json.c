@@ -1,6 +1,5 @@
 #include "harness/base/json.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "harness/base/memory.h"
@@ -48,10 +47,6 @@ void set_number(json_t *object, const char *key, double value) {
 
 void set_bool(json_t *object, const char *key, bool value) {
     json_object_set_new(object, key, json_boolean(value));
-}
-
-void set_hash(json_t *object, const char *key, uint64_t value) {
-    set_owned_string(object, key, format("%016" PRIx64, value));
 }
 
 char *json_line(const json_t *value) {

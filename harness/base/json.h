@@ -21,8 +21,6 @@ void set_integer(json_t *object, const char *key, int64_t value);
 /* null unless `value` is finite. */
 void set_number(json_t *object, const char *key, double value);
 void set_bool(json_t *object, const char *key, bool value);
-/* Sixteen hexadecimal digits: the form of `digest` and `stimulus`. */
-void set_hash(json_t *object, const char *key, uint64_t value);
 
 /* The value on one line, numbers to nine digits. The caller frees it. */
 char *json_line(const json_t *value);

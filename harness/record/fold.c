@@ -84,7 +84,7 @@ static bool check_folded(const struct record *line, const struct run *run, struc
     for (size_t f = 0; ok && f < key->flags.count; f++)
         ok = named_flags(run, key->flags.items[f]);
     for (size_t w = 0; ok && w < key->width_count; w++)
-        ok = key->widths[w] > 0 && (!key->stimuli.count || *key->stimuli.items[w]);
+        ok = key->widths[w] != NO_INDEX && (!key->stimuli.count || *key->stimuli.items[w]);
     if (ok)
         return true;
     char *test = printable(line->test);

@@ -245,7 +245,7 @@ static const struct json_field record_rows[] = {
     {ROW(flags), .shown = is_one_cell},
     {ROW_NAMED("flags", folded.flags)},
     {ROW(width), .shown = is_one_cell},
-    {ROW_AS("width", folded.widths, LIST_OF(&form_int))},
+    {ROW_AS("width", folded.widths, LIST_OF(&form_id))},
     {ROW_AS("verdict", verdict, FORM(NAMES(FORM_NAME, verdict_names), .blank = VERDICT_COUNT))},
     {ROW_AS("baseline", mark, FORM(NAMES(FORM_NAME, mark_names)))},
     {ROW(flaky)},
