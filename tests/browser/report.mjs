@@ -15,7 +15,8 @@ const ROWS = '#heat tbody th', TABS = ['heat', 'speed', 'claims', 'devices'];
 
 function clgauge(...words) {
   const {status, stderr} = spawnSync(process.env.CLGAUGE, words, {cwd: directory, encoding: 'utf8'});
-  assert.ok(status === 0 || (status === 1 && words[0] === 'run'), `clgauge ${words[0]}: status ${status}: ${stderr}`);
+  const undecided = status === 2 && stderr.includes('not everything could be compared'); // the report is written
+  assert.ok(status === 0 || undecided || (status === 1 && words[0] === 'run'), `clgauge ${words[0]}: status ${status}: ${stderr}`);
 }
 
 // Writes the files, and returns the path of the report that these arguments make.
