@@ -95,7 +95,7 @@ static struct launch_results run(struct launcher *launcher, struct run_poisons p
     return results;
 }
 
-static void results_free(struct launch_results *results) {
+void launch_results_free(struct launch_results *results) {
     for (size_t i = 0; i < results->count; i++)
         free(results->arrays[i].values);
     free(results->arrays);
@@ -125,7 +125,7 @@ static bool run_gives(struct launcher *launcher, struct run_poisons poisons, uin
         return true;
     struct launch_results results = run(launcher, poisons);
     const bool same = mark_of(launcher, &results) == mark;
-    results_free(&results);
+    launch_results_free(&results);
     return same;
 }
 
@@ -249,7 +249,7 @@ static void run_again(struct launcher *launcher, struct sighting first, struct p
     if (!is_repeat && outcome->runs == 2)
         find_unwritten(launcher, first, again);
     if (results.digest == first.results->digest) {
-        results_free(&results);
+        launch_results_free(&results);
         return;
     }
     if (is_repeat)
@@ -287,9 +287,9 @@ struct launch_outcome launch_examine(struct task *task, const struct launch_desc
 }
 
 void launch_outcome_free(struct launch_outcome *outcome) {
-    results_free(&outcome->first);
+    launch_results_free(&outcome->first);
     for (size_t i = 0; i < outcome->other_count; i++)
-        results_free(&outcome->others[i]);
+        launch_results_free(&outcome->others[i]);
     free(outcome->others);
     free(outcome->fault.words);
     *outcome = (struct launch_outcome){0};

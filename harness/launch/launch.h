@@ -109,6 +109,7 @@ struct launch_outcome {
 /* Once task_failed, the outcome has its arrays, but no meaning. */
 struct launch_outcome launch_examine(struct task *task, const struct launch_description *description,
                                      struct launch_effort effort);
+void launch_results_free(struct launch_results *results);
 void launch_outcome_free(struct launch_outcome *outcome);
 
 /* The same in parts, for a sequence, or to keep the buffers for another kernel or range. The launcher borrows

@@ -82,7 +82,7 @@ static void launch(struct problem_run *run) {
     launch_pass(run, BLOCKS, ONES, RESULT);
 }
 
-static void judge(const struct problem *problem, const struct problem_answer *answer,
+static void judge(const struct problem *problem, const struct launch_results *answer,
                   struct judgement *judgement) {
     const size_t n = problem->size;
     const real relative = error_of_roundings(&judgement->rules, 1 + roundings_in_block(n) +
@@ -91,19 +91,20 @@ static void judge(const struct problem *problem, const struct problem_answer *an
                       2 * (real)n * (1 + relative) * judgement->rules.underflow);
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
-                  struct problem_answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct launch_results *observed,
+                  struct launch_results *answer) {
     (void)observed;
     const void *x = problem->arrays[X].values, *y = problem->arrays[Y].values;
     const size_t blocks = problem->arrays[BLOCKS].count;
     if (in.model & MODEL_INDEX_ORDER) {
-        set_float_at(in.type, answer->arrays[RESULT], 0, model_loop(in, x, y, 0, problem->size, 1));
+        set_float_at(in.type, answer->arrays[RESULT].values, 0, model_loop(in, x, y, 0, problem->size, 1));
         return;
     }
     for (size_t block = 0; block < blocks; block++)
-        set_float_at(in.type, answer->arrays[BLOCKS], block, model_block(in, x, y, problem->size, block));
-    set_float_at(in.type, answer->arrays[RESULT], 0,
-                 model_block(in, answer->arrays[BLOCKS], NULL, blocks, 0));
+        set_float_at(in.type, answer->arrays[BLOCKS].values, block,
+                     model_block(in, x, y, problem->size, block));
+    set_float_at(in.type, answer->arrays[RESULT].values, 0,
+                 model_block(in, answer->arrays[BLOCKS].values, NULL, blocks, 0));
 }
 
 static void annotate(const struct variant *variant, const struct device *device,

@@ -116,7 +116,7 @@ static void launch(struct problem_run *run) {
                  COUNT_OF(arguments));
 }
 
-static void judge(const struct problem *problem, const struct problem_answer *answer,
+static void judge(const struct problem *problem, const struct launch_results *answer,
                   struct judgement *judgement) {
     const struct launch_argument *c = &problem->arrays[C];
     const double k = (double)problem->variant->size[2];
@@ -136,8 +136,8 @@ static double model_finish(struct arithmetic in, double alpha, double sum, doubl
 }
 
 /* Both kernels add in index order: the zeros that fill a tile change nothing. */
-static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
-                  struct problem_answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct launch_results *observed,
+                  struct launch_results *answer) {
     (void)observed;
     const struct launch_argument *a = &problem->arrays[A], *b = &problem->arrays[B], *c = &problem->arrays[C];
     const double alpha = scalar(problem, ALPHA), beta = scalar(problem, BETA);
@@ -146,7 +146,7 @@ static void model(const struct problem *problem, struct arithmetic in, const str
             double sum = 0;
             for (size_t i = 0; i < a->columns; i++)
                 sum = model_multiply_add(in, element(a, row, i), element(b, i, column), sum);
-            set_float_at(in.type, answer->arrays[C], row * c->stride + column,
+            set_float_at(in.type, answer->arrays[C].values, row * c->stride + column,
                          model_finish(in, alpha, sum, beta, element(c, row, column)));
         }
     }

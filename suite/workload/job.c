@@ -2,8 +2,7 @@
  * With {"explain": true} for a spec, it also repeats the runs and compares them with the host models. */
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
-#include "suite/workload/model_comparison.h"
-#include "suite/workload/wrong_element.h"
+#include "suite/workload/workload.h"
 
 enum { EXPLAIN_REPEATS = 4 };
 
@@ -103,18 +102,16 @@ static struct launch_effort effort_for(const struct problem *problem, bool expla
 /* A later run that may differ from the first must be right too. Only a failure is kept. */
 static void judge_later_run(const struct problem_run *run, const struct launch_results *results,
                             struct judgement *judgement) {
-    const struct problem_answer answer = answer_of(results);
     struct judgement alone = judgement_new(judgement->rules);
-    run->workload->judge(run->problem, &answer, &alone);
+    run->workload->judge(run->problem, results, &alone);
     if (alone.record.failures && !judgement->record.failures)
-        run->workload->judge(run->problem, &answer, judgement);
+        run->workload->judge(run->problem, results, judgement);
     record_free(&alone.record);
 }
 
 static void judge_outcome(const struct problem_run *run, const struct launch_outcome *outcome,
                           struct judgement *judgement) {
     const struct problem *problem = run->problem;
-    const struct problem_answer answer = answer_of(&outcome->first);
     if (outcome->fault.words) {
         judgement_fault(judgement, problem, outcome->fault.cause, outcome->fault.words);
     } else if (outcome->varies && !problem->order_dependent) {
@@ -122,11 +119,11 @@ static void judge_outcome(const struct problem_run *run, const struct launch_out
     } else {
         for (size_t i = 0; i < outcome->other_count; i++)
             judge_later_run(run, &outcome->others[i], judgement);
-        run->workload->judge(problem, &answer, judgement);
+        run->workload->judge(problem, &outcome->first, judgement);
     }
     if (judgement->record.failures)
         record_wrong_element(run, outcome, judgement);
-    judgement->digest = answer_digest(problem, &answer, judgement->digest);
+    judgement->digest = answer_digest(problem, &outcome->first, judgement->digest);
     judgement->record.kernel_ns += outcome->kernel_ns;
     if (problem->order_dependent)
         judgement->record.order_dependent = true;
@@ -156,10 +153,10 @@ static void solve(struct workload_job *job, const struct problem *problem, struc
         if (group_was_refused(task, cell))
             cell->refusal = "the device allows this kernel no work-group of 64";
         if (job->explain)
-            compare_with_models(&run, &outcome, &models, cell->judgement.figures);
+            add_model_evidence(&run, &outcome, &models, cell->judgement.figures);
         launch_outcome_free(&outcome);
     }
-    answer_free(&models.plain);
+    launch_results_free(&models.plain);
     for (size_t i = 0; i < count; i++)
         (i ? task_blame_also : task_blame)(task, cells[i].index);
     launcher_free(run.launcher);

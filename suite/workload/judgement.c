@@ -75,9 +75,10 @@ void judgement_compare(struct judgement *judgement, const struct problem *proble
 }
 
 void judgement_element(struct judgement *judgement, const struct problem *problem,
-                       const struct problem_answer *answer, size_t array, size_t index, real relative,
+                       const struct launch_results *answer, size_t array, size_t index, real relative,
                        real absolute) {
-    const real got = float_at(problem->type, answer->arrays[array], index), want = problem->want[index];
+    const real got = float_at(problem->type, answer->arrays[array].values, index),
+               want = problem->want[index];
     judgement_distance(judgement, problem->type, got, want);
     judgement_compare(judgement, problem,
                       (struct bounded_result){got, want, got - want,

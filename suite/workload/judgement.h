@@ -31,7 +31,7 @@ void judgement_compare(struct judgement *judgement, const struct problem *proble
                        struct bounded_result result);
 /* Both, for an output element whose error is bounded by relative * magnitude + absolute. */
 void judgement_element(struct judgement *judgement, const struct problem *problem,
-                       const struct problem_answer *answer, size_t array, size_t index, real relative,
+                       const struct launch_results *answer, size_t array, size_t index, real relative,
                        real absolute);
 /* Counts a failure, and takes over `reason`. */
 void judgement_fail(struct judgement *judgement, const struct problem *problem, char *reason);

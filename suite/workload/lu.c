@@ -62,6 +62,11 @@ static void launch(struct problem_run *run) {
                  arguments, pivoted ? 3 : 2);
 }
 
+/* NULL without pivoting. */
+static uint32_t *pivots_of(const struct launch_results *answer) {
+    return answer->count > PIVOTS ? answer->arrays[PIVOTS].values : NULL;
+}
+
 /* P A, for the pivots that the device chose. NULL, after a failure, if they are no row exchanges. */
 static real *permuted_input(const struct problem *problem, const uint32_t *pivots,
                             struct judgement *judgement) {
@@ -139,11 +144,11 @@ static void eliminate(real *a, size_t n) {
     }
 }
 
-static void judge(const struct problem *problem, const struct problem_answer *answer,
+static void judge(const struct problem *problem, const struct launch_results *answer,
                   struct judgement *judgement) {
     const size_t n = problem->size;
-    const void *factors = answer->arrays[MATRIX];
-    real *a = permuted_input(problem, answer->arrays[PIVOTS], judgement);
+    const void *factors = answer->arrays[MATRIX].values;
+    real *a = permuted_input(problem, pivots_of(answer), judgement);
     if (!a)
         return;
     judge_backward(problem, a, factors, judgement);
@@ -167,12 +172,12 @@ static uint32_t model_pivot(enum type type, void *a, size_t n, size_t k) {
     return (uint32_t)best;
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
-                  struct problem_answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct launch_results *observed,
+                  struct launch_results *answer) {
     (void)observed;
     const size_t n = problem->size;
-    void *a = answer->arrays[MATRIX];
-    uint32_t *pivots = answer->arrays[PIVOTS];
+    void *a = answer->arrays[MATRIX].values;
+    uint32_t *pivots = pivots_of(answer);
     for (size_t k = 0; k < n; k++) {
         if (pivots)
             pivots[k] = model_pivot(in.type, a, n, k);

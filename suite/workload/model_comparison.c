@@ -1,19 +1,39 @@
-#include "suite/workload/model_comparison.h"
+/* How a cell's results compare with the host models and with each other. */
+#include <string.h>
 
-static void run_models(const struct problem_run *run, const struct problem_answer *observed,
+#include "suite/workload/workload.h"
+
+struct launch_results run_model(const struct problem_run *run, unsigned model,
+                                const struct launch_results *observed) {
+    const struct problem *problem = run->problem;
+    struct launch_results answer = {allocate(problem->array_count, sizeof *answer.arrays),
+                                    problem->array_count, 0};
+    for (size_t i = 0; i < answer.count; i++) {
+        const struct launch_argument *array = &problem->arrays[i];
+        if (array->use == USE_READ_ONLY)
+            continue;
+        answer.arrays[i] = (struct array){array->type, array->count, allocate(array_bytes(array), 1)};
+        if (array->values)
+            memcpy(answer.arrays[i].values, array->values, array_bytes(array));
+    }
+    run->workload->model(problem, (struct arithmetic){problem->type, model}, observed, &answer);
+    answer.digest = answer_digest(problem, &answer, 0);
+    return answer;
+}
+
+static void run_models(const struct problem_run *run, const struct launch_results *observed,
                        struct model_results *models) {
     const struct workload *workload = run->workload;
-    answer_free(&models->plain);
+    launch_results_free(&models->plain);
     for (unsigned model = 0; model < MODEL_COUNT; model++) {
         if (!model_applies(model, workload->liberties))
             continue;
-        struct problem_answer answer = answer_new(run->problem);
-        workload->model(run->problem, (struct arithmetic){run->problem->type, model}, observed, &answer);
-        models->digests[model] = answer_digest(run->problem, &answer, 0);
+        struct launch_results answer = run_model(run, model, observed);
+        models->digests[model] = answer.digest;
         if (model == (workload->liberties & MODEL_INDEX_ORDER))
             models->plain = answer;
         else
-            answer_free(&answer);
+            launch_results_free(&answer);
     }
     models->ready = !run->problem->order_dependent;
 }
@@ -33,13 +53,12 @@ static void measure_against_plain(struct from_plain *distance, const struct laun
     }
 }
 
-void compare_with_models(const struct problem_run *run, const struct launch_outcome *outcome,
-                         struct model_results *models, struct workload_details *figures) {
+void add_model_evidence(const struct problem_run *run, const struct launch_outcome *outcome,
+                        struct model_results *models, struct workload_details *figures) {
     const struct problem *problem = run->problem;
     const unsigned liberties = run->workload->liberties;
-    const struct problem_answer answer = answer_of(&outcome->first);
     if (!models->ready)
-        run_models(run, &answer, models);
+        run_models(run, &outcome->first, models);
     for (unsigned model = 0, place = 0; model < MODEL_COUNT; model++) {
         if (!model_applies(model, liberties))
             continue;
@@ -55,6 +74,6 @@ void compare_with_models(const struct problem_run *run, const struct launch_outc
     figures->from_plain.max_relative = fmax(figures->from_plain.max_relative, 0);
     for (size_t i = 0; i < problem->array_count; i++)
         if (problem->arrays[i].use == USE_OUTPUT)
-            measure_against_plain(&figures->from_plain, &problem->arrays[i], answer.arrays[i],
-                                  models->plain.arrays[i]);
+            measure_against_plain(&figures->from_plain, &problem->arrays[i], outcome->first.arrays[i].values,
+                                  models->plain.arrays[i].values);
 }

@@ -97,9 +97,9 @@ static void note_first_wrong(const struct problem *problem, size_t index, uint8_
     strings_add(&judgement->record.worst->args, judgement->figures->first_wrong);
 }
 
-static void judge(const struct problem *problem, const struct problem_answer *answer,
+static void judge(const struct problem *problem, const struct launch_results *answer,
                   struct judgement *judgement) {
-    const uint8_t *got = answer->arrays[IS_PRIME];
+    const uint8_t *got = answer->arrays[IS_PRIME].values;
     const bool rounded = judgement->rules.binding && judgement->rules.divide == 1;
     const bool limited = problem->type == U32 || (problem->type == F64 && rounded);
     struct workload_details *figures = judgement->figures;
@@ -131,10 +131,10 @@ static bool model_is_prime(struct arithmetic in, const uint32_t *divisors, uint3
     return number >= 2;
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
-                  struct problem_answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct launch_results *observed,
+                  struct launch_results *answer) {
     (void)observed;
-    uint8_t *is_prime = memcpy(answer->arrays[IS_PRIME], problem->truth, problem->size);
+    uint8_t *is_prime = memcpy(answer->arrays[IS_PRIME].values, problem->truth, problem->size);
     /* Below 2^precision the sieve has the same answer: see above. */
     for (size_t i = 0; type_info[in.type].is_float && i < problem->size; i++)
         if ((problem->from + i) >> type_info[in.type].precision)

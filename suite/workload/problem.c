@@ -75,35 +75,10 @@ void problem_free(struct problem *problem) {
     free(problem->truth);
 }
 
-struct problem_answer answer_new(const struct problem *problem) {
-    struct problem_answer answer = {0};
-    for (size_t i = 0; i < problem->array_count; i++) {
-        const struct launch_argument *array = &problem->arrays[i];
-        if (array->use == USE_READ_ONLY)
-            continue;
-        answer.arrays[i] = allocate(array_bytes(array), 1);
-        if (array->values)
-            memcpy(answer.arrays[i], array->values, array_bytes(array));
-    }
-    return answer;
-}
-
-struct problem_answer answer_of(const struct launch_results *results) {
-    struct problem_answer answer = {0};
-    for (size_t i = 0; i < results->count; i++)
-        answer.arrays[i] = results->arrays[i].values;
-    return answer;
-}
-
-uint64_t answer_digest(const struct problem *problem, const struct problem_answer *answer, uint64_t seed) {
+uint64_t answer_digest(const struct problem *problem, const struct launch_results *answer, uint64_t seed) {
     for (size_t i = 0; i < problem->array_count; i++)
         if (problem->arrays[i].use == USE_OUTPUT)
-            seed = digest_values(problem->arrays[i].type, answer->arrays[i], problem->arrays[i].count, seed);
+            seed = digest_values(answer->arrays[i].type, answer->arrays[i].values, answer->arrays[i].count,
+                                 seed);
     return seed;
-}
-
-void answer_free(struct problem_answer *answer) {
-    for (size_t i = 0; i < MOST_ARRAYS; i++)
-        free(answer->arrays[i]);
-    *answer = (struct problem_answer){0};
 }

@@ -45,11 +45,6 @@ struct problem {
     uint8_t *truth; /* in their place, where the answers are yes or no */
 };
 
-/* The contents of a problem's arrays after a run, on the device or in a model. NULL for inputs. */
-struct problem_answer {
-    void *arrays[MOST_ARRAYS];
-};
-
 enum data {
     DATA_ONES,
     DATA_WHOLE,    /* 1 to 3 of either sign; thinned with zeros where their sum could leave the exact range */
@@ -73,13 +68,8 @@ void problem_expect(struct problem *problem, size_t count);
 const char *problem_refusal(const struct problem *problem, const struct device *device);
 void problem_free(struct problem *problem);
 
-/* Every array that is no input, with its initial contents or zeros. */
-struct problem_answer answer_new(const struct problem *problem);
-/* Borrows the arrays of a run. */
-struct problem_answer answer_of(const struct launch_results *results);
-/* Of the outputs. */
-uint64_t answer_digest(const struct problem *problem, const struct problem_answer *answer, uint64_t seed);
-void answer_free(struct problem_answer *answer);
+/* Of the outputs of a run, on the device or in a model. */
+uint64_t answer_digest(const struct problem *problem, const struct launch_results *answer, uint64_t seed);
 
 static inline size_t pieces_of(size_t count, size_t piece) {
     return (count + piece - 1) / piece;

@@ -147,7 +147,7 @@ static double roundings(const struct problem *problem, const struct rounding_rul
 }
 
 /* Nothing underflows: every value is a multiple of 2^-53. */
-static void judge(const struct problem *problem, const struct problem_answer *answer,
+static void judge(const struct problem *problem, const struct launch_results *answer,
                   struct judgement *judgement) {
     judgement_element(judgement, problem, answer, result_of(problem), 0,
                       error_of_roundings(&judgement->rules, roundings(problem, &judgement->rules)), 0);
@@ -191,20 +191,20 @@ static double model_atomic(const struct problem *problem, struct arithmetic in, 
     return total;
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
-                  struct problem_answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct launch_results *observed,
+                  struct launch_results *answer) {
     const enum method method = in.model & MODEL_INDEX_ORDER ? SEQUENTIAL : method_of(problem->variant);
     const void *x = problem->arrays[X].values;
     if (method == SEQUENTIAL || method == ATOMIC) {
-        set_float_at(in.type, answer->arrays[result_of(problem)], 0,
-                     method == ATOMIC ? model_atomic(problem, in, observed->arrays[FOUND])
+        set_float_at(in.type, answer->arrays[result_of(problem)].values, 0,
+                     method == ATOMIC ? model_atomic(problem, in, observed->arrays[FOUND].values)
                                       : model_loop(in, x, NULL, 0, problem->size, 1));
         return;
     }
-    for (size_t out = FIRST_PASS; out < problem->array_count; x = answer->arrays[out++]) {
+    for (size_t out = FIRST_PASS; out < problem->array_count; x = answer->arrays[out++].values) {
         const size_t count = problem->arrays[out - 1].count;
         for (size_t i = 0; i < problem->arrays[out].count; i++)
-            set_float_at(in.type, answer->arrays[out], i,
+            set_float_at(in.type, answer->arrays[out].values, i,
                          method == TREE ? model_block(in, x, NULL, count, i)
                                         : model_compensated(in, x, count, i));
     }

@@ -38,7 +38,7 @@ static void launch(struct problem_run *run) {
     launch_steps(run, (struct steps){.count = GROUPS, .operations = GROUP}, arguments, COUNT_OF(arguments));
 }
 
-static void judge(const struct problem *problem, const struct problem_answer *answer,
+static void judge(const struct problem *problem, const struct launch_results *answer,
                   struct judgement *judgement) {
     if (!is_unfenced(problem->variant)) {
         for (size_t i = 0; i < GROUPS; i++)
@@ -47,17 +47,17 @@ static void judge(const struct problem *problem, const struct problem_answer *an
     }
     int64_t wrong = 0;
     for (size_t i = 0; i < GROUPS; i++)
-        wrong += float_at(problem->type, answer->arrays[SUMS], i) != problem->want[i];
+        wrong += float_at(problem->type, answer->arrays[SUMS].values, i) != problem->want[i];
     judgement->record.inputs += GROUPS;
     judgement->measured = true;
     judgement->figures->wrong = wrong;
 }
 
-static void model(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
-                  struct problem_answer *answer) {
+static void model(const struct problem *problem, struct arithmetic in, const struct launch_results *observed,
+                  struct launch_results *answer) {
     (void)observed;
     for (size_t i = 0; i < GROUPS; i++)
-        set_float_at(in.type, answer->arrays[SUMS], i,
+        set_float_at(in.type, answer->arrays[SUMS].values, i,
                      model_loop(in, problem->arrays[X].values, NULL, i * GROUP, (i + 1) * GROUP, 1));
 }
 

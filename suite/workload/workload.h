@@ -48,17 +48,35 @@ struct workload {
      * last. */
     bool (*make_problem)(struct problem *problem);
     void (*launch)(struct problem_run *run);
-    void (*judge)(const struct problem *problem, const struct problem_answer *answer,
+    void (*judge)(const struct problem *problem, const struct launch_results *answer,
                   struct judgement *judgement);
     /* Runs the algorithm on the host. Only a problem that depends on scheduling may look at `observed`. */
-    void (*model)(const struct problem *problem, struct arithmetic in, const struct problem_answer *observed,
-                  struct problem_answer *answer);
+    void (*model)(const struct problem *problem, struct arithmetic in, const struct launch_results *observed,
+                  struct launch_results *answer);
     /* The rest may be NULL. `annotate` adds to the record, once all problems are judged. */
     void (*annotate)(const struct variant *variant, const struct device *device, struct judgement *judgement);
     /* Why the device cannot run it; NULL if it can. */
     const char *(*refusal)(const struct variant *variant, enum type type, const struct device *device);
     const struct flaw *(*flaw)(const struct variant *variant, enum type type);
 };
+
+/* The models' results for one problem, which the flag sets share. Starts as {0}. */
+struct model_results {
+    bool ready;
+    uint64_t digests[MODEL_COUNT];
+    struct launch_results plain; /* no liberty taken, and sums in index order */
+};
+
+/* What the host computes under a model, for the caller to free. */
+struct launch_results run_model(const struct problem_run *run, unsigned model,
+                                const struct launch_results *observed);
+/* Adds one problem to the evidence for `explain`. A cell's runs are those of the problem that agreed least.
+ */
+void add_model_evidence(const struct problem_run *run, const struct launch_outcome *outcome,
+                        struct model_results *models, struct workload_details *figures);
+/* Tells the recorder of `clgauge repro` which element of the first failed problem shows the fault. */
+void record_wrong_element(const struct problem_run *run, const struct launch_outcome *outcome,
+                          const struct judgement *judgement);
 
 void workload_register(const struct workload *workload);
 

@@ -1,10 +1,10 @@
-#include "suite/workload/wrong_element.h"
-
+/* Finds the element of a failed problem that a reproducer can hold against a range. */
 #include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
 #include "harness/repro/recorder.h"
+#include "suite/workload/workload.h"
 
 struct culprit {
     size_t array, index;
@@ -64,18 +64,17 @@ static bool is_rounding(const struct problem *problem, const struct culprit *cul
 
 static struct culprit search(const struct problem_run *run, const struct launch_outcome *outcome) {
     const struct problem *problem = run->problem;
-    const struct problem_answer first = answer_of(&outcome->first);
-    struct problem_answer model = answer_new(problem);
-    run->workload->model(problem, (struct arithmetic){.type = problem->type}, &first, &model);
+    struct launch_results model = run_model(run, 0, &outcome->first);
     struct culprit culprit = {0};
     for (size_t a = 0; a < problem->array_count; a++) {
         if (problem->arrays[a].use != USE_OUTPUT)
             continue;
-        compare_with_model(problem, a, first.arrays[a], model.arrays[a], &culprit);
+        compare_with_model(problem, a, outcome->first.arrays[a].values, model.arrays[a].values, &culprit);
         for (size_t i = 0; i < outcome->other_count; i++)
-            compare_with_model(problem, a, outcome->others[i].arrays[a].values, model.arrays[a], &culprit);
+            compare_with_model(problem, a, outcome->others[i].arrays[a].values, model.arrays[a].values,
+                               &culprit);
     }
-    answer_free(&model);
+    launch_results_free(&model);
     return culprit;
 }
 
