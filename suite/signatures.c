@@ -14,3 +14,14 @@ const struct call_signature CLAMP = {.form = "MAP3",
 const struct call_signature TWO_RESULTS = {.form = "POINTER1", .arguments = {SAME}, .results = {SAME, SAME}};
 const struct call_signature INT_RESULT_TOO = {
     .form = "POINTER1", .arguments = {SAME}, .results = {SAME, INT}};
+
+void put_in_order(real *low, real *high) {
+    real least = *high < *low ? *high : *low, most = *high < *low ? *low : *high;
+    *low = least;
+    *high = most;
+}
+
+void order_bounds(const struct operation *operation, real *x) {
+    (void)operation;
+    put_in_order(&x[1], &x[2]);
+}

@@ -9,4 +9,8 @@ extern const struct call_signature BINARY_MIXED; /* the second may be: fmax(floa
 extern const struct call_signature CLAMP;        /* the bounds may be */
 extern const struct call_signature TWO_RESULTS, INT_RESULT_TOO; /* the second comes through a pointer */
 
+void put_in_order(real *low, real *high);
+/* The `tame` of a CLAMP. */
+void order_bounds(const struct operation *operation, real *x);
+
 #define ARGUMENT(k) (1U << (k))

@@ -1,5 +1,6 @@
 #include "harness/base/types.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <xxhash.h>
@@ -166,6 +167,24 @@ char *value_text(enum type type, real value) {
     int digits = fraction ? 16 - __builtin_ctzll(fraction) / 4 : 0;
     return format("%s0x1%s%.*llxp%+d", value < 0 ? "-" : "", digits ? "." : "", digits,
                   digits ? (unsigned long long)fraction >> (64 - 4 * digits) : 0, binade);
+}
+
+char *value_literal(enum type type, uint64_t bits) {
+    const struct type_info *info = &type_info[type];
+    const real value = value_of(type, bits);
+    const char *name = info->cl_name, *is_long = info->size == 8 ? "L" : "";
+    if (isnan(value)) /* the macro NAN has no fixed sign */
+        return format("as_%s((%s)0x%" PRIx64 "U%s)", name, type_info[integer_type(info->size, false)].cl_name,
+                      bits, is_long);
+    if (isinf(value))
+        return format("(%s)%sINFINITY", name, value < 0 ? "-" : "");
+    if (info->is_float)
+        return format("%s%a%s", type == F16 ? "(half)" : "", (double)value, type == F64 ? "" : "f");
+    if (!info->is_signed)
+        return format("(%s)%" PRIu64 "U%s", name, bits, is_long);
+    if (value == info->lowest) /* its magnitude is no value of the type */
+        return format("(%s)(%" PRId64 "%s - 1)", name, (int64_t)value + 1, is_long);
+    return format("(%s)%" PRId64 "%s", name, (int64_t)value, is_long);
 }
 
 uint64_t digest_values(enum type type, const void *array, size_t count, uint64_t seed) {

@@ -54,6 +54,8 @@ bool is_subnormal(enum type type, real value);
 
 /* As the results file has it: %a, inf or nan for a float, decimal for an integer. The caller frees it. */
 char *value_text(enum type type, real value);
+/* As an expression of OpenCL C that has this type and these bits. The caller frees it. */
+char *value_literal(enum type type, uint64_t bits);
 
 /* Hash of `count` values in which all NaNs are alike. */
 uint64_t digest_values(enum type type, const void *array, size_t count, uint64_t seed);

@@ -15,15 +15,6 @@ enum standing {
 };
 
 #define NO_FAULT FAILURE_OTHER
-/* Earlier names, until their last user has gone. */
-#define FAULT_ZERO_SIGN FAILURE_ZERO_SIGN
-#define FAULT_ROUNDING FAILURE_ROUNDING
-#define FAULT_OVER_LIMIT FAILURE_OVER_LIMIT
-#define FAULT_VALUE FAILURE_VALUE
-#define FAULT_EDGE_CASE FAILURE_EDGE_CASE
-#define FAULT_NOT_FINITE FAILURE_NOT_FINITE
-#define FAULT_UNWRITTEN FAILURE_UNWRITTEN
-#define FAULT_COUNT FAILURE_KIND_COUNT
 
 struct finding {
     enum standing standing;

@@ -1,7 +1,4 @@
 /* The smallest form of a built-in's failure: one call, in one work-item. */
-#include <inttypes.h>
-#include <math.h>
-
 #include "harness/base/memory.h"
 #include "harness/casefile/builder.h"
 #include "harness/launch/poison.h"
@@ -13,23 +10,13 @@ static void add_type(struct text *text, enum type type, int width) {
     text_add(text, "%s%.0d", type_info[type].cl_name, width > 1 ? width : 0);
 }
 
-static void add_scalar(struct text *text, enum type type, uint64_t bits) {
-    const real value = value_of(type, bits);
-    const char *name = type_info[type].cl_name;
-    if (!isfinite(value))
-        text_add(text, "(%s)%s%s", name, signbit(value) ? "-" : "", isnan(value) ? "NAN" : "INFINITY");
-    else if (type_info[type].is_float)
-        text_add(text, "%s%a%s", type == F16 ? "(half)" : "", (double)value, type == F64 ? "" : "f");
-    else
-        text_add(text, "(%s)0x%" PRIx64 "%s", name, bits, type_info[type].size == 8 ? "UL" : "U");
-}
-
 static void add_literal(struct text *text, const struct call_argument *argument) {
     if (argument->width > 1)
         text_add(text, "(%s%d)(", type_info[argument->type].cl_name, argument->width);
     for (int i = 0; i < argument->width; i++) {
-        add_scalar(text, argument->type, load_bits(argument->type, argument->values, (size_t)i));
-        text_add(text, "%s", i + 1 < argument->width ? ", " : i ? ")" : "");
+        char *literal = value_literal(argument->type, load_bits(argument->type, argument->values, (size_t)i));
+        text_add(text, "%s%s", literal, i + 1 < argument->width ? ", " : i ? ")" : "");
+        free(literal);
     }
 }
 

@@ -23,9 +23,3 @@ void recorder_wrong_element(size_t argument, size_t index, struct accepted_range
 /* Says before a launch what this argument must hold after it, which serves even if the launch never ends. The
  * values are borrowed until then. */
 void recorder_expect(size_t argument, enum type type, const void *values, size_t count);
-
-/* The earlier form, until its last user has gone. */
-struct recorded_buffer {
-    size_t argument;
-};
-#define recorder_wrong_value(where, ...) recorder_wrong_element((where).argument, __VA_ARGS__)

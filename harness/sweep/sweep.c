@@ -39,7 +39,7 @@ struct engine {
     size_t chunks;
 };
 
-uint64_t first_sample_position(const struct sweep *sweep) {
+static uint64_t first_sample_position(const struct sweep *sweep) {
     return (sweep->extent.enumerated + BLOCK - 1) / BLOCK * BLOCK;
 }
 

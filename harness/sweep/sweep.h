@@ -35,7 +35,6 @@ struct sweep {
 };
 
 /* Positions count the enumerated inputs, then from the next whole block on the samples. */
-uint64_t first_sample_position(const struct sweep *sweep);
 void input_at(const struct sweep *sweep, uint64_t position, struct input *input);
 
 /* Runs and judges every input, unless the task fails. */

@@ -160,13 +160,6 @@ static void tame_division(const struct operation *operation, real *x) {
         x[0] += 1;
 }
 
-static void order_bounds(const struct operation *operation, real *x) {
-    (void)operation;
-    const real low = fminl(x[1], x[2]), high = fmaxl(x[1], x[2]);
-    x[1] = low;
-    x[2] = high;
-}
-
 static void into_24_bits(const struct operation *operation, real *x) {
     for (int k = 0; k < 2; k++) {
         const uint64_t bits = bits_of(operation->type, x[k]) & 0xffffff;

@@ -11,17 +11,6 @@ static bool all_finite(const struct operation *operation, const struct input *in
     return finite;
 }
 
-static void put_in_order(real *low, real *high) {
-    real least = *high < *low ? *high : *low, most = *high < *low ? *low : *high;
-    *low = least;
-    *high = most;
-}
-
-static void order_bounds(const struct operation *operation, real *x) {
-    (void)operation;
-    put_in_order(&x[1], &x[2]);
-}
-
 static bool bounds_in_order(const struct operation *operation, const struct input *input) {
     (void)operation;
     return input->x[1] <= input->x[2];

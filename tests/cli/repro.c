@@ -119,7 +119,7 @@ static const struct {
      FAILS("compiler/fold_divide/i32",
            1) "\"operation\": \"integer/divide/i32\", \"literals\": 2,"
               "\"worst\": {\"args\": [\"-7\", \"2\"], \"got\": \"-4\", \"want\": \"-3\"}",
-     {"arg_out: 0 buffer int[1] -3", "(x[0]) / ((int)0x2U)"}},
+     {"arg_out: 0 buffer int[1] -3", "(x[0]) / ((int)2)"}},
 };
 
 TEST_EACH(writes_one_call_without_the_device_and_a_healthy_driver_passes_it, COUNT_OF(calls)) {
