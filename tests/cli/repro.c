@@ -216,3 +216,16 @@ TEST(a_case_that_overruns_needs_no_oracle) {
     assert_status(shell("clgauge repro r.json case/a/t -o bug"), 0);
     assert_shows_until_cured("o[-1]: got a write", "s/o.-1. = 0;//");
 }
+END_TEST
+
+TEST(printed_commands_work_for_names_that_begin_with_a_dash) {
+    put_file("-dash.cl", "/*!\n[test]\nname: t\narg_out: 0 buffer int[1] 2\n!*/\n"
+                         "kernel void k(global int *o) { *o = 1; }\n");
+    const struct outcome checked = shell("clgauge check --flags=none -o r.json -- -dash.cl");
+    assert_status(checked, 1);
+    assert_contains(checked.out, "clgauge check ./-dash.cl ");
+    const struct outcome made = shell("clgauge repro r.json 'case/*' --output=-bug");
+    assert_status(made, 0);
+    assert_contains(made.out, "cd ./-bug\n");
+}
+END_TEST
