@@ -56,7 +56,7 @@ void measure_builtin(struct subject *subject) {
         !found.cure && (found.effective & SWITCH_RELAXED)
             ? record_under(subject, (struct launch_change){.switches = SWITCH_RELAXED})
             : NULL;
-    if (meets_limits(unrelaxed) && unrelaxed->max_ulp < own->max_ulp) {
+    if (unrelaxed && unrelaxed->max_ulp < own->max_ulp) {
         evidence_say(evidence, "Without the relaxing flags the worst error is %.5g ulps.",
                      unrelaxed->max_ulp);
         evidence->causes |= switched_causes(SWITCH_RELAXED);

@@ -83,11 +83,10 @@ static void print_conclusion(struct table_style style, const struct record *reco
 }
 
 /* After a failure, what passes would only distract; after one case of rounding, so would a simpler one. */
-static bool adds_nothing(const struct record *record, const struct record *first, unsigned causes_shown) {
-    if (record == first || urgency_of(record) == URGENCY_FAILS || urgency_of(record) == URGENCY_SKIPPED)
+static bool adds_nothing(const struct record *record, bool any_fails, unsigned causes_shown) {
+    if (urgency_of(record) == URGENCY_FAILS || urgency_of(record) == URGENCY_SKIPPED)
         return false;
-    return urgency_of(first) == URGENCY_FAILS ||
-           (record->conclusion == CONCLUSION_ROUNDING && (record->causes & ~causes_shown) == 0);
+    return any_fails || (record->conclusion == CONCLUSION_ROUNDING && (record->causes & ~causes_shown) == 0);
 }
 
 static void print_group(struct table_style style, const struct results *results, const struct record *group,
@@ -96,10 +95,11 @@ static void print_group(struct table_style style, const struct results *results,
     for (size_t i = 0; i < count; i++)
         records[i] = &group[i];
     qsort(records, count, sizeof(const struct record *), compare_urgency);
+    const bool any_fails = is_failure(records[0]->verdict);
     unsigned causes_shown = 0;
     size_t left_out = 0;
     for (size_t i = 0; i < count; i++) {
-        if (records[i] && !style.verbose && adds_nothing(records[i], records[0], causes_shown)) {
+        if (i > 0 && records[i] && !style.verbose && adds_nothing(records[i], any_fails, causes_shown)) {
             left_out++;
         } else if (records[i]) {
             print_findings(style, results, records[i]);
@@ -112,8 +112,7 @@ static void print_group(struct table_style style, const struct results *results,
     if (left_out) {
         print_owned(style, INK_FAINT, 0, 0,
                     format("Other variants and widths, which %s: %zu (--verbose explains each).",
-                           is_failure(records[0]->verdict) ? "do not fail" : "show no further cause",
-                           left_out));
+                           any_fails ? "do not fail" : "show no further cause", left_out));
         fputc('\n', style.stream);
     }
     free(records);
