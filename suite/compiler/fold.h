@@ -44,7 +44,5 @@ void fold_free(struct fold *fold);
 
 /* Gives each site its room in a plane, from `offset` on. Returns where that ends. */
 size_t fold_place(struct fold *fold, size_t offset);
-/* A value as OpenCL C spells it. The caller frees it. */
-char *literal_text(enum type type, uint64_t bits);
 /* The source of the kernel `fold`, which runs all sites of these folds. They are of one width. */
 char *fold_source(const struct fold *folds, size_t count);

@@ -1,7 +1,4 @@
 /* Writes the kernel of some folding tests. */
-#include <inttypes.h>
-#include <math.h>
-
 #include "harness/process/task.h"
 #include "suite/compiler/fold.h"
 
@@ -14,24 +11,6 @@ size_t fold_place(struct fold *fold, size_t offset) {
     return offset;
 }
 
-char *literal_text(enum type type, uint64_t bits) {
-    const struct type_info *info = &type_info[type];
-    const real value = value_of(type, bits);
-    const char *name = info->cl_name, *is_long = info->size == 8 ? "L" : "";
-    if (isnan(value)) /* the macro NAN has no fixed sign */
-        return format("as_%s((%s)0x%" PRIx64 "U%s)", name, type_info[integer_type(info->size, false)].cl_name,
-                      bits, is_long);
-    if (isinf(value))
-        return format("(%s)%sINFINITY", name, value < 0 ? "-" : "");
-    if (info->is_float)
-        return format("%s%a%s", type == F16 ? "(half)" : "", (double)value, type == F64 ? "" : "f");
-    if (!info->is_signed)
-        return format("(%s)%" PRIu64 "U%s", name, bits, is_long);
-    if (value == info->lowest) /* its magnitude is no value of the type */
-        return format("(%s)(%" PRId64 "%s - 1)", name, (int64_t)value + 1, is_long);
-    return format("(%s)%" PRId64 "%s", name, (int64_t)value, is_long);
-}
-
 static void add_operand(struct text *source, const struct fold *fold, const struct site *site, int operand) {
     const enum type type = fold->operation.operands[operand];
     if (!(fold->literals >> operand & 1)) {
@@ -40,7 +19,7 @@ static void add_operand(struct text *source, const struct fold *fold, const stru
     }
     text_add(source, ", LITERAL(%s, (", type_info[type].cl_name);
     for (int lane = 0; lane < fold->width; lane++) {
-        char *literal = literal_text(type, fold->inputs[site->first + (size_t)lane].bits[operand]);
+        char *literal = value_literal(type, fold->inputs[site->first + (size_t)lane].bits[operand]);
         text_add(source, "%s%s", lane ? ", " : "", literal);
         free(literal);
     }

@@ -23,7 +23,7 @@ static const struct {
 };
 
 TEST_EACH(literals_are_spelt_exactly, COUNT_OF(spellings)) {
-    char *text = literal_text(spellings[_i].type, spellings[_i].bits);
+    char *text = value_literal(spellings[_i].type, spellings[_i].bits);
     ck_assert_str_eq(text, spellings[_i].text);
     free(text);
 }
