@@ -129,7 +129,7 @@ bool device_has_type(const struct device *device, enum type type) {
 bool device_may_flush(const struct device *device, enum type type, unsigned flags) {
     if (!type_info[type].is_float)
         return false;
-    return !device->floats[type].denormals || (type != F16 && (flags & FLAG_DENORMS_ARE_ZERO));
+    return !device->floats[type].denormals || (flags & FLAG_DENORMS_ARE_ZERO);
 }
 
 const char *device_refusal(const struct device *device, enum type type, const char *flag_set) {
