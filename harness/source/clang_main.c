@@ -161,7 +161,7 @@ static enum node_kind kind_of(CXCursor cursor) {
         {CXCursor_FunctionDecl, NODE_FUNCTION},
         {CXCursor_ParmDecl, NODE_PARAMETER},
         {CXCursor_VarDecl, NODE_VARIABLE},
-        {CXCursor_FieldDecl, NODE_VARIABLE},
+        {CXCursor_FieldDecl, NODE_MEMBER},
         {CXCursor_UnionDecl, NODE_UNION},
         {CXCursor_CompoundStmt, NODE_BLOCK},
         {CXCursor_GCCAsmStmt, NODE_ASSEMBLY},
@@ -263,7 +263,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor above, CXClientDa
     node->start = offset_of(builder, clang_getRangeStart(own.extent));
     node->end = offset_of(builder, clang_getRangeEnd(own.extent));
     node->is_global =
-        clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_FieldDecl && !builder->function_depth;
+        clang_isDeclaration(cursor.kind) && node->kind != NODE_MEMBER && !builder->function_depth;
     builder->function_depth += node->kind == NODE_FUNCTION;
     if (cursor.kind != CXCursor_UnexposedExpr && is_macro(builder, cursor, node))
         node->kind = NODE_MACRO;

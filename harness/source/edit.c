@@ -50,6 +50,7 @@ static void add_without_pragmas(struct text *text, const char *start, const char
 void add_edited(struct text *text, const struct kernel_code *code, struct edits *edits) {
     const char *source = code->tree->text;
     size_t next = 0;
+    struct edit replaced = {0};
     if (edits->count)
         qsort(edits->items, edits->count, sizeof *edits->items, by_place);
     for (size_t i = 0; i < code->item_count; i++) {
@@ -59,13 +60,15 @@ void add_edited(struct text *text, const struct kernel_code *code, struct edits 
         uint32_t copied = item->start;
         for (; next < edits->count && edits->items[next].start < item->end; next++) {
             const struct edit *edit = &edits->items[next];
-            if (edit->start < copied || (edit->kind == EDIT_CLOSE && edit->node->start < item->start))
+            if (edit->start < copied || (edit->kind == EDIT_CLOSE && edit->node->start > replaced.start &&
+                                         edit->node->start < replaced.end))
                 continue;
             add_without_pragmas(text, source + copied, source + edit->start);
             text_add(text, " %s ", edit->text); /* lest it run together with its neighbours */
             for (int lines = count_line_breaks(source + edit->start, source + edit->end); lines > 0; lines--)
                 text_add(text, "\n");
             copied = edit->end;
+            replaced = edit->kind == EDIT_REPLACE ? *edit : replaced;
         }
         add_without_pragmas(text, source + copied, source + item->end);
         text_add(text, "\n");

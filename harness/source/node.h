@@ -34,8 +34,9 @@ enum node_kind {
     NODE_OTHER,
     NODE_FUNCTION, /* `text` is its declaration, with the arguments of attributes worked out */
     NODE_PARAMETER,
-    NODE_VARIABLE, /* or a member */
-    NODE_NAME,     /* declares a typedef, a tag or an enumerator */
+    NODE_VARIABLE,
+    NODE_MEMBER,
+    NODE_NAME, /* declares a typedef, a tag or an enumerator */
     NODE_UNION,
     NODE_ATTRIBUTE,
     NODE_BLOCK,

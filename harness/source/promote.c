@@ -162,8 +162,7 @@ static void promote_number(struct promoter *promoter, const struct node *node) {
     const bool is_null = node->kind == NODE_MACRO && node->type.indirections;
     *known_of(promoter, node) = (struct known){true, false, true, is_null ? 0 : node->value};
     if (node->kind == NODE_SIZE && isfinite(node->value)) /* as written, since no cast to bytes is promoted */
-        edit_replace(&promoter->edits, node->start, node->end,
-                     format("((%s)%.0f)", node->type.scalar == I32 ? "int" : "size_t", node->value));
+        edit_replace(&promoter->edits, node->start, node->end, format("((size_t)%.0f)", node->value));
     else if (node->kind == NODE_LITERAL && is_narrow(node->type))
         promote_literal(promoter, node);
     else if (is_narrow(node->type))

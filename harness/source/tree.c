@@ -118,7 +118,7 @@ static size_t item_at(const struct tree *tree, uint32_t offset) {
 }
 
 static bool is_variable(const struct node *node) {
-    return node->kind == NODE_VARIABLE || node->kind == NODE_PARAMETER;
+    return node->kind == NODE_VARIABLE || node->kind == NODE_PARAMETER || node->kind == NODE_MEMBER;
 }
 
 static void index_node(struct tree *tree, uint32_t index) {
