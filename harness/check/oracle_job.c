@@ -190,8 +190,7 @@ static bool save_outputs(const struct chain *chain, size_t cell, struct error *e
     const struct task *task = chain->task;
     const size_t place = chain_place(chain, cell);
     const struct case_test *test = &chain->program.file.tests[place];
-    const char *directory = get_string(task->spec, "save"), *flags = task->cells[cell].flags;
-    char *whose = format("oracle%s%s", *flags ? " " : "", flags);
+    const char *directory = get_string(task->spec, "save"), *whose = get_string(task->spec, "whose");
     bool ok = true;
     for (size_t i = 0; ok && *directory && i < test->argument_count; i++) {
         const struct shape shape = test->arguments[i].out.shape;
@@ -206,7 +205,6 @@ static bool save_outputs(const struct chain *chain, size_t cell, struct error *e
         free(path);
         free(array.values);
     }
-    free(whose);
     return ok;
 }
 

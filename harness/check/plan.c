@@ -192,15 +192,32 @@ static bool is_selected(const struct planning *planning, const struct user_case 
     return selected;
 }
 
-/* Devices and flag sets that compile the same share an oracle. It gets a test once some device runs that. */
-static struct job *oracle_for(struct planning *planning, const struct user_case *compiled) {
-    for (size_t j = planning->first_oracle; compiled->directory && j < planning->oracles.job_count; j++)
-        if (strcmp(get_string(planning->oracles.jobs[j]->spec, "program"), compiled->directory) == 0)
-            return planning->oracles.jobs[j];
-    struct job *job = case_add_job(&planning->oracles, ORACLE_JOB, compiled, planning->oracle->id);
-    case_keep_outputs(job, planning->session);
-    if (planning->check->save_outputs)
-        set_string(job->spec, "save", planning->check->save_outputs);
+/* Devices and flag sets that compile the same share an oracle. It gets a test once some device runs that.
+ * Its saved outputs are named by its macros, and if those do not tell it apart, by the first to use it. */
+static struct job *oracle_for(struct planning *planning, const struct user_case *compiled,
+                              const struct device *device, const char *flags) {
+    char *defining = defining_flags(flags), *label = flags_label(flags, false);
+    char *name = format("oracle%s%s", *defining ? " " : "", defining);
+    struct job *job = NULL;
+    bool name_is_taken = false;
+    for (size_t j = planning->first_oracle; j < planning->oracles.job_count; j++) {
+        struct job *other = planning->oracles.jobs[j];
+        job = compiled->directory && strcmp(get_string(other->spec, "program"), compiled->directory) == 0
+                  ? other
+                  : job;
+        name_is_taken |= strcmp(get_string(other->spec, "whose"), name) == 0;
+    }
+    if (!job) {
+        job = case_add_job(&planning->oracles, ORACLE_JOB, compiled, planning->oracle->id);
+        case_keep_outputs(job, planning->session);
+        set_string(job->spec, "save", planning->check->save_outputs ? planning->check->save_outputs : "");
+        set_owned_string(job->spec, "whose",
+                         name_is_taken ? format("oracle-device%d-%s", device->id, label ? label : flags)
+                                       : duplicate(name));
+    }
+    free(name);
+    free(label);
+    free(defining);
     return job;
 }
 
@@ -215,7 +232,8 @@ static void plan_job(struct planning *planning, const struct user_case *compiled
                      const char *flags) {
     const struct case_file *file = &compiled->program.file;
     struct job *job = case_add_job(planning->plan, CASE_JOB, compiled, device->id);
-    struct job *oracle = user_case_uses_oracle(compiled) ? oracle_for(planning, compiled) : NULL;
+    struct job *oracle =
+        user_case_uses_oracle(compiled) ? oracle_for(planning, compiled, device, flags) : NULL;
     struct strings skips = skip_reasons(file, device, flags);
     char *defining = defining_flags(flags);
     if (planning->check->save_outputs)

@@ -97,8 +97,11 @@ static void run_probe(struct task *task) {
         ocl_launch(kernel, (struct ocl_range){.global = {1}}, &ARG_BUFFER(buffer), 1);
         ocl_read(buffer, 0, size, answer);
         const bool whole = strlen(answer) < size && strchr(answer, '\n');
-        if (whole && !task_failed(task))
-            task_send(task, json_pack("{ss}", "answer", answer));
+        if (whole && !task_failed(task)) {
+            json_t *message = json_object();
+            set_string(message, "answer", answer);
+            task_send(task, message);
+        }
         task_verdict(task, 0, whole ? VERDICT_PASS : VERDICT_ERROR, whole ? NULL : "its answer is garbled");
         ocl_buffer_free(buffer);
         ocl_kernel_free(kernel);

@@ -119,9 +119,10 @@ static void describe_failure(int status, int log, const char *path, struct error
         fail(error, "%s", shown);
     else
         fail(error,
-             "%s: clang cannot read it within the limits of %d s, %d GiB of memory, and %d MiB of "
+             "%s: clang crashes on it, or cannot read it within the limits of %d s, %d GiB of memory, and %d "
+             "MiB of "
              "preprocessed text",
-             path, CLANG_MAX_SECONDS, CLANG_MAX_GIB, SOURCE_MAX_BYTES >> 20);
+             path, CLANG_MAX_SECONDS, CLANG_MAX_GIB, CLANG_MAX_TEXT_MIB);
     free(shown);
 }
 

@@ -18,7 +18,6 @@
 
 #include "harness/base/memory.h"
 #include "harness/source/node.h"
-#include "harness/source/source.h"
 
 #define MAIN_FILE "/clgauge/source.cl"
 #define PRELUDE_FILE "/clgauge/prelude.h"
@@ -27,7 +26,7 @@ enum {
     MAX_OPTIONS = 8,
     MAX_OUTPUT_BYTES = 1 << 30,
     STACK_BYTES = 120 << 20,
-    MAX_WAIT_SECONDS = 10 * CLANG_MAX_SECONDS, /* for what blocks without using the processor */
+    MAX_WAIT_SECONDS = 20 * CLANG_MAX_SECONDS, /* for what blocks without using the processor */
 };
 
 struct builder {
@@ -405,7 +404,7 @@ static int preprocess(int output, char **options, int option_count) {
     memcpy(arguments + 13, options, (size_t)option_count * sizeof *options);
     const pid_t child = fork();
     if (child == 0) {
-        limit_this_process(SOURCE_MAX_BYTES);
+        limit_this_process(CLANG_MAX_TEXT_MIB << 20);
         dup2(output, STDOUT_FILENO);
         execv(CLANG_PROGRAM, (char **)arguments);
         perror(CLANG_PROGRAM);

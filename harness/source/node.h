@@ -11,7 +11,7 @@ enum clang_status {
     CLANG_MISSING = 127 /* the loader's too */
 };
 
-enum { CLANG_MAX_SECONDS = 20, CLANG_MAX_GIB = 4 };
+enum { CLANG_MAX_SECONDS = 10, CLANG_MAX_GIB = 4, CLANG_MAX_TEXT_MIB = 16 /* after preprocessing */ };
 
 enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL };
 

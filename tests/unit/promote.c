@@ -55,6 +55,13 @@ static const struct {
     {"", "union { float4 v; float s[4]; } u; x4 = *(global float4 *)f;", "*(globaldouble4*)f"},
     {"uint bits(float x) { return as_uint(x); }", "float bits = 1;", "{doublebits=1;}"},
     {"void odd(void) { @ }", "f[0] = 1;", "{f[0]=1;}"},
+    {"", "struct { float cos; } s; s.cos = native_cos(f[0]);", "{doublecos;}s;s.cos=cos("},
+    {"", "m = x4 < (float4)(1.0f);", "m=convert_int4((x4<(double4)(1.0)));"},
+    {"", "float limit = 0.1; n[0] = f[0] > limit;", "convert_float((f[0]))>convert_float((limit))"},
+    {"", "n[0] = sizeof -INFINITY;", "n[0]=((size_t)4);"},
+    {"", "f[0] = fmax(f[0], 0.0);", "fmax(f[0],0.0)"},
+    {"", "f[0] = work_group_reduce_add(f[0]);", "=work_group_reduce_add(f[0])"},
+    {"", "f[0] = unheard_of(f[0]);", "k.cl:3: use of undeclared identifier 'unheard_of'"},
     {"", "f[0] = as_float(n[0]);", "k.cl:3: as_float depends on the bits of a float"},
     {"#define BITS(x) as_##x", "n[0] = BITS(int)(sin(f[0]) + 1);", "k.cl:3: as_int depends"},
     {"uint bits(float x) { return as_uint(x); }", "n[0] = bits(f[0]);", "k.cl:1: as_uint depends"},
@@ -224,6 +231,9 @@ TEST(limits_are_refused_at_once) {
     assert_contains(result, "bracket nesting level exceeded maximum of 256");
     free(result);
     free(text.data);
+    result = promoted("#pragma clang __debug parser_crash\n", NULL);
+    assert_contains(result, "k.cl: clang crashes on it");
+    free(result);
 }
 END_TEST
 
@@ -309,18 +319,24 @@ static char *disguised(const char *plain, struct random *random) {
 }
 
 TEST(spelling_does_not_matter_and_no_float_is_left) {
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < 3; round++) {
         struct random random = random_at(5, round);
         struct text text = {0};
         text_add(&text, "typedef float real; float4 twice(float4 x); kernel void k(global real *p, float4 a, "
-                        "float4 b, int4 m) { a = ");
-        add_expression(&text, &random, 'F', 4);
-        text_add(&text, "; }");
+                        "float4 b, int4 m) { ");
+        for (int statement = 0; statement < 100; statement++) {
+            text_add(&text, "a = ");
+            add_expression(&text, &random, 'F', 4);
+            text_add(&text, "; ");
+        }
+        text_add(&text, "}");
         char *other = disguised(text.data, &random), *plain = promoted(text.data, NULL),
              *same = promoted(other, NULL);
         ck_assert_msg(strcmp(plain, same) == 0 && !strstr(plain, "k.cl"), "round %d: %.900s\n%.900s", round,
                       plain, same);
-        ck_assert(!strstr(plain, "float") || strstr(text.data, "0.1f"));
+        /* Only a comparison with 0.1f stays in float. */
+        for (const char *at = plain; (at = strstr(at, "float")); at++)
+            ck_assert_msg(starts_with(at - strlen("convert_"), "convert_float"), "%.100s", at - 20);
         free(same);
         free(plain);
         free(other);
