@@ -15,6 +15,8 @@
 #include "harness/check/validate.h"
 #include "harness/inputs/random.h"
 
+#define ORACLE_VARIES "its results change from run to run beyond rounding, as in a race between work-items"
+
 /* A kernel in double, or why it does not build. */
 struct oracle_build {
     const char *kernel; /* the promoted one; "" for the program as it is, with its reference kernels */

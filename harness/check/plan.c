@@ -11,13 +11,15 @@
 #include "harness/record/record.h"
 
 struct job *case_add_job(struct plan *plan, const char *kind, const struct user_case *user_case, int device) {
+    const bool is_oracle = strcmp(kind, ORACLE_JOB) == 0;
     json_t *spec = json_object();
     set_string(spec, "path", user_case->program.file.path);
     set_string(spec, "prefix", user_case->prefix);
     set_string(spec, "program", user_case->directory ? user_case->directory : "");
     set_string(spec, "unreadable", user_case->program.unreadable.text);
     set_string(spec, "obstacle", user_case->obstacle ? user_case->obstacle : "");
-    set_bool(spec, "fixed", strcmp(kind, ORACLE_JOB) == 0);
+    set_bool(spec, "fixed", is_oracle);
+    set_bool(spec, "never_fixed", !is_oracle && is_asked_as_if_f64(user_case));
     struct job *job = plan_add_job(plan, kind, device, spec);
     job->cost = 0.4 + 0.1 * (double)user_case->program.file.test_count;
     return job;
@@ -110,21 +112,6 @@ void case_amend_result(void *unused, const struct job *job, struct record *recor
     origin->platform = duplicate(get_string(oracle, "platform"));
     origin->driver = duplicate(get_string(oracle, "driver"));
     origin->method = duplicate(get_string(oracle, "method"));
-}
-
-void case_note_oracle(void *unused, const struct job *job, json_t *record) {
-    (void)unused;
-    const char *name = get_string(record, "test") + strlen(get_string(job->spec, "prefix"));
-    if (strcmp(get_string(record, "verdict"), verdict_names[VERDICT_PASS]) != 0)
-        set_string(member(job->spec, "oracle_errors"), name, get_string(record, "reason"));
-}
-
-void case_amend(void *unused, const struct job *job, json_t *record) {
-    (void)unused;
-    json_t *oracle = json_object_get(json_object_get(job->spec, "oracles"), get_string(record, "test"));
-    set_string(record, "source", get_string(job->spec, "path"));
-    if (oracle && json_object_get(record, "outputs"))
-        json_object_set(record, "oracle", oracle);
 }
 
 /* The last of equals, since a driver's newer release tends to be listed later. */
@@ -221,11 +208,19 @@ static struct job *oracle_for(struct planning *planning, const struct user_case 
     return job;
 }
 
+static bool can_run_some(const struct user_case *user_case, const struct check_target *target) {
+    struct strings skips = skip_reasons(&user_case->program.file, target->device, target->flags);
+    const bool can = strings_contain(&skips, "");
+    strings_free(&skips);
+    return can;
+}
+
 /* Given values need no more than a guess at the device's macros, unless the header then seems not to fit. */
-static bool must_ask(const struct user_case *user_case) {
+static bool must_ask(const struct user_case *user_case, const struct check_target *target) {
     struct error ignored;
-    return user_case_uses_oracle(user_case) ||
-           (user_case->program.is_guess && !validate_kernels(&user_case->program, &ignored));
+    return (user_case_uses_oracle(user_case) ||
+            (user_case->program.is_guess && !validate_kernels(&user_case->program, &ignored))) &&
+           can_run_some(user_case, target);
 }
 
 static void plan_job(struct planning *planning, const struct user_case *compiled, const struct device *device,
@@ -258,7 +253,7 @@ static void plan_job(struct planning *planning, const struct user_case *compiled
 static bool is_valid_somewhere(const struct user_case *user_case, struct error *error) {
     bool judged = false;
     for (size_t i = user_case->compiled_count; user_case->program.is_guess && i-- > 0;) {
-        if (user_case->compiled[i]->obstacle)
+        if (!user_case->compiled[i]->program.fixed)
             continue;
         if (validate_kernels(&user_case->compiled[i]->program, error))
             return true;
@@ -270,12 +265,12 @@ static bool is_valid_somewhere(const struct user_case *user_case, struct error *
 static bool plan_case(struct planning *planning, struct user_case *user_case, struct error *error) {
     if (!planning->oracle && user_case_uses_oracle(user_case))
         return fail(error, "%s: %s", user_case->program.file.path, planning->no_oracle.text);
-    const bool asks = must_ask(user_case);
     const struct user_case **compiled = NULL;
     size_t count = 0;
-    for (const struct check_target *target = planning->targets; count < planning->target_count; target++)
-        APPEND(compiled, count,
-               case_as_compiled(user_case, planning->session, asks ? target->device : NULL, target->flags));
+    for (const struct check_target *target = planning->targets; count < planning->target_count; target++) {
+        const struct device *asked = must_ask(user_case, target) ? target->device : NULL;
+        APPEND(compiled, count, case_as_compiled(user_case, planning->session, asked, target->flags));
+    }
     const bool ok = is_valid_somewhere(user_case, error);
     planning->first_oracle = planning->oracles.job_count;
     for (size_t i = 0; ok && i < count; i++)
@@ -286,11 +281,11 @@ static bool plan_case(struct planning *planning, struct user_case *user_case, st
 
 static void plan_cases(struct planning *planning, struct check *check) {
     struct plan probes = {0};
-    for (size_t c = 0; c < check->count; c++) {
-        const bool asks = must_ask(check->cases[c]);
-        for (size_t i = 0; asks && i < planning->target_count; i++)
-            case_add_probe(&probes, check->cases[c], planning->targets[i].device, planning->targets[i].flags);
-    }
+    for (size_t c = 0; c < check->count; c++)
+        for (size_t i = 0; i < planning->target_count; i++)
+            if (must_ask(check->cases[c], &planning->targets[i]))
+                case_add_probe(&probes, check->cases[c], planning->targets[i].device,
+                               planning->targets[i].flags);
     run_probes(planning->session, &probes);
     for (size_t c = 0; c < check->count && !interrupted(); c++) {
         struct error error;

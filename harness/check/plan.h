@@ -5,7 +5,6 @@
 
 #define CASE_JOB "case"
 #define ORACLE_JOB "case-oracle"
-#define ORACLE_VARIES "its results change from run to run beyond rounding, as in a race between work-items"
 
 /* A job of either kind without cells, for a case that case_as_compiled gave. Its spec can take more. */
 struct job *case_add_job(struct plan *plan, const char *kind, const struct user_case *user_case, int device);
@@ -20,9 +19,6 @@ void case_use_oracle(struct job *job, const struct job *oracle);
 void case_note_oracle_result(void *unused, const struct job *job, struct record *record);
 /* Adds `source` to a record, and `oracle` where one served. Fits struct measurement's amend. */
 void case_amend_result(void *unused, const struct job *job, struct record *record);
-/* BRIDGE */
-void case_note_oracle(void *unused, const struct job *job, json_t *record);
-void case_amend(void *unused, const struct job *job, json_t *record);
 
 /* The device that `selector` names, or if that is NULL a CPU with f64, PoCL first. NULL if there is none. */
 const struct device *oracle_device(const struct session *session, const char *selector, struct error *error);

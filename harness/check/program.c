@@ -1,6 +1,5 @@
 #include "harness/check/program.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "harness/base/files.h"
@@ -125,11 +124,7 @@ bool program_open(struct program *program, const char *path, const char *flag_se
 static bool store_part(const char *directory, const char *name, const char *bytes, size_t size,
                        struct error *error) {
     char *path = format("%s/%s", directory, name);
-    FILE *stream = fopen(path, "wbe");
-    bool ok = stream && fwrite(bytes, 1, size, stream) == size;
-    ok = (!stream || fclose(stream) == 0) && ok;
-    if (!ok)
-        fail(error, "%s: %s; TMPDIR chooses another place for such files", path, strerror(errno));
+    const bool ok = write_file(path, bytes, size, error);
     free(path);
     return ok;
 }
@@ -151,13 +146,16 @@ static char *stored_part(const char *directory, const char *name, size_t *size, 
 bool program_open_for_job(struct program *program, const json_t *spec, const char *flag_set,
                           struct error *error) {
     const char *directory = get_string(spec, "program");
-    if (!*directory)
-        return program_open(program, get_string(spec, "path"), flag_set, NULL, error);
     *program = (struct program){0};
+    (void)flag_set;
+    if (!*directory)
+        return fail(error, "%s", get_string(spec, "obstacle"));
     size_t size;
     char *bytes = NULL;
     if (!case_read(get_string(spec, "path"), &program->file, error) ||
-        !(program->text = stored_part(directory, get_bool(spec, "fixed") ? "fixed" : "text", NULL, error)) ||
+        !(program->text = stored_part(
+              directory, get_bool(spec, "fixed") && !get_bool(spec, "never_fixed") ? "fixed" : "text", NULL,
+              error)) ||
         !(bytes = stored_part(directory, "tree", &size, error)))
         return false;
     if (size)

@@ -116,12 +116,12 @@ static void run_probe(struct task *task) {
 static const struct job_kind probe_job = {.name = PROBE_JOB, .run = run_probe};
 REGISTER_JOB_KIND(probe_job)
 
-/* Reference kernels may stand under #ifdef cl_khr_fp64, and run on a device that has it. */
-static bool needs_only_twins(const struct case_file *file) {
-    bool only_twins = file->test_count > 0;
+bool is_asked_as_if_f64(const struct user_case *user_case) {
+    const struct case_file *file = &user_case->program.file;
+    bool only_twins = user_case_uses_oracle(user_case);
     for (size_t t = 0; t < file->test_count; t++)
         only_twins &= file->tests[t].launch.reference_kernel || !test_uses_oracle(&file->tests[t]);
-    return only_twins;
+    return only_twins && user_case->program.text && strstr(user_case->program.text, "cl_khr_fp64");
 }
 
 void case_add_probe(struct plan *probes, struct user_case *user_case, const struct device *device,
@@ -135,7 +135,7 @@ void case_add_probe(struct plan *probes, struct user_case *user_case, const stru
         const struct source source = program_source(&program);
         size_t size;
         char *probe = branch_probe(&source, &size);
-        const bool pretends = user_case_uses_oracle(user_case) && needs_only_twins(&program.file);
+        const bool pretends = is_asked_as_if_f64(user_case);
         json_t *spec = json_object();
         set_owned_string(
             spec, "text",
@@ -144,7 +144,7 @@ void case_add_probe(struct plan *probes, struct user_case *user_case, const stru
         set_integer(spec, "size", (int64_t)size);
         json_object_set_nocheck(user_case->probes, key, spec);
         job_add_cell(plan_add_job(probes, PROBE_JOB, device->id, spec), user_case->prefix, "", flags, 1,
-                     device_refusal(device, F32, flags));
+                     NULL);
         free(probe);
     }
     close_borrower(&program);

@@ -28,6 +28,9 @@ bool user_case_uses_oracle(const struct user_case *user_case);
  * an oracle. It asks the device if it must; with a NULL device it guesses. */
 const struct user_case *case_as_compiled(struct user_case *user_case, struct session *session,
                                          const struct device *device, const char *flags);
+/* Reference kernels may stand under #ifdef cl_khr_fp64, and they run on a device that has it. If all oracles
+ * are such, every device is asked as if it had f64, and only the oracle can be built with the answer. */
+bool is_asked_as_if_f64(const struct user_case *user_case);
 /* To ask many devices at once beforehand: adds a job to the plan if one is needed. */
 void case_add_probe(struct plan *probes, struct user_case *user_case, const struct device *device,
                     const char *flags);

@@ -92,7 +92,11 @@ static int run_command(char **command, const int files[3]) {
         posix_spawn_file_actions_adddup2(&actions, files[i], i);
     pid_t child;
     int status = -1;
-    const int failure = posix_spawn(&child, command[0], &actions, NULL, command, environ);
+    /* Not the user's environment, whose LD_PRELOAD may hold a driver. libclang's own thread would have a
+     * small stack. */
+    static char no_threads[] = "LIBCLANG_NOTHREADS=1";
+    const int failure =
+        posix_spawn(&child, command[0], &actions, NULL, command, (char *[]){no_threads, NULL});
     posix_spawn_file_actions_destroy(&actions);
     while (!failure && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;

@@ -429,7 +429,6 @@ int main(int count, char **arguments) {
         return status;
     const off_t size = lseek(file, 0, SEEK_END);
     char *text = allocate((size_t)size + 1, 1);
-    setenv("LIBCLANG_NOTHREADS", "1", true); /* its own thread has a small stack */
     CXTranslationUnit unit =
         pread(file, text, (size_t)size, 0) == size ? parse(text, arguments + 2, count - 2) : NULL;
     _exit(unit && write_tree(unit, text) ? CLANG_DONE : CLANG_PAST_LIMIT); /* LLVM is slow to tidy up */

@@ -70,12 +70,13 @@ static struct token skim_parameters(struct token token, struct signature *kernel
 struct signatures signatures_skimmed(const char *text) {
     struct signatures signatures = {.skimmed = true};
     bool in_kernel = false;
-    for (struct token token = first_token(text); token.kind != TOKEN_END; token = next_token(token)) {
+    for (struct token token = first_token(text), before = token; token.kind != TOKEN_END;
+         before = token, token = next_token(token)) {
         while (starts_directive(token))
             token = find_directive(token).after;
         in_kernel = token_is(token, "kernel __kernel") || (in_kernel && !token_is(token, "; {"));
         if (!in_kernel || token.kind != TOKEN_WORD || !token_is(next_token(token), "(") ||
-            starts_with(token.start, "__attribute"))
+            !token_is(before, "void )") || starts_with(token.start, "__attribute"))
             continue;
         struct signature kernel = {.name = token_text(token)};
         token = skim_parameters(next_token(token), &kernel);

@@ -35,7 +35,7 @@ static inline bool starts_directive(struct token token) {
 struct directive find_directive(struct token token);
 
 #define EACH_DIRECTIVE(line, text)                                                                           \
-    for (struct directive line = find_directive(first_token(text)); (line).start;                            \
+    for (struct directive(line) = find_directive(first_token(text)); (line).start;                           \
          (line) = find_directive((line).after))
 
 int count_line_breaks(const char *start, const char *end);

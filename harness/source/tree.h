@@ -39,7 +39,7 @@ struct tree tree_from_bytes(char *bytes, size_t size);
 void tree_free(struct tree *tree);
 
 #define EACH_CHILD(child, tree, parent)                                                                      \
-    for (const struct node *child = &(tree)->nodes[(parent)->first]; (child) != (tree)->nodes;               \
+    for (const struct node *(child) = &(tree)->nodes[(parent)->first]; (child) != (tree)->nodes;             \
          (child) = &(tree)->nodes[(child)->next])
 
 /* Node 0, which has no type and no text, if there is none. */
