@@ -12,6 +12,10 @@ enum cause {
     CAUSE_OUT_OF_BOUNDS_READ,
     CAUSE_OUT_OF_BOUNDS_WRITE,
     CAUSE_UNWRITTEN_OUTPUT,
+    CAUSE_DATA_RACE,
+    CAUSE_UNINITIALIZED,
+    CAUSE_DIVERGENT_BARRIER,
+    CAUSE_RELAXED_MATH,
     CAUSE_NONDETERMINISTIC,
     CAUSE_OPTIMIZER,
     CAUSE_UNEXPLAINED,
@@ -24,7 +28,10 @@ _Static_assert(CAUSE_COUNT < 32, "a set of causes must fit an unsigned");
 
 enum {
     MEMORY_FAULTS = CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_READ) | CAUSE_BIT(CAUSE_OUT_OF_BOUNDS_WRITE) |
-                    CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT)
+                    CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT),
+    /* What a guard or the sanitizer finds: the kernel is wrong on every device. */
+    KERNEL_FAULTS = MEMORY_FAULTS | CAUSE_BIT(CAUSE_DATA_RACE) | CAUSE_BIT(CAUSE_UNINITIALIZED) |
+                    CAUSE_BIT(CAUSE_DIVERGENT_BARRIER),
 };
 
 enum conclusion {

@@ -44,6 +44,23 @@ struct output_figures {
 struct oracle_origin {
     int device;
     char *name, *platform, *driver, *method;
+    char *confirmed_by; /* what else gave the same values, where that was asked */
+    char *unknown;
+};
+
+/* A line of the user's own source. */
+struct source_location {
+    char *file;
+    int line;
+    char *what;
+    char *unknown;
+};
+
+/* How much of a case's launch the sanitizer watched. */
+struct sanitizer_coverage {
+    char *name;
+    uint64_t groups, total_groups; /* work-groups; `groups` is 0 if it did not run */
+    char *reason;                  /* why it did not run, or not on all */
     char *unknown;
 };
 

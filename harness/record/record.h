@@ -51,9 +51,10 @@ enum failure_kind {
     FAILURE_EDGE_CASE,
     FAILURE_NOT_FINITE, /* NaN or infinite where the answer is not, or the reverse */
     FAILURE_UNWRITTEN,
-    FAILURE_BAD_OPTIONS,   /* the driver rejects the build options */
-    FAILURE_ORACLE_VARIES, /* a case's oracle changes from run to run */
-    FAILURE_UNSUPPORTED,   /* of a skip: the device lacks what the test needs */
+    FAILURE_BAD_OPTIONS,     /* the driver rejects the build options */
+    FAILURE_ORACLE_VARIES,   /* a case's oracle changes from run to run */
+    FAILURE_UNSUPPORTED,     /* of a skip: the device lacks what the test needs */
+    FAILURE_BEYOND_ROUNDING, /* of a case without a tolerance: further off than rounding can explain */
     FAILURE_KIND_COUNT,
 };
 
@@ -100,6 +101,7 @@ struct record {
     struct output_figures *outputs;
     size_t output_count;
     struct oracle_origin *oracle;
+    struct sanitizer_coverage *sanitizer;
     int64_t argument; /* the one that was overrun or left unwritten */
     char *expected_failure;
     char *licensed; /* a mismatch that the flags allow */
@@ -107,7 +109,9 @@ struct record {
     char *first_divergence, *first_failure;
 
     /* From `check` and `explain`. */
-    unsigned causes; /* see CAUSE_BIT */
+    unsigned causes;                   /* see CAUSE_BIT */
+    struct source_location *locations; /* likeliest first */
+    size_t location_count;
     enum conclusion conclusion;
     struct strings findings;
     double amplification;
@@ -146,8 +150,11 @@ struct worst *record_set_worst(struct record *record, enum type type, real got, 
 /* The same where there are no values to show, such as "a write" in place of "none". */
 struct worst *record_set_worst_words(struct record *record, const char *got, const char *want, char *where);
 void record_drop_worst(struct record *record);
-/* These add a blank part, the last four unless it is there, and return it. */
+/* Copies the strings. Does nothing if the record has that line already. */
+void record_add_location(struct record *record, const char *file, int line, const char *what);
+/* These add a blank part, all but the first unless it is there, and return it. */
 struct output_figures *record_add_output(struct record *record);
+struct sanitizer_coverage *record_sanitizer(struct record *record);
 struct oracle_origin *record_oracle(struct record *record);
 struct workload_details *record_workload(struct record *record);
 struct stress_details *record_stress(struct record *record);

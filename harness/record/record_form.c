@@ -1,4 +1,6 @@
 /* The JSON of a record: its names and tables, and the makers of its parts. */
+#include <string.h>
+
 #include "harness/base/flags.h"
 #include "harness/record/record.h"
 
@@ -29,6 +31,10 @@ const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_OUT_OF_BOUNDS_READ] = "out-of-bounds-read",
     [CAUSE_OUT_OF_BOUNDS_WRITE] = "out-of-bounds-write",
     [CAUSE_UNWRITTEN_OUTPUT] = "unwritten-output",
+    [CAUSE_DATA_RACE] = "data-race",
+    [CAUSE_UNINITIALIZED] = "uninitialized",
+    [CAUSE_DIVERGENT_BARRIER] = "divergent-barrier",
+    [CAUSE_RELAXED_MATH] = "relaxed-math",
     [CAUSE_NONDETERMINISTIC] = "nondeterministic",
     [CAUSE_OPTIMIZER] = "optimizer",
     [CAUSE_UNEXPLAINED] = "unexplained",
@@ -53,6 +59,7 @@ static const char *const failure_kind_names[FAILURE_KIND_COUNT] = {
     [FAILURE_BAD_OPTIONS] = "bad-options",
     [FAILURE_ORACLE_VARIES] = "oracle-varies",
     [FAILURE_UNSUPPORTED] = "unsupported",
+    [FAILURE_BEYOND_ROUNDING] = "beyond-rounding",
 };
 
 #define OWNER struct worst
@@ -115,8 +122,23 @@ static const struct json_field oracle_rows[] = {{ROW(device), .shown = always},
                                                 {ROW(platform)},
                                                 {ROW(driver)},
                                                 {ROW(method)},
+                                                {ROW(confirmed_by)},
                                                 {UNKNOWN_FIELDS}};
 static const struct json_form oracle_form = {TABLE(FORM_OBJECT, oracle_rows)};
+#undef OWNER
+
+#define OWNER struct source_location
+static const struct json_field location_rows[] = {{ROW(file), .shown = always},
+                                                  {ROW(line), .shown = always},
+                                                  {ROW(what), .shown = always},
+                                                  {UNKNOWN_FIELDS}};
+static const struct json_form location_form = {TABLE(FORM_OBJECT, location_rows)};
+#undef OWNER
+
+#define OWNER struct sanitizer_coverage
+static const struct json_field coverage_rows[] = {
+    {ROW(name)}, {ROW(groups), .shown = always}, {ROW(total_groups)}, {ROW(reason)}, {UNKNOWN_FIELDS}};
+static const struct json_form coverage_form = {TABLE(FORM_OBJECT, coverage_rows)};
 #undef OWNER
 
 #define OWNER struct model_match
@@ -284,6 +306,8 @@ static const struct json_field record_rows[] = {
     {ROW_AS(NULL, stress, POINTER_TO(&stress_form))},
     {ROW_AS("outputs", outputs, LIST_OF(&output_form))},
     {ROW_AS("oracle", oracle, POINTER_TO(&oracle_form))},
+    {ROW_AS("sanitizer", sanitizer, POINTER_TO(&coverage_form))},
+    {ROW_AS("locations", locations, LIST_OF(&location_form))},
     {ROW(argument)},
     {ROW(expected_failure)},
     {ROW(licensed)},
@@ -327,6 +351,20 @@ struct worst *record_set_worst(struct record *record, enum type type, real got, 
 
 struct output_figures *record_add_output(struct record *record) {
     return form_append(&output_form, &record->outputs);
+}
+
+void record_add_location(struct record *record, const char *file, int line, const char *what) {
+    for (size_t i = 0; i < record->location_count; i++)
+        if (record->locations[i].line == line && strcmp(record->locations[i].file, file) == 0)
+            return;
+    struct source_location *location = form_append(&location_form, &record->locations);
+    location->file = duplicate(file);
+    location->line = line;
+    location->what = duplicate(what);
+}
+
+struct sanitizer_coverage *record_sanitizer(struct record *record) {
+    return record->sanitizer ? record->sanitizer : (record->sanitizer = form_new(&coverage_form));
 }
 
 struct oracle_origin *record_oracle(struct record *record) {
