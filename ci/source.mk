@@ -4,8 +4,8 @@ LLVM ?= $(lastword $(patsubst %/include/clang-c/Index.h,%,$(wildcard \
             $(addsuffix /include/clang-c/Index.h,/usr /usr/lib/llvm-1[7-9] /usr/lib/llvm-[2-9]?))))
 CLANG_MAIN := harness/source/clang_main.c
 OBJECTS := $(filter-out $(CLANG_MAIN:%.c=$(BUILD)/%.o),$(OBJECTS))
-CLANG_FLAGS = -idirafter $(LLVM)/include -DCLANG_PROGRAM='"$(LLVM)/bin/clang"' \
-              -DCLANG_HEADERS='"$(firstword $(wildcard $(LLVM)/lib*/clang/*/include))"'
+CLANG_FLAGS = -idirafter $(LLVM)/include -DCLANG_PROGRAM=\"$(LLVM)/bin/clang\" \
+              -DCLANG_HEADERS=\"$(firstword $(wildcard $(LLVM)/lib*/clang/*/include))\"
 
 lint: LANGUAGE += $(CLANG_FLAGS)
 

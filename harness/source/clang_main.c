@@ -317,10 +317,10 @@ static CXTranslationUnit parse(const char *text, char **options, int option_coun
     CXIndex index = clang_createIndex(0, 0);
     CXTranslationUnit best = NULL;
     for (size_t d = 0; d < COUNT_OF(dialects) && (!best || clang_getNumDiagnostics(best) > 0); d++) {
-        const char *arguments[MAX_OPTIONS + 16] = {"--target=spir64", "-Wno-everything",
-                                                   "-ferror-limit=0", "-fno-spell-checking",
-                                                   "-fasm",           "-isystem" CLANG_HEADERS};
-        int count = 6;
+        const char *arguments[MAX_OPTIONS + 16] = {
+            "--target=spir64", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
+            "-fasm",           "-isystem",        CLANG_HEADERS};
+        int count = 7;
         for (int i = 0; i < option_count; i++)
             arguments[count++] = options[i];
         for (size_t i = 0; i < COUNT_OF(dialects[d]); i++)

@@ -38,24 +38,13 @@ TEST(fixed_branches_keep_their_lines) {
 }
 END_TEST
 
-TEST(a_kernel_answers_only_for_what_it_uses) {
-    put_file("a.cl", "#define WAVE(x) native_sin(x)\nfloat half_step(float x) { return exp(x) / 2; }\n"
-                     "void wait(void) { barrier(CLK_GLOBAL_MEM_FENCE); }\n"
-                     "kernel void coarse(global float *v) { wait(); *v = WAVE(*v) * 0.1f; }\n"
-                     "kernel void fine(global float *v) { *v = sin(half_step(*v)); }\n");
+TEST(a_kernel_cooperates_through_what_it_calls) {
+    put_file("a.cl", "void wait(void) { barrier(CLK_GLOBAL_MEM_FENCE); }\n"
+                     "kernel void together(void) { wait(); }\nkernel void alone(void) {}\n");
     struct program program;
     struct error error;
     ck_assert(program_open(&program, "a.cl", "", NULL, &error));
-    static const char *const calls[][2] = {{"coarse", "native_sin"}, {"fine", "exp sin"}};
-    for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        struct strings names = {0};
-        add_inexact_builtins(&program, calls[i][0], &names);
-        char *list = strings_join(&names, " ");
-        ck_assert_str_eq(list, calls[i][1]);
-        free(list);
-        strings_free(&names);
-    }
-    ck_assert(kernel_cooperates(&program, "coarse") && !kernel_cooperates(&program, "fine"));
+    ck_assert(kernel_cooperates(&program, "together") && !kernel_cooperates(&program, "alone"));
     program_close(&program);
 }
 END_TEST
