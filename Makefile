@@ -1,7 +1,7 @@
 # make          build build/clgauge; installs nothing
 # make run      install what is missing, build, and run the quick suite (ARGS='...' adds options)
 # make test     install what is missing, build, and run clgauge's own tests
-# make lint     clang-format and clang-tidy over all code, and the order of the includes
+# make lint     clang-format and clang-tidy over all code, the order of the includes, and the links in the docs
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -71,6 +71,7 @@ FILES ?= $(CODE)
 ANALYZER_STEPS ?= 20000
 lint:
 	@ci/check-includes
+	@ci/check-links
 	@clang-format --dry-run -Werror $(FILES)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(CORES) -I{} sh -c \
 	    'found=$$(clang-tidy --quiet {} -- $(LANGUAGE) \
