@@ -1,4 +1,4 @@
-/* One arg_in or arg_out line: INDEX [buffer|local] TYPE[LENGTH] VALUES [tolerance X [ulp|rel]]. */
+/* One arg_in or arg_out line: INDEX [buffer|local] TYPE[LENGTH] VALUES [tolerance X [ulp|rel|norm]]. */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -6,6 +6,12 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/casefile/syntax.h"
+
+const char *const tolerance_units[] = {[TOLERANCE_NONE] = "",
+                                       [TOLERANCE_ABSOLUTE] = "",
+                                       [TOLERANCE_ULP] = " ulp",
+                                       [TOLERANCE_RELATIVE] = " rel",
+                                       [TOLERANCE_NORM] = " norm"};
 
 char *shape_text(struct shape shape) {
     const char *name = type_info[shape.type].cl_name;
@@ -230,10 +236,13 @@ static bool read_tolerance(struct span *text, struct contents *contents, struct 
     struct tolerance *tolerance = &contents->tolerance;
     tolerance->kind = span_is(unit, "ulp") || span_is(unit, "ulps")       ? TOLERANCE_ULP
                       : span_is(unit, "rel") || span_is(unit, "relative") ? TOLERANCE_RELATIVE
+                      : span_is(unit, "norm")                             ? TOLERANCE_NORM
                       : span_is(unit, "abs") || !span_length(unit)        ? TOLERANCE_ABSOLUTE
                                                                           : TOLERANCE_NONE;
     if (tolerance->kind == TOLERANCE_NONE || !span_length(amount))
-        return fail(error, "write 'tolerance X' (absolute), 'tolerance X ulp' or 'tolerance X rel'");
+        return fail(
+            error,
+            "write 'tolerance X' (absolute), 'tolerance X ulp', 'tolerance X rel' or 'tolerance X norm'");
     if (tolerance->kind == TOLERANCE_ULP && !type_info[contents->shape.type].is_float)
         return fail(error, "integers have no ulps; 'tolerance X' is absolute");
     return read_real(amount, false, &tolerance->amount, error) &&

@@ -48,7 +48,7 @@ static struct contents expectation_of(struct accepted_range range) {
     }
     const uint64_t bits = bits_of(range.type, centre);
     const enum type type = range.got == centre ? integer_type(type_info[range.type].size, false) : range.type;
-    struct contents contents = contents_repeated((struct shape){type, 1, 1}, bits);
+    struct contents contents = contents_repeated((struct shape){type, 1, .length = 1}, bits);
     if (isfinite(centre) && reach > 0)
         contents.tolerance = (struct tolerance){TOLERANCE_ABSOLUTE, reach};
     return contents;

@@ -1,8 +1,8 @@
 /* Case files: a kernel with a header that says how to run it and what it should give. No OpenCL. */
 #pragma once
 
+#include "harness/base/image.h"
 #include "harness/base/text.h"
-#include "harness/base/types.h"
 
 #define CASE_MAX_BUFFER_BYTES ((size_t)4 << 30)
 enum {
@@ -24,7 +24,16 @@ enum fill {
     FILL_ORACLE,
 };
 
-enum tolerance_kind { TOLERANCE_NONE, TOLERANCE_ABSOLUTE, TOLERANCE_ULP, TOLERANCE_RELATIVE };
+enum tolerance_kind {
+    TOLERANCE_NONE,
+    TOLERANCE_ABSOLUTE,
+    TOLERANCE_ULP,
+    TOLERANCE_RELATIVE,
+    TOLERANCE_NORM, /* |got - want| / |want| in the 2-norm, over the buffer */
+};
+
+/* By kind, what follows the amount: "", " ulp", " rel" or " norm". */
+extern const char *const tolerance_units[];
 
 struct tolerance {
     enum tolerance_kind kind;
@@ -35,7 +44,8 @@ struct tolerance {
 struct shape {
     enum type type;
     int width;
-    size_t length; /* in vectors */
+    size_t length;               /* in vectors, structs or pixels */
+    const struct layout *layout; /* of structs; then it says what `type` and `width` are. Else NULL */
 };
 
 /* One arg_in or arg_out line. */
@@ -99,7 +109,12 @@ bool case_parse(const char *path, const char *bytes, size_t size, struct case_fi
 void case_free(struct case_file *file);
 
 static inline size_t shape_stride(struct shape shape) {
-    return shape.width == 3 ? 4 : (size_t)shape.width;
+    return vector_room(shape.width);
+}
+
+/* The type that this value has on the device. */
+static inline enum type shape_type_at(struct shape shape, size_t index) {
+    return shape.layout ? layout_slot_at(shape.layout, index)->type : shape.type;
 }
 
 /* Scalars, without padding and with it. */
@@ -112,7 +127,8 @@ static inline size_t shape_slots(struct shape shape) {
 }
 
 static inline size_t shape_bytes(struct shape shape) {
-    return shape_slots(shape) * (size_t)type_info[shape.type].size;
+    return shape.layout ? shape.length * shape.layout->size
+                        : shape_slots(shape) * (size_t)type_info[shape.type].size;
 }
 
 /* float4[16]. The caller frees it. */

@@ -11,7 +11,7 @@
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, HOST_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 
-struct layout {
+struct npy_form {
     enum type type; /* of a scalar, unless `extended` */
     bool extended;  /* NumPy's longdouble */
     bool boolean;
@@ -51,17 +51,17 @@ static bool take_string(struct cursor *cursor, char string[STRING_SIZE]) {
     return take(cursor, (char[]){quote, '\0'});
 }
 
-static bool take_shape(struct cursor *cursor, struct layout *layout) {
+static bool take_shape(struct cursor *cursor, struct npy_form *form) {
     if (!take(cursor, "("))
         return false;
-    for (layout->dimensions = 0; !take(cursor, ")");) {
+    for (form->dimensions = 0; !take(cursor, ")");) {
         const char *start = cursor->at;
         size_t extent = 0;
         for (; cursor->at < cursor->end && isdigit((unsigned char)*cursor->at); cursor->at++)
             extent = smaller(extent * 10 + (size_t)(*cursor->at - '0'), SIZE_MAX / 16);
-        if (cursor->at == start || layout->dimensions == DATA_MAX_DIMENSIONS)
+        if (cursor->at == start || form->dimensions == DATA_MAX_DIMENSIONS)
             return false;
-        layout->shape[layout->dimensions++] = extent;
+        form->shape[form->dimensions++] = extent;
         take(cursor, "L"); /* Python 2 */
         if (!take(cursor, ","))
             return take(cursor, ")");
@@ -69,27 +69,27 @@ static bool take_shape(struct cursor *cursor, struct layout *layout) {
     return true;
 }
 
-static bool read_dtype(const char *dtype, struct layout *layout, struct error *error) {
+static bool read_dtype(const char *dtype, struct npy_form *form, struct error *error) {
     const char *kind = dtype + (*dtype && strchr("<>|=", *dtype));
     char *end = NULL;
     size_t size = *kind && isdigit((unsigned char)kind[1]) ? strtoul(kind + 1, &end, 10) : 0;
-    layout->swapped = *dtype == (HOST_IS_BIG_ENDIAN ? '<' : '>');
-    layout->parts = *kind == 'c' && size % 8 == 0 ? 2 : 1;
-    layout->size = size /= layout->parts;
-    bool is_float = *kind == 'f' || layout->parts == 2,
+    form->swapped = *dtype == (HOST_IS_BIG_ENDIAN ? '<' : '>');
+    form->parts = *kind == 'c' && size % 8 == 0 ? 2 : 1;
+    form->size = size /= form->parts;
+    bool is_float = *kind == 'f' || form->parts == 2,
          usual = size == 1 || size == 2 || size == 4 || size == 8;
-    layout->boolean = *kind == 'b' && size == 1;
-    layout->extended = is_float && size == 16;
-    if (end && !*end && is_float && size > 1 && (usual || layout->extended))
-        layout->type = size == 2 ? F16 : size == 4 ? F32 : F64;
-    else if (end && !*end && usual && (*kind == 'i' || *kind == 'u' || layout->boolean))
-        layout->type = integer_type((int)size, *kind == 'i');
+    form->boolean = *kind == 'b' && size == 1;
+    form->extended = is_float && size == 16;
+    if (end && !*end && is_float && size > 1 && (usual || form->extended))
+        form->type = size == 2 ? F16 : size == 4 ? F32 : F64;
+    else if (end && !*end && usual && (*kind == 'i' || *kind == 'u' || form->boolean))
+        form->type = integer_type((int)size, *kind == 'i');
     else
         return fail(error, "dtype '%s' does not hold numbers; convert the array with astype()", dtype);
     return true;
 }
 
-static bool read_header(struct cursor cursor, struct layout *layout, struct error *error) {
+static bool read_header(struct cursor cursor, struct npy_form *form, struct error *error) {
     char key[STRING_SIZE], dtype[STRING_SIZE] = "";
     bool has_order = false, has_shape = false, ok = take(&cursor, "{");
     while (ok && !take(&cursor, "}")) {
@@ -99,10 +99,10 @@ static bool read_header(struct cursor cursor, struct layout *layout, struct erro
         if (ok && strcmp(key, "descr") == 0) {
             ok = take_string(&cursor, dtype);
         } else if (ok && strcmp(key, "fortran_order") == 0) {
-            layout->fortran_order = take(&cursor, "True");
-            ok = has_order = layout->fortran_order || take(&cursor, "False");
+            form->fortran_order = take(&cursor, "True");
+            ok = has_order = form->fortran_order || take(&cursor, "False");
         } else {
-            ok = has_shape = ok && strcmp(key, "shape") == 0 && take_shape(&cursor, layout);
+            ok = has_shape = ok && strcmp(key, "shape") == 0 && take_shape(&cursor, form);
         }
         take(&cursor, ",");
     }
@@ -111,11 +111,11 @@ static bool read_header(struct cursor cursor, struct layout *layout, struct erro
             error,
             "the header is damaged: it should give descr, fortran_order and a shape of up to %d dimensions",
             DATA_MAX_DIMENSIONS);
-    return read_dtype(dtype, layout, error);
+    return read_dtype(dtype, form, error);
 }
 
 /* Returns the offset of the elements, or 0. */
-static size_t read_layout(const uint8_t *bytes, size_t size, struct layout *layout, struct error *error) {
+static size_t read_form(const uint8_t *bytes, size_t size, struct npy_form *form, struct error *error) {
     if (size < MAGIC_SIZE + 2 || memcmp(bytes, magic, MAGIC_SIZE) != 0)
         return fail(error, "this is not a .npy file; write one with numpy.save, or name raw bytes .bin");
     int major = bytes[MAGIC_SIZE], minor = bytes[MAGIC_SIZE + 1];
@@ -127,14 +127,14 @@ static size_t read_layout(const uint8_t *bytes, size_t size, struct layout *layo
     if (size < start || size - start < length)
         return fail(error, "the file ends inside its header");
     const char *header = (const char *)bytes + start;
-    return read_header((struct cursor){header, header + length}, layout, error) ? start + length : 0;
+    return read_header((struct cursor){header, header + length}, form, error) ? start + length : 0;
 }
 
 /* Of scalars; SIZE_MAX if it overflows. */
-static size_t scalar_count(const struct layout *layout) {
-    size_t count = layout->parts;
-    for (int i = 0; i < layout->dimensions; i++)
-        if (__builtin_mul_overflow(count, layout->shape[i], &count))
+static size_t scalar_count(const struct npy_form *form) {
+    size_t count = form->parts;
+    for (int i = 0; i < form->dimensions; i++)
+        if (__builtin_mul_overflow(count, form->shape[i], &count))
             count = SIZE_MAX;
     return count;
 }
@@ -152,43 +152,43 @@ static bool extended_value(const uint8_t bytes[16], real *value) {
     return LDBL_MANT_DIG == 64 && (exponent != 0) == (significand >> 63);
 }
 
-static bool convert_scalar(const struct layout *layout, const uint8_t *from, enum type type, uint64_t *bits,
+static bool convert_scalar(const struct npy_form *form, const uint8_t *from, enum type type, uint64_t *bits,
                            struct error *error) {
     union {
         uint8_t bytes[16];
         real extended;
     } scalar = {{0}};
-    for (size_t i = 0; i < layout->size; i++)
-        scalar.bytes[i] = from[layout->swapped ? layout->size - 1 - i : i];
-    *bits = load_bits(layout->type, scalar.bytes, 0);
-    if (layout->type == type && !layout->extended && !layout->boolean)
+    for (size_t i = 0; i < form->size; i++)
+        scalar.bytes[i] = from[form->swapped ? form->size - 1 - i : i];
+    *bits = load_bits(form->type, scalar.bytes, 0);
+    if (form->type == type && !form->extended && !form->boolean)
         return true; /* a NaN keeps its payload */
-    real value = layout->boolean ? *bits != 0 : value_of(layout->type, *bits);
-    if (layout->extended && LDBL_MANT_DIG != 64)
+    real value = form->boolean ? *bits != 0 : value_of(form->type, *bits);
+    if (form->extended && LDBL_MANT_DIG != 64)
         value = scalar.extended;
-    else if (layout->extended && !extended_value(scalar.bytes, &value))
+    else if (form->extended && !extended_value(scalar.bytes, &value))
         return fail(error, "this is another kind of machine's longdouble; save the array as float64");
     return number_convert(value, type, bits, error) == NUMBER_OK;
 }
 
-static bool convert_all(const struct layout *layout, const uint8_t *from, struct array *array,
+static bool convert_all(const struct npy_form *form, const uint8_t *from, struct array *array,
                         struct error *error) {
     size_t index[DATA_MAX_DIMENSIONS] = {0}, stride[DATA_MAX_DIMENSIONS] = {0}, place = 0;
-    for (int i = 0; i < layout->dimensions; i++)
-        stride[i] = i ? stride[i - 1] * layout->shape[i - 1] : layout->parts;
+    for (int i = 0; i < form->dimensions; i++)
+        stride[i] = i ? stride[i - 1] * form->shape[i - 1] : form->parts;
     for (size_t done = 0; done < array->count;) {
-        for (size_t part = 0; part < layout->parts; part++, done++) {
+        for (size_t part = 0; part < form->parts; part++, done++) {
             uint64_t bits;
-            const uint8_t *scalar = from + (layout->fortran_order ? place + part : done) * layout->size;
-            if (!convert_scalar(layout, scalar, array->type, &bits, error))
-                return fail(error, "element %zu: %s", done / layout->parts, error->text);
+            const uint8_t *scalar = from + (form->fortran_order ? place + part : done) * form->size;
+            if (!convert_scalar(form, scalar, array->type, &bits, error))
+                return fail(error, "element %zu: %s", done / form->parts, error->text);
             store_bits(array->type, array->values, done, bits);
         }
-        for (int i = layout->dimensions - 1; layout->fortran_order && i >= 0; i--) {
+        for (int i = form->dimensions - 1; form->fortran_order && i >= 0; i--) {
             place += stride[i];
-            if (++index[i] < layout->shape[i])
+            if (++index[i] < form->shape[i])
                 break;
-            place -= stride[i] * layout->shape[i];
+            place -= stride[i] * form->shape[i];
             index[i] = 0;
         }
     }
@@ -196,22 +196,22 @@ static bool convert_all(const struct layout *layout, const uint8_t *from, struct
 }
 
 static bool parse(const uint8_t *bytes, size_t size, struct array *array, struct error *error) {
-    struct layout layout = {.size = 1};
-    size_t start = read_layout(bytes, size, &layout, error);
+    struct npy_form form = {.size = 1};
+    size_t start = read_form(bytes, size, &form, error);
     if (start == 0)
         return false;
-    size_t count = scalar_count(&layout), wanted_size = (size_t)type_info[array->type].size;
+    size_t count = scalar_count(&form), wanted_size = (size_t)type_info[array->type].size;
     if (count == 0)
         return fail(error, "the array is empty");
     if (count > DATA_MAX_BYTES / wanted_size)
         return fail(error, "the array is past the limit of %zu GiB", DATA_MAX_BYTES >> 30);
-    if (size - start != count * layout.size)
-        return fail(error, "the header promises %zu bytes of data, but %zu follow: %s", count * layout.size,
+    if (size - start != count * form.size)
+        return fail(error, "the header promises %zu bytes of data, but %zu follow: %s", count * form.size,
                     size - start,
-                    size - start < count * layout.size ? "the file is cut short" : "save one array a file");
+                    size - start < count * form.size ? "the file is cut short" : "save one array a file");
     array->count = count;
     array->values = allocate(count, wanted_size);
-    return convert_all(&layout, bytes + start, array, error);
+    return convert_all(&form, bytes + start, array, error);
 }
 
 bool npy_parse(const char *name, const void *bytes, size_t size, enum type type, struct array *array,

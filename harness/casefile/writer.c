@@ -145,8 +145,6 @@ static bool add_fill(const struct writing *writing, const struct contents *conte
 
 static bool add_line(const struct writing *writing, const char *key, const struct contents *contents,
                      size_t index, enum argument_kind kind) {
-    static const char *const units[] = {
-        [TOLERANCE_ABSOLUTE] = "", [TOLERANCE_ULP] = " ulp", [TOLERANCE_RELATIVE] = " rel"};
     if (contents->fill == FILL_ABSENT)
         return true;
     char *shape = shape_text(contents->shape);
@@ -160,7 +158,7 @@ static bool add_line(const struct writing *writing, const char *key, const struc
     if (contents->tolerance.kind != TOLERANCE_NONE) {
         text_add(writing->text, " tolerance");
         add_number(writing->text, true, contents->tolerance.amount);
-        text_add(writing->text, "%s", units[contents->tolerance.kind]);
+        text_add(writing->text, "%s", tolerance_units[contents->tolerance.kind]);
     }
     text_add(writing->text, "\n");
     return ok;

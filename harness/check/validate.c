@@ -31,9 +31,7 @@ static const char *misfit(const struct argument *argument, const struct paramete
     const bool alike = is_float(in.type) == is_float(type) &&
                        (type_info[in.type].size == type_info[type].size || (is_twin && is_float(type)));
     if (!parameter->is_pointer)
-        return alike && shape_stride(in) == shape_stride((struct shape){type, parameter->width, 1})
-                   ? NULL
-                   : "give it that type";
+        return alike && shape_stride(in) == vector_room(parameter->width) ? NULL : "give it that type";
     if (widened && (is_float(type) || is_float(in.type) || is_float(out.type)) &&
         (!alike || in.type != out.type))
         return "the oracle needs that type on its lines too";

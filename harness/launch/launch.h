@@ -7,6 +7,7 @@
 #pragma once
 
 #include "harness/launch/poison.h"
+#include "harness/process/printed.h"
 #include "harness/process/task.h"
 #include "harness/record/cause.h"
 
@@ -17,7 +18,9 @@ enum launch_kind {
     LAUNCH_BUFFER,
     LAUNCH_VALUE,
     LAUNCH_LOCAL,
-    LAUNCH_SHARED, /* in a call of a sequence: the description's argument number `shared` */
+    LAUNCH_IMAGE, /* it has no guard zones. See image_argument */
+    LAUNCH_SAMPLER,
+    LAUNCH_SHARED, /* the description's argument number `shared` again, or with `offset` a sub-buffer of it */
 };
 
 enum launch_use {
@@ -36,12 +39,18 @@ struct launch_argument {
     int width;          /* of its vectors; 0 means 1 */
     const void *values; /* NULL if the kernel must write them all */
     const bool *unset;  /* with `values`, if not NULL: those that the kernel must write all the same */
+    /* The kernel may leave some of those unwritten. They read back as zeros. It costs two more runs. */
+    bool partial;
+    /* Of structs: the first says what `type` and `width` are, and the second is for reading back. */
+    const struct layout *layout, *result_layout;
     /* Of a matrix, or 0. The rest of each row is guarded like the zones, and reads back as zeros. */
     size_t columns, stride;
     /* If `result_width` is not 0, the bytes are read back as vectors of this other type. */
     enum type result_type;
     int result_width;
-    size_t shared;
+    size_t shared, offset; /* bytes, a multiple of the device's buffer_alignment */
+    struct image image;
+    struct image_sampler sampler;
 };
 
 #define VALUE_ARGUMENT(of_type, pointer)                                                                     \
@@ -49,6 +58,12 @@ struct launch_argument {
 #define LOCAL_ARGUMENT(of_type, how_many)                                                                    \
     ((struct launch_argument){.kind = LAUNCH_LOCAL, .type = (of_type), .count = (how_many)})
 #define SHARED_ARGUMENT(number) ((struct launch_argument){.kind = LAUNCH_SHARED, .shared = (number)})
+#define SAMPLER_ARGUMENT(which) ((struct launch_argument){.kind = LAUNCH_SAMPLER, .sampler = (which)})
+/* An input with these values, or without them an output. Ask ocl_image_refusal first. */
+struct launch_argument image_argument(const char *name, struct image image, const void *values);
+/* `length` structs in a buffer: likewise an input or an output. As a LAUNCH_VALUE it passes one by value. */
+struct launch_argument struct_argument(const char *name, const struct layout *layout, size_t length,
+                                       const void *values);
 
 /* One call of a kernel. */
 struct kernel_call {
@@ -64,6 +79,7 @@ struct launch_description {
      * the arguments of `call`. */
     void (*sequence)(void *context);
     void *context;
+    enum printing prints; /* if it does, the text is an output */
 };
 
 /* How hard to look. Each poison and each repeat costs a run; a suspicion costs more. */
@@ -72,6 +88,8 @@ struct launch_effort {
     size_t poison_count;
     int repeats;   /* further runs under the first poison, which look for variation */
     bool may_vary; /* variation is expected: no run is spent on proving it, and it ends nothing */
+    /* Look for reads of unset local memory. It costs three more runs, and a kernel before each launch. */
+    bool poison_local;
 };
 
 #define EVERY_POISON ((struct launch_effort){{POISON_NAN, POISON_HUGE, POISON_LOW}, .poison_count = 3})
@@ -84,7 +102,7 @@ struct launch_effort {
 
 struct launch_fault {
     char *words;      /* NULL if there is no fault */
-    enum cause cause; /* one of MEMORY_FAULTS */
+    enum cause cause; /* one of MEMORY_FAULTS, or CAUSE_UNINITIALIZED for local memory */
     size_t argument;  /* NO_ARGUMENT if no single one is to blame */
     int64_t index;    /* of the scalar that was written outside, or of the first unwritten one */
     uint64_t written; /* of a write outside: the bits that were found there */
@@ -93,7 +111,8 @@ struct launch_fault {
 struct launch_results {
     struct array *arrays; /* by argument; without values unless it is read back */
     size_t count;
-    uint64_t digest; /* of the outputs */
+    uint64_t digest; /* of the outputs, and of the printed text in any order that it may have */
+    char *printed;   /* NULL unless the description `prints` */
 };
 
 struct launch_outcome {
@@ -103,6 +122,7 @@ struct launch_outcome {
     int runs;                  /* of the effort, that were made */
     struct launch_fault fault; /* the first that was found: others mostly follow from it */
     bool varies;               /* from run to run, whatever the poison */
+    bool **untouched;          /* by argument, and for a partial one by value; NULL if none is partial */
     uint64_t kernel_ns;        /* of the fastest run */
 };
 

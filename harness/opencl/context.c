@@ -24,6 +24,13 @@ bool ocl_leave(struct ocl *ocl, cl_int status, const char *call) {
     return status == CL_SUCCESS;
 }
 
+void ocl_ask(struct ocl *ocl, cl_device_info query, size_t size, void *value) {
+    if (ocl_failure(ocl))
+        return;
+    ocl_enter(ocl, PHASE_SETUP);
+    ocl_leave(ocl, clGetDeviceInfo(ocl->device, query, size, value, NULL), "clGetDeviceInfo");
+}
+
 static bool is_before_1_2(const char *version) {
     return starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1");
 }

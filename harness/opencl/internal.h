@@ -45,3 +45,5 @@ cl_int ocl_find_device(size_t index, cl_platform_id *platform, cl_device_id *dev
 /* Every call into the driver stands between these two. ocl_leave returns whether `status` is success. */
 void ocl_enter(struct ocl *ocl, enum ocl_phase phase);
 bool ocl_leave(struct ocl *ocl, cl_int status, const char *call);
+/* A query that the device must answer. */
+void ocl_ask(struct ocl *ocl, cl_device_info query, size_t size, void *value);

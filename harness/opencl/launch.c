@@ -100,3 +100,17 @@ uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const str
                                 : ocl_leave(ocl, released, "clReleaseEvent");
     return ok ? nanoseconds : 0;
 }
+
+void ocl_finish(struct ocl *ocl) {
+    if (ocl_failure(ocl))
+        return;
+    ocl_enter(ocl, PHASE_TRANSFER);
+    ocl_leave(ocl, clFinish(ocl->queue), "clFinish");
+}
+
+size_t ocl_printf_room(struct ocl *ocl) {
+    size_t bytes = 0;
+    if (!ocl->before_1_2)
+        ocl_ask(ocl, CL_DEVICE_PRINTF_BUFFER_SIZE, sizeof bytes, &bytes);
+    return bytes;
+}

@@ -5,12 +5,14 @@
  * and asks once. Every call returns with the default floating-point environment, whatever the driver did. */
 #pragma once
 
+#include "harness/base/image.h"
 #include "harness/record/device.h"
 
 struct ocl; /* a context and an in-order queue on one device */
 struct ocl_program;
 struct ocl_kernel;
-struct ocl_buffer;
+struct ocl_buffer; /* or an image */
+struct ocl_sampler;
 
 /* What the driver is busy with, so that another process can hold it to a deadline. Some drivers compile a
  * kernel at its launch: that lasts as PHASE_LAUNCH until the driver says that the kernel is running. */
@@ -64,6 +66,22 @@ void ocl_fill(struct ocl_buffer *buffer, size_t offset, size_t size, const void 
 void *ocl_map(struct ocl_buffer *buffer);
 void ocl_unmap(struct ocl_buffer *buffer);
 
+bool ocl_has_images(struct ocl *ocl);
+/* The greatest size of an image of this kind; zeros if the device has none. */
+void ocl_image_limits(struct ocl *ocl, enum image_kind kind, size_t most[3]);
+/* Those that the device lists, without a vendor's own. The caller frees them. */
+struct image_format *ocl_image_formats(struct ocl *ocl, enum image_kind kind, enum image_access access,
+                                       size_t *count);
+/* Why the device cannot have this image, for the caller to free; NULL if it can. */
+char *ocl_image_refusal(struct ocl *ocl, const struct device *device, const struct image *image);
+/* `memory` holds the pixels of an IMAGE_1D_BUFFER, and is else NULL. ocl_buffer_free releases the image. */
+struct ocl_buffer *ocl_image_new(struct ocl *ocl, const struct image *image, struct ocl_buffer *memory);
+/* All of an image of this size, with no gaps between its rows. */
+void ocl_image_write(struct ocl_buffer *image, const size_t size[3], const void *bytes);
+void ocl_image_read(struct ocl_buffer *image, const size_t size[3], void *bytes);
+struct ocl_sampler *ocl_sampler_new(struct ocl *ocl, struct image_sampler sampler);
+void ocl_sampler_free(struct ocl_sampler *sampler);
+
 /* A buffer (NULL is a null pointer), a value, or so many bytes of local memory. */
 struct ocl_argument {
     struct ocl_buffer *buffer;
@@ -74,6 +92,7 @@ struct ocl_argument {
 #define ARG_BUFFER(b) ((struct ocl_argument){.buffer = (b)})
 #define ARG_VALUE(variable) ((struct ocl_argument){.value = &(variable), .size = sizeof(variable)})
 #define ARG_LOCAL(bytes) ((struct ocl_argument){.size = (bytes)})
+struct ocl_argument ocl_sampler_argument(const struct ocl_sampler *sampler);
 
 /* 0 dimensions mean 1. A local size of 0 leaves the choice to the driver. */
 struct ocl_range {
@@ -84,3 +103,7 @@ struct ocl_range {
 /* Runs the kernel to its end. Returns its own time in nanoseconds. */
 uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const struct ocl_argument *arguments,
                     size_t argument_count);
+/* Waits for all that is queued, and so for the text of printf. */
+void ocl_finish(struct ocl *ocl);
+/* How many bytes one kernel may print; 0 before OpenCL 1.2. */
+size_t ocl_printf_room(struct ocl *ocl);

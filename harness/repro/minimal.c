@@ -31,8 +31,8 @@ static void add_arguments(const struct builtin_call *call, struct text *paramete
             continue;
         }
         const struct shape shape = call->loads_half
-                                       ? (struct shape){argument->type, 1, (size_t)argument->width}
-                                       : (struct shape){argument->type, argument->width, 1};
+                                       ? (struct shape){argument->type, 1, .length = (size_t)argument->width}
+                                       : (struct shape){argument->type, argument->width, .length = 1};
         text_add(parameters, ", global const ");
         add_type(parameters, shape.type, shape.width);
         text_add(parameters, " *%c", "xyzw"[k]);
@@ -89,8 +89,8 @@ static void add_output(struct case_test *test, const struct builtin_call *call) 
     struct contents *contents = &case_append_argument(test, ARGUMENT_BUFFER)->in;
     const size_t length = call->stores_half ? (size_t)call->width : 1;
     if (length > 1 || !call->has_range)
-        *contents = contents_repeated((struct shape){type, 1, 1}, poison_bits(type, POISON_HUGE));
-    contents->shape = (struct shape){type, 1, length};
+        *contents = contents_repeated((struct shape){type, 1, .length = 1}, poison_bits(type, POISON_HUGE));
+    contents->shape = (struct shape){type, 1, .length = length};
 }
 
 bool minimal_case(const struct failing_cell *failure, struct case_file *file, struct error *error) {

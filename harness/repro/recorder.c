@@ -74,7 +74,7 @@ static void before_run(const struct kernel_call *call, enum poison poison) {
 /* As the launch sets it. `number` is the argument's place in the description. */
 static struct contents first_contents(const struct launch_argument *argument, size_t number) {
     const int width = argument->width ? argument->width : 1;
-    const struct shape shape = {argument->type, width, argument->count / (size_t)width};
+    const struct shape shape = {argument->type, width, .length = argument->count / (size_t)width};
     if (argument->kind == LAUNCH_LOCAL)
         return (struct contents){.fill = FILL_NULL, .shape = shape};
     uint64_t *bits = allocate(argument->count, sizeof *bits);
@@ -112,8 +112,9 @@ static void add_argument(struct case_test *test, const struct launch_argument *g
                        : first_contents(given, number);
     *place = (struct buffer_place){true, this_test, test->argument_count - 1};
     if (recorder.expected && number == recorder.expected_argument)
-        argument->out = contents_listed((struct shape){recorder.expected_type, 1, recorder.expected_count},
-                                        recorder.expected, recorder.expected_count);
+        argument->out =
+            contents_listed((struct shape){recorder.expected_type, 1, .length = recorder.expected_count},
+                            recorder.expected, recorder.expected_count);
     else if (given->use == USE_OUTPUT && type_info[given->type].is_float && getenv(RECORDER_WATCHES))
         watch(argument);
 }

@@ -18,7 +18,8 @@ static bool add_zero_arguments(struct case_test *test, const struct source *sour
     const struct signature *signature = signature_named(&signatures, test->launch.kernel);
     for (size_t i = 0; signature && i < signature->parameter_count; i++) {
         const struct parameter *parameter = &signature->parameters[i];
-        const struct shape shape = {parameter->type, parameter->width, parameter->is_pointer ? ROOM : 1};
+        const struct shape shape = {parameter->type, parameter->width,
+                                    .length = parameter->is_pointer ? ROOM : 1};
         if (parameter->space == SPACE_LOCAL)
             case_append_argument(test, ARGUMENT_LOCAL)->in =
                 (struct contents){.fill = FILL_NULL, .shape = shape};

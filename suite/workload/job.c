@@ -142,7 +142,9 @@ static void solve(struct workload_job *job, const struct problem *problem, struc
         return;
     struct problem_run run = {problem, job->workload, .compute_units = task->device.compute_units};
     const struct launch_description description = {
-        {.arguments = problem->arrays, .argument_count = problem->array_count}, call_kernels, &run};
+        {.arguments = problem->arrays, .argument_count = problem->array_count},
+        call_kernels,
+        .context = &run};
     struct model_results models = {0};
     run.launcher = launcher_new(task, &description);
     for (struct workload_cell *cell = cells; cell < cells + count && !task_failed(task); cell++) {

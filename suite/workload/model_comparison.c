@@ -7,7 +7,7 @@ struct launch_results run_model(const struct problem_run *run, unsigned model,
                                 const struct launch_results *observed) {
     const struct problem *problem = run->problem;
     struct launch_results answer = {allocate(problem->array_count, sizeof *answer.arrays),
-                                    problem->array_count, 0};
+                                    .count = problem->array_count};
     for (size_t i = 0; i < answer.count; i++) {
         const struct launch_argument *array = &problem->arrays[i];
         if (array->use == USE_READ_ONLY)

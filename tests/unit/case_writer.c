@@ -8,7 +8,7 @@ TEST(a_case_that_grows_is_read_back_whole) {
     uint16_t squares[COUNT];
     for (size_t i = 0; i < COUNT; i++)
         squares[i] = (uint16_t)(i * i);
-    const struct shape shape = {U16, 1, COUNT};
+    const struct shape shape = {U16, 1, .length = COUNT};
     struct case_file file = {.source = duplicate("/*! [test] !*/ int a;\n/*!\n[test]\n!*/\nint b;\n")}, back;
     struct case_writer writer = {".", "grown", .comment = "no */ end"};
     struct error error;

@@ -1,0 +1,32 @@
+#include "harness/launch/local_memory.h"
+
+#include "harness/base/memory.h"
+
+/* A driver may need some bytes of its own. Many groups are run so that each compute unit gets one. */
+enum { SPARED_BYTES = 64, MOST_BYTES = 256 << 10, GROUP_SIZE = 64, GROUPS_A_UNIT = 32 };
+
+static const char source[] = "kernel void fill_local(volatile local uint *words, uint count, uint word) {\n"
+                             "    for (uint i = get_local_id(0); i < count; i += get_local_size(0))\n"
+                             "        words[i] = word;\n"
+                             "}\n";
+
+void local_memory_fill(struct task *task, uint32_t word) {
+    static struct ocl_kernel *kernel; /* a worker keeps its one device open */
+    if (!kernel) {
+        char *log;
+        struct ocl_program *program = ocl_build(task->ocl, source, "", &log);
+        kernel = ocl_kernel_new(program, "fill_local");
+        ocl_program_free(program);
+        free(log);
+    }
+    const size_t bytes = smaller(task->device.local_memory, MOST_BYTES),
+                 group = smaller(GROUP_SIZE, ocl_kernel_group_limit(kernel));
+    if (bytes <= SPARED_BYTES)
+        return;
+    const uint32_t count = (uint32_t)((bytes - SPARED_BYTES) / sizeof word);
+    const struct ocl_argument arguments[] = {ARG_LOCAL(count * sizeof word), ARG_VALUE(count),
+                                             ARG_VALUE(word)};
+    const struct ocl_range range = {.global = {group * GROUPS_A_UNIT * task->device.compute_units},
+                                    .local = {group}};
+    ocl_launch(kernel, range, arguments, COUNT_OF(arguments));
+}
