@@ -28,6 +28,12 @@ struct binade_error {
     double max_ulp; /* NAN where there was no input */
 };
 
+/* The same for each sign of the input, rounded up to a power of two. */
+struct signed_binade {
+    int exponent;
+    double negative, positive;
+};
+
 /* One buffer of a case. The figures are set if it was compared, and then `got` is too. */
 struct output_figures {
     uint64_t arg;

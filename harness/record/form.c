@@ -237,6 +237,14 @@ static void put_items(struct text *json, const struct json_form *form, const str
     }
 }
 
+static void put_names(struct text *json, const struct json_form *form, const struct form_name_set *set) {
+    for (size_t i = 0; i < form->count; i++)
+        if (set->bits >> i & 1)
+            json_put_string(json, form->names[i]);
+    for (size_t i = 0; i < set->others.count; i++)
+        json_put_string(json, set->others.items[i]);
+}
+
 static void put_value(struct text *json, const struct json_form *form, const void *value) {
     if (form->kind < FORM_NAME_SET) {
         put_scalar(json, form, value);
@@ -249,9 +257,8 @@ static void put_value(struct text *json, const struct json_form *form, const voi
             put_fields(json, form, value);
         else if (is_list(form))
             put_items(json, form, value);
-        for (size_t i = 0; form->names && i < form->count; i++)
-            if (form_integer(form, value) >> i & 1)
-                json_put_string(json, form->names[i]);
+        else
+            put_names(json, form, value);
         put(json, braces ? "}" : "]");
     }
 }

@@ -27,7 +27,7 @@ enum form_kind {
     FORM_INTEGER,
     FORM_NUMBER,
     FORM_NAME,     /* an enum */
-    FORM_NAME_SET, /* an unsigned with a bit for each name */
+    FORM_NAME_SET, /* see struct form_name_set */
     FORM_OBJECT,
     FORM_TUPLE,   /* a struct as an array */
     FORM_LIST,    /* a pointer that APPEND sizes, and straight after it the count */
@@ -84,6 +84,12 @@ bool always(const void *owner);
 struct form_list {
     char *items;
     size_t count;
+};
+
+/* Two members in a row. `others` needs a row of its own, without a key. */
+struct form_name_set {
+    unsigned bits;         /* one for each name */
+    struct strings others; /* the names of a later release */
 };
 
 /* Makes uninitialized memory blank. */

@@ -37,6 +37,14 @@ static size_t place_of_name(const struct json_form *form, const char *name) {
     return place;
 }
 
+static void add_name(const struct json_form *form, struct form_name_set *set, const char *name) {
+    const size_t place = place_of_name(form, name);
+    if (place < form->count)
+        set->bits |= 1U << place;
+    else
+        strings_add(&set->others, name);
+}
+
 /* 1e3 and 1000.0 are whole too: tools that edit JSON write such numbers. */
 static bool parse_integer(const struct json_form *form, const char *digits, int64_t *integer) {
     char *end;
@@ -136,8 +144,7 @@ static struct open_value place_of_value(struct form_reader *reader, enum json_to
         return (struct open_value){row->form, around->value + row->offset, 0};
     }
     if (form->kind == FORM_NAME_SET && token == JSON_IS_STRING)
-        *(unsigned *)around->value |=
-            1U << place_of_name(form, reader->scalar.data) & ((1U << form->count) - 1);
+        add_name(form, (struct form_name_set *)around->value, reader->scalar.data);
     return (struct open_value){0};
 }
 

@@ -78,6 +78,8 @@ struct record {
     size_t bucket_count;
     struct binade_error *binades;
     size_t binade_count;
+    struct signed_binade *signed_binades;
+    size_t signed_binade_count;
     char *digest, *stimulus; /* see hex_hash */
     bool correctly_rounded, order_dependent;
 
@@ -110,6 +112,7 @@ struct record {
 
     /* From `check` and `explain`. */
     unsigned causes;                   /* see CAUSE_BIT */
+    struct strings unknown_causes;     /* straight after `causes`: see form_name_set */
     struct source_location *locations; /* likeliest first */
     size_t location_count;
     enum conclusion conclusion;

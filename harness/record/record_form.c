@@ -87,6 +87,12 @@ static const struct json_field binade_rows[] = {{ROW_NAMED(NULL, exponent)}, {RO
 static const struct json_form binade_form = {TABLE(FORM_TUPLE, binade_rows)};
 #undef OWNER
 
+#define OWNER struct signed_binade
+static const struct json_field signed_rows[] = {
+    {ROW_NAMED(NULL, exponent)}, {ROW_NAMED(NULL, negative)}, {ROW_NAMED(NULL, positive)}};
+static const struct json_form signed_form = {TABLE(FORM_TUPLE, signed_rows)};
+#undef OWNER
+
 #define OWNER struct output_figures
 static bool was_compared(const void *output) {
     return !form_is_blank(&form_text, &((const OWNER *)output)->got);
@@ -254,6 +260,14 @@ static bool was_concluded(const void *record) {
     return ((const OWNER *)record)->conclusion != CONCLUSION_NONE;
 }
 
+static bool tells_causes(const void *record) {
+    return was_concluded(record) || ((const OWNER *)record)->unknown_causes.count;
+}
+
+_Static_assert(offsetof(OWNER, unknown_causes) - offsetof(OWNER, causes) ==
+                   offsetof(struct form_name_set, others),
+               "the two make a form_name_set");
+
 static void derive_record(void *value) {
     OWNER *record = value;
     replace_text(&record->flags_key, *record->flags ? flags_key(record->flags) : NULL);
@@ -286,7 +300,8 @@ static const struct json_field record_rows[] = {
     {ROW(limit)},
     {ROW(correctly_rounded)},
     {ROW(brief)},
-    {ROW_AS("causes", causes, FORM(NAMES(FORM_NAME_SET, cause_names))), .shown = was_concluded},
+    {ROW_AS("causes", causes, FORM(NAMES(FORM_NAME_SET, cause_names))), .shown = tells_causes},
+    {ROW_NAMED(NULL, unknown_causes)},
     {ROW_AS("worst", worst, POINTER_TO(&worst_form))},
     {ROW(inputs), .shown = has_figures},
     {ROW(judged), .shown = judged_nothing},
@@ -322,6 +337,7 @@ static const struct json_field record_rows[] = {
     {ROW_AS("agrees_under", agrees_under, &form_nullable_text)},
     {ROW_AS("histogram", histogram, LIST_OF(&bucket_form)), .bulky = true},
     {ROW_AS("binades", binades, LIST_OF(&binade_form)), .bulky = true},
+    {ROW_AS("signed_binades", signed_binades, LIST_OF(&signed_form)), .bulky = true},
     {ROW_NAMED(NULL, flags_key)},
     {UNKNOWN_FIELDS},
 };

@@ -27,7 +27,7 @@ extern const struct json_form results_form;
 
 enum loading {
     LOAD_WHOLE = 0,
-    LOAD_LEAN = 1 << 0,    /* leaves `histogram` and `binades` blank */
+    LOAD_LEAN = 1 << 0,    /* leaves `histogram` and the binades blank */
     LOAD_SALVAGE = 1 << 1, /* a file that breaks off among its records yields those before the break */
 };
 

@@ -143,14 +143,39 @@ static void add_distribution(struct record *record, const struct error_tally *ta
                    (struct error_bucket){bucket_edge(bucket), tally->histogram[bucket]});
     double last = -1;
     for (int slot = 0; slot < BINADE_SLOTS - 1; slot++) {
+        const double most = fmaxf(tally->binades[slot], tally->binades[BINADE_SLOTS + slot]);
         char digits[32];
-        snprintf(digits, sizeof digits, tally->binades[slot] < 10 ? "%.1f" : "%.1e",
-                 (double)tally->binades[slot]);
+        snprintf(digits, sizeof digits, most < 10 ? "%.1f" : "%.1e", most);
         double error = strtod(digits, NULL);
         if (error != last)
             APPEND(record->binades, record->binade_count,
                    (struct binade_error){slot_binade(slot), error < 0 ? NAN : error});
         last = error;
+    }
+}
+
+/* The worst of some slots, rounded up to a power of two; below 0 if they had no input. */
+static double power_above(const float *errors, int count) {
+    double most = -1;
+    for (int i = 0; i < count; i++)
+        most = fmax(most, errors[i]);
+    return most <= 0 ? most : exp2(ceil(log2(fmax(most, 0.5))));
+}
+
+/* Coarse, to keep files small: away from 1, eight binades share an entry. */
+static void add_signed_binades(struct record *record, const struct error_tally *tally) {
+    double last_negative = -1, last_positive = -1;
+    for (int slot = 0, end = 1; slot < BINADE_SLOTS - 1 && record->max_ulp > 0; slot = end++) {
+        while (abs(slot_binade(end)) > 8 && slot_binade(end) % 8 != 0)
+            end++;
+        const double negative = power_above(tally->binades + BINADE_SLOTS + slot, end - slot),
+                     positive = power_above(tally->binades + slot, end - slot);
+        if (negative != last_negative || positive != last_positive)
+            APPEND(record->signed_binades, record->signed_binade_count,
+                   (struct signed_binade){slot_binade(slot), negative < 0 ? NAN : negative,
+                                          positive < 0 ? NAN : positive});
+        last_negative = negative;
+        last_positive = positive;
     }
 }
 
@@ -240,6 +265,7 @@ void sweep_report(const struct sweep *sweep, const struct cell_score *score) {
     add_errors(&record, sweep, score);
     add_verdict(&record, sweep, score);
     add_distribution(&record, &score->tally);
+    add_signed_binades(&record, &score->tally);
     replace_text(&record.note, note_for(sweep, score));
     replace_text(&record.cl_std, language_of(sweep, score));
     replace_text(&record.stimulus, hex_hash(stimulus_of(sweep, score->cell->width)));

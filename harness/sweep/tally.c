@@ -6,7 +6,7 @@ enum { NEAR = 160, STRIDE = 32, FAR_SLOTS = 29 };
 
 void tally_clear(struct error_tally *tally) {
     *tally = (struct error_tally){.by_ulps.badness = -1, .by_share.badness = -1, .failing.badness = -1};
-    for (int slot = 0; slot < BINADE_SLOTS; slot++)
+    for (int slot = 0; slot < 2 * BINADE_SLOTS; slot++)
         tally->binades[slot] = -1;
 }
 
@@ -28,7 +28,7 @@ void tally_add(struct error_tally *sum, const struct error_tally *part) {
         sum->faults[fault] += part->faults[fault];
     for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
         sum->histogram[bucket] += part->histogram[bucket];
-    for (int slot = 0; slot < BINADE_SLOTS; slot++)
+    for (int slot = 0; slot < 2 * BINADE_SLOTS; slot++)
         sum->binades[slot] =
             part->binades[slot] > sum->binades[slot] ? part->binades[slot] : sum->binades[slot];
     keep_worse(&sum->by_ulps, &part->by_ulps);
@@ -43,10 +43,10 @@ float bucket_edge(int bucket) {
 int binade_slot(real operand) {
     if (operand == 0 || !isfinite(operand))
         return BINADE_SLOTS - 1;
-    int binade = binade_of(operand);
+    const int binade = binade_of(operand), first = operand < 0 ? BINADE_SLOTS : 0;
     if (binade < -NEAR)
-        return FAR_SLOTS - 1 - (-NEAR - 1 - binade) / STRIDE;
-    return FAR_SLOTS + NEAR + (binade < NEAR ? binade : NEAR + (binade - NEAR) / STRIDE);
+        return first + FAR_SLOTS - 1 - (-NEAR - 1 - binade) / STRIDE;
+    return first + FAR_SLOTS + NEAR + (binade < NEAR ? binade : NEAR + (binade - NEAR) / STRIDE);
 }
 
 int slot_binade(int slot) {

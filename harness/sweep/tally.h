@@ -20,7 +20,9 @@ struct worst_input {
 struct error_tally {
     uint64_t judged, failures, faults[FAILURE_KIND_COUNT], waived;
     uint64_t histogram[HISTOGRAM_BUCKETS];
-    float binades[BINADE_SLOTS]; /* the worst error by the first operand's size; below 0 if none */
+    /* The worst error by the first operand's size, or below 0 if none. Negative operands have the second
+     * half. */
+    float binades[2 * BINADE_SLOTS];
     struct worst_input by_ulps, by_share, failing;
 };
 
@@ -30,6 +32,7 @@ bool is_worse_than(const struct worst_input *kept, float badness, uint64_t posit
 
 /* The largest error in a bucket. */
 float bucket_edge(int bucket);
+/* Its place in `binades`. */
 int binade_slot(real operand);
-/* The lowest binade of a slot. */
+/* The lowest binade of a slot of the first half. */
 int slot_binade(int slot);

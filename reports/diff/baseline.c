@@ -37,6 +37,7 @@ static void add_compact(struct results *written, const struct record *record, in
         part.inputs = record->inputs;
         part.not_finite = record->not_finite;
         part.causes = record->causes;
+        part.unknown_causes = record->unknown_causes;
         part.stimulus = record->stimulus;
     }
     if (has_numbers) {
