@@ -11,3 +11,6 @@ enum quirk {
 };
 
 bool device_has_quirk(const struct device *device, enum quirk quirk);
+/* NAME=value for each environment variable that is set and can change the results of this device's driver.
+ * Paths and the values of macros read "...". The caller owns the list. */
+struct strings *driver_environment(const struct device *device);

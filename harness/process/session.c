@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/plan/quirks.h"
 #include "harness/process/drivers.h"
 #include "harness/process/process.h"
 #include "harness/process/system.h"
@@ -90,6 +91,7 @@ static void take_devices(struct session *session, const struct driver *driver, s
         }
         size_t id = session->device_count;
         device->id = (int)id;
+        device->environment = driver_environment(device);
         APPEND(session->devices, session->device_count, device_copy(device));
         APPEND(session->homes, id, (struct device_home){duplicate(query->vendors), i, query->process});
         query->process = NULL;

@@ -93,6 +93,7 @@ static const struct json_field device_rows[] = {
     {ROW(host_memory)},
     {.key = "claims", .form = FORM(TABLE(FORM_OBJECT, claims_rows))},
     {ROW(failed_queries)},
+    {ROW_AS("environment", environment, POINTER_TO(&form_strings))},
     {UNKNOWN_FIELDS},
 };
 const struct json_form device_form = {TABLE(FORM_OBJECT, device_rows), .derive = derive_device};
@@ -186,6 +187,17 @@ static const char *model_of(const char *name, size_t *length) {
     bool has_versions = versions && (strstr(versions, "LLVM ") || strstr(versions, "DRM "));
     *length = has_versions ? (size_t)(versions - name) : strlen(name);
     return name;
+}
+
+/* What a CPU device computes depends on its driver more than on the processor. */
+char *device_selector(const struct device *device) {
+    if (device->is_cpu && *device->platform)
+        return duplicate(strstr(device->platform_version, "PoCL") ? "PoCL" : device->platform);
+    size_t length;
+    const char *model = model_of(device->name, &length);
+    while (length && model[length - 1] == ' ')
+        length--;
+    return length ? format("%.*s", (int)length, model) : format("%d", device->id);
 }
 
 unsigned device_likeness(const struct device *a, const struct device *b, bool same_host) {

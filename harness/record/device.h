@@ -27,6 +27,7 @@ struct device {
     uint64_t global_memory, local_memory, max_allocation; /* bytes */
     size_t buffer_alignment;                              /* bytes, of a sub-buffer's origin */
     struct strings failed_queries;
+    struct strings *environment; /* see driver_environment; NULL if the file does not tell */
     char *unknown, *unknown_claims;
 
     /* From device_derive. */
@@ -50,6 +51,8 @@ bool device_may_flush(const struct device *device, enum type type, unsigned flag
 const char *device_refusal(const struct device *device, enum type type, const char *flag_set);
 /* A selector is an index, cpu, gpu, a UUID, a PCI address, or part of a name in any case. */
 bool device_matches(const struct device *device, const char *selector);
+/* A selector for this kind of device on any machine, as an index is not. The caller frees it. */
+char *device_selector(const struct device *device);
 /* "NAME (PLATFORM, driver VERSION)". The caller frees it. */
 char *device_describe(const struct device *device);
 

@@ -34,6 +34,10 @@ static bool same_devices(const struct results_head *a, const struct results_head
         if ((likeness & needed) != needed)
             return differ(likeness & LIKE_MODEL ? "the drivers differ" : "the devices differ",
                           device_describe(&a->devices[i]), device_describe(&b->devices[i]), error);
+        const struct strings *first = a->devices[i].environment, *second = b->devices[i].environment;
+        if (first && second &&
+            !same_value(&form_strings, first, second, "the driver's environment variables differ", error))
+            return false;
     }
     return true;
 }

@@ -25,6 +25,7 @@ const struct change_name change_names[CHANGE_KIND_COUNT] = {
     [CHANGE_SHRANK] = {"shrank", "Error shrunk"},
     [CHANGE_BITS] = {"bits", "Bits changed within the limit"},
     [CHANGE_CLAIM] = {"claim", "Changed claims"},
+    [CHANGE_ENVIRONMENT] = {"environment", "The driver's environment differs"},
     [CHANGE_SLOWER] = {"slower", "Slower"},
     [CHANGE_UNMATCHED] = {"unmatched", "Unmatched, only in the old results"},
     [CHANGE_CELL_ADDED] = {"cell-added", "Unmatched, only in the new results"},

@@ -166,6 +166,32 @@ static void add_extensions(struct diff *diff, size_t pair, const char *label, co
     strings_free(&only);
 }
 
+/* `name` ends with its "=". */
+static const char *value_in(const struct strings *settings, const char *name) {
+    for (size_t i = 0; i < settings->count; i++)
+        if (starts_with(settings->items[i], name))
+            return settings->items[i] + strlen(name);
+    return "unset";
+}
+
+static void compare_environments(struct diff *diff, size_t pair, const struct strings *old,
+                                 const struct strings *new) {
+    struct strings names = {0};
+    for (size_t i = 0; old && new &&i < old->count + new->count; i++) {
+        const char *setting = i < old->count ? old->items[i] : new->items[i - old->count];
+        const int length = (int)strcspn(setting, "=");
+        char *name = format("%.*s=", length, setting);
+        const char *before = value_in(old, name), *after = value_in(new, name);
+        if (strings_add_new(&names, name) && strcmp(before, after) != 0)
+            APPEND(diff->changes, diff->count,
+                   (struct change){.kind = CHANGE_ENVIRONMENT,
+                                   .pair = pair,
+                                   .detail = format("%.*s: %s -> %s", length, name, before, after)});
+        free(name);
+    }
+    strings_free(&names);
+}
+
 /* Memory sizes are left out: some drivers report what is free at the moment. */
 void compare_claims(struct diff *diff, size_t pair) {
     const struct device *old = diff->pairs[pair].old_device, *new = diff->pairs[pair].new_device;
@@ -179,4 +205,5 @@ void compare_claims(struct diff *diff, size_t pair) {
         add_claim(diff, pair, format("max_group_size: %zu -> %zu", old->max_group_size, new->max_group_size));
     add_extensions(diff, pair, "lost", old, new);
     add_extensions(diff, pair, "gained", new, old);
+    compare_environments(diff, pair, old->environment, new->environment);
 }

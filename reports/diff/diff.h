@@ -22,6 +22,7 @@ enum change_kind {
     CHANGE_SHRANK,
     CHANGE_BITS, /* other bits, the same worst error */
     CHANGE_CLAIM,
+    CHANGE_ENVIRONMENT, /* a variable of the driver's */
     CHANGE_SLOWER,
     CHANGE_UNMATCHED, /* only in the old results, which are not alike enough to expect it in the new */
     CHANGE_CELL_ADDED,
