@@ -104,6 +104,27 @@ static size_t *find_twins(const struct collection *collection) {
     return twin;
 }
 
+/* Nothing tells the two apart, and neither run repeats the other. A file without a host does not tell which
+ * card of a model it is from. */
+static bool are_runs_of_one_device(const struct member *a, const struct member *b) {
+    const unsigned needed = LIKE_NAME | LIKE_PLATFORM | LIKE_DRIVER;
+    const char *host = a->source->results.head.run.host;
+    return a->source != b->source && (device_likeness(a->device, b->device, false) & needed) == needed &&
+           strcmp(host, b->source->results.head.run.host) == 0 && (a->id == b->id || !*host) &&
+           strcmp(a->device->uuid, b->device->uuid) == 0 && strcmp(a->device->pci, b->device->pci) == 0 &&
+           (!have_same_inputs(a, b) || !compare(a, b, NULL).shared);
+}
+
+static size_t *find_first_runs(const struct collection *collection) {
+    size_t *first = allocate(collection->count, sizeof *first);
+    for (size_t i = 0; i < collection->count; i++)
+        while (first[i] < i &&
+               (first[first[i]] != first[i] ||
+                !are_runs_of_one_device(&collection->members[first[i]], &collection->members[i])))
+            first[i]++;
+    return first;
+}
+
 /* Agreement on shared cells is not transitive, so a newcomer is compared with all of a camp but twins. */
 static struct cell_agreement compare_with_camp(const struct collection *collection, const size_t *twin,
                                                const struct camp *camp, size_t newcomer) {
@@ -283,7 +304,9 @@ static void add_fleets(struct fleets *fleets, const struct collection *collectio
 }
 
 struct fleets fleets_of(const struct collection *collection) {
-    struct fleets fleets = {.twin = find_twins(collection), .odd = allocate(collection->count, sizeof(bool))};
+    struct fleets fleets = {.twin = find_twins(collection),
+                            .first_run = find_first_runs(collection),
+                            .odd = allocate(collection->count, sizeof(bool))};
     const struct member **order = allocate(collection->count, sizeof(const struct member *));
     size_t *places = allocate(collection->count, sizeof *places);
     for (size_t i = 0; i < collection->count; i++)
@@ -298,7 +321,11 @@ struct fleets fleets_of(const struct collection *collection) {
                 order[i] = NULL;
             }
         }
-        add_fleets(&fleets, collection, places, count);
+        size_t devices = 0;
+        for (size_t i = 0; i < count; i++)
+            devices += fleets.first_run[places[i]] == places[i];
+        if (devices > 1)
+            add_fleets(&fleets, collection, places, count);
     }
     free(places);
     free(order);
@@ -312,6 +339,7 @@ void fleets_free(struct fleets *fleets) {
     }
     free(fleets->findings);
     free(fleets->twin);
+    free(fleets->first_run);
     free(fleets->odd);
     *fleets = (struct fleets){0};
 }

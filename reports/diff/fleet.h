@@ -15,6 +15,8 @@ struct fleets {
     size_t finding_count;
     /* By member: the first with the same cells, verdicts and bits, which may be itself. */
     size_t *twin;
+    /* By member: the first that is the same device, in a file of other tests or inputs. It may be itself. */
+    size_t *first_run;
     bool *odd; /* by member: outside a camp that holds most of its fleet */
 };
 
