@@ -9,11 +9,13 @@
 #include "harness/base/output.h"
 #include "harness/cli/command.h"
 #include "reports/diff/baseline.h"
+#include "reports/diff/publish.h"
 
 struct merge_request {
     const char *output;
-    bool partial, compact;
-    bool joined; /* the operands are shards, not one whole run */
+    bool partial, compact, publish;
+    bool joined;       /* the operands are shards, not one whole run */
+    bool like_pattern; /* an operand follows the output's name, as after `-o *.json` */
 };
 
 #define AT(field) offsetof(struct merge_request, field)
@@ -22,8 +24,10 @@ static const struct option options[] = {
     {"--output", "-o", "FILE", "where to write the results (standard output)", read_string, AT(output)},
     {"--partial", NULL, NULL, "write incomplete results though shards are missing; still exit 2", read_switch,
      AT(partial)},
-    {"--compact", NULL, NULL, "write the small form, for a baseline or to publish; takes one whole run too",
-     read_switch, AT(compact)},
+    {"--compact", NULL, NULL, "write the small form, for a baseline; takes one whole run too", read_switch,
+     AT(compact)},
+    {"--publish", NULL, NULL, "the small form with plots and speeds, and without hosts' and cards' names",
+     read_switch, AT(publish)},
     {0},
 };
 
@@ -32,7 +36,8 @@ static bool join_files(struct results *merged, const struct strings *paths, stru
     struct results *parts = allocate(paths->count, sizeof *parts);
     bool ok = paths->count > 0 || fail(error, "merge takes the results files of a run's shards");
     for (size_t i = 0; ok && i < paths->count; i++)
-        ok = results_load(&parts[i], paths->items[i], request->compact ? LOAD_LEAN : LOAD_WHOLE, error);
+        ok = results_load(&parts[i], paths->items[i],
+                          request->compact && !request->publish ? LOAD_LEAN : LOAD_WHOLE, error);
     if (ok && paths->count == 1 && !parts[0].head.run.shard.count) {
         *merged = parts[0];
         parts[0] = (struct results){0};
@@ -48,6 +53,12 @@ static bool join_files(struct results *merged, const struct strings *paths, stru
     return ok;
 }
 
+/* Of the same shards, or of some of them. */
+static bool is_earlier_merge(const struct run *old, const struct run *merged) {
+    return strcmp(old->plan, merged->plan) == 0 && strcmp(old->started, merged->started) == 0 &&
+           (!old->complete || fabs(old->seconds - merged->seconds) < 1e-3);
+}
+
 /* In `merge -o a*.json` the shell makes the first file the output. So a file is replaced only if the same
  * command can have written it. Returns why this one must stay, or NULL. */
 static const char *reason_to_keep(const struct run *old, const struct run *merged,
@@ -58,6 +69,8 @@ static const char *reason_to_keep(const struct run *old, const struct run *merge
         return "holds a finished run";
     if (old->compact != (request->compact || merged->compact))
         return old->compact ? "is a baseline" : "holds full results";
+    if (request->joined && request->like_pattern && !old->compact && !is_earlier_merge(old, merged))
+        return "holds another run and stands before the inputs like one of them";
     if (request->joined || (request->compact && !merged->compact))
         return NULL;
     char *old_text = form_write(&run_form, old), *text = form_write(&run_form, merged);
@@ -92,7 +105,7 @@ static enum status merge(const struct strings *paths, struct merge_request *requ
               (!request->output || may_write(request, &merged, &error));
     if (ok && request->compact) {
         struct results full = merged;
-        merged = results_compact(&full);
+        merged = request->publish ? results_published(&full) : results_compact(&full);
         results_free(&full);
     }
     if (ok && request->output)
@@ -109,8 +122,12 @@ static enum status run(const struct command *command, char **arguments) {
     const struct option_group group = {options, &request};
     struct strings paths = {0};
     enum status status;
-    if (parse_arguments(command, arguments, &group, 1, &paths, &status))
+    if (parse_arguments(command, arguments, &group, 1, &paths, &status)) {
+        request.compact |= request.publish;
+        for (char **word = arguments; request.output && *word && word[1]; word++)
+            request.like_pattern |= ends_with(*word, request.output) && strings_contain(&paths, word[1]);
         status = merge(&paths, &request);
+    }
     strings_free(&paths);
     return status;
 }
@@ -121,7 +138,8 @@ static const struct command merge_command = {
     .operands = "RESULTS.json...",
     .summary = "join the shards of a run into one results file",
     .examples = "  clgauge merge shard-*.json -o results.json\n"
-                "  clgauge merge results.json --compact -o baseline.json\n",
+                "  clgauge merge results.json --compact -o baseline.json\n"
+                "  clgauge merge results.json --publish -o my-card.json\n",
     .run = run,
 };
 REGISTER_COMMAND(merge_command)

@@ -309,3 +309,40 @@ TEST(long_lists_are_cut_unless_verbose_or_json) {
     ck_assert_str_eq(get_string(json_array_get(changes, 0), "kind"), "grew");
 }
 END_TEST
+
+TEST(merge_keeps_causes_that_it_does_not_know) {
+    put_results("a.json", "", "{}",
+                "{" FAILS ",'causes':['later','optimizer']},{'width':2,'causes':['next']}");
+    for (int compact = 0; compact < 2; compact++) {
+        const char *out = shell("clgauge merge a.json %s", compact ? "--compact" : "").out;
+        assert_contains(out, "\"causes\":[\"optimizer\",\"later\"]");
+        assert_contains(out, "\"causes\":[\"next\"]");
+    }
+}
+END_TEST
+
+TEST(a_published_file_has_plots_and_speeds_and_no_names) {
+    put_results("a.json", "'host':'secret'", "{'uuid':'secret','pci':'secret'}",
+                "{'kernel_ns':8000000,'worst':{'args':['1']},'histogram':[[2,5]],'signed_binades':[[0,1,2]]},"
+                "{'test':'math/native_sin/f32'," MEASURED ",'kernel_ns':2000000}");
+    const char *out = shell("clgauge merge a.json --publish").out;
+    assert_contains(out, "\"histogram\":[[2,5]],\"signed_binades\":[[0,1,2]]");
+    assert_contains(out, "\"kernel_ns\":8000000");
+    assert_contains(out, "\"kernel_ns\":2000000");
+    assert_lacks(out, "secret");
+}
+END_TEST
+
+TEST(only_variables_that_change_results_are_recorded) {
+    const char *run = "clgauge run math/fabs/f32 --flags=none --widths 1 --inputs 64";
+    assert_status(shell("env -u POCL_EXTRA_BUILD_FLAGS %s -o a.json", run), 0);
+    assert_status(shell("POCL_TOKEN=secret RUSTICL_FEATURES=secret "
+                        "POCL_EXTRA_BUILD_FLAGS='-w -DKEY=secret -I/secret' %s -o b.json",
+                        run),
+                  0);
+    assert_lacks(shell("cat b.json").out, "secret");
+    struct outcome diff = shell("clgauge diff a.json b.json");
+    assert_status(diff, 0);
+    assert_contains(diff.out, "POCL_EXTRA_BUILD_FLAGS: unset -> -w -DKEY=... -I...");
+}
+END_TEST

@@ -57,6 +57,7 @@ static const struct {
     {":", "clgauge merge -o node*.json", "node1.json holds another run"},
     {":", "clgauge merge --compact -o node*.json", "node1.json holds full results"},
     {":", "clgauge merge --partial -o shard*.json", "shard1.json is a shard"},
+    {"cp node1.json s.json", "clgauge merge -o s*.json", "s.json holds another run"},
     {":", "clgauge merge --partial shard1.json -o node1.json", "holds a finished run"},
     {":", "clgauge merge shard*.json -o shard2.json", "shard2.json"},
     {"ln node1.json r.json", "clgauge merge node1.json -o r.json", "the input node1.json"},
@@ -81,6 +82,8 @@ static const char *const reruns[] = {
     CHECK " -o r.json --save-outputs . --resume",
     "for kind in txt html md csv xml; do clgauge report node1.json -o report.$kind || exit; done",
     "clgauge merge shard*.json -o all.json",
+    "clgauge merge -o all.json shard*.json",
+    "clgauge merge shard*.json -o node1.json",
     "clgauge merge node1.json -o copy.json",
     "clgauge merge node1.json --compact -o small.json && clgauge merge node2.json --compact -o small.json",
 };

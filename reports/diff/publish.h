@@ -1,0 +1,7 @@
+/* The form in which results are published: a baseline, and the little more that plots and speeds need. */
+#pragma once
+
+#include "harness/record/results.h"
+
+/* `results` is sorted. The new ones name no host and no card. */
+struct results results_published(const struct results *results);
