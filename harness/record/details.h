@@ -59,6 +59,7 @@ struct source_location {
     char *file;
     int line;
     char *what;
+    char *code; /* the line itself, from `explain` */
     char *unknown;
 };
 

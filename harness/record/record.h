@@ -117,6 +117,7 @@ struct record {
     size_t location_count;
     enum conclusion conclusion;
     struct strings findings;
+    char *fix; /* what to change or to try next, in a sentence or two */
     double amplification;
     char *plain_flags, *fastest_flags, *agrees_under; /* flag sets, so NULL and not "" if there is none */
 

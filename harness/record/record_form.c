@@ -41,10 +41,8 @@ const char *const cause_names[CAUSE_COUNT] = {
 };
 
 const char *const conclusion_names[CONCLUSION_COUNT] = {
-    [CONCLUSION_UNKNOWN] = "unknown",
-    [CONCLUSION_ROUNDING] = "rounding",
-    [CONCLUSION_KERNEL] = "kernel",
-    [CONCLUSION_DEVICE] = "device",
+    [CONCLUSION_UNKNOWN] = "unknown", [CONCLUSION_ROUNDING] = "rounding",  [CONCLUSION_KERNEL] = "kernel",
+    [CONCLUSION_DEVICE] = "device",   [CONCLUSION_NO_DIFFERENCE] = "none",
 };
 
 static const char *const failure_kind_names[FAILURE_KIND_COUNT] = {
@@ -137,6 +135,7 @@ static const struct json_form oracle_form = {TABLE(FORM_OBJECT, oracle_rows)};
 static const struct json_field location_rows[] = {{ROW(file), .shown = always},
                                                   {ROW(line), .shown = always},
                                                   {ROW(what), .shown = always},
+                                                  {ROW(code)},
                                                   {UNKNOWN_FIELDS}};
 static const struct json_form location_form = {TABLE(FORM_OBJECT, location_rows)};
 #undef OWNER
@@ -331,6 +330,7 @@ static const struct json_field record_rows[] = {
     {ROW(first_failure)},
     {ROW_AS("conclusion", conclusion, FORM(NAMES(FORM_NAME, conclusion_names), .blank = CONCLUSION_NONE))},
     {ROW(findings), .shown = was_concluded},
+    {ROW(fix)},
     {ROW(amplification)},
     {ROW_AS("plain_flags", plain_flags, &form_nullable_text)},
     {ROW_AS("fastest_flags", fastest_flags, &form_nullable_text)},
