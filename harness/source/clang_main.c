@@ -24,6 +24,7 @@
 
 enum {
     MAX_OPTIONS = 8,
+    MAX_FIELDS = 1 << 16, /* of a struct, with those of the structs in it */
     MAX_OUTPUT_BYTES = 1 << 30,
     STACK_BYTES = 120 << 20,
     MAX_WAIT_SECONDS = 20 * CLANG_MAX_SECONDS, /* for what blocks without using the processor */
@@ -36,6 +37,7 @@ struct builder {
     size_t count;
     uint32_t *declared;       /* by the offset of a name: its node */
     unsigned *record_scalars; /* by the same, once they are known */
+    uint32_t *record_fields;  /* by the same: a string, once it is written */
     FILE *strings;
     const char *last_file; /* clang's own string, and its offset in ours */
     uint32_t last_file_offset;
@@ -141,6 +143,8 @@ static struct node_type describe_type(struct builder *builder, CXType type) {
     described.width = is_vector ? (int)clang_getNumElements(type) : 1;
     described.scalar = scalar_of(is_vector ? clang_getCanonicalType(clang_getElementType(type)) : type);
     described.scalars = 1U << described.scalar;
+    if (described.scalar < TYPE_COUNT || type.kind == CXType_Record)
+        described.size = clang_Type_getSizeOf(type) > 0 ? (uint32_t)clang_Type_getSizeOf(type) : 0;
     if (described.scalar < TYPE_COUNT)
         described.kind = CLASS_NUMBER;
     else if (type.kind == CXType_Record)
@@ -150,6 +154,72 @@ static struct node_type describe_type(struct builder *builder, CXType type) {
     if (described.kind != CLASS_NUMBER && type.kind != CXType_Invalid && type.kind != CXType_FunctionProto)
         described.name = add_string(builder, clang_getTypeSpelling(clang_getUnqualifiedType(type)));
     return described;
+}
+
+/* A struct on the way down to its numbers. */
+struct nesting {
+    FILE *lines;
+    const char *name;
+    long long offset;
+    size_t *count;
+};
+
+static enum CXVisitorResult list_field(CXCursor field, CXClientData data);
+
+static void list_numbers(struct nesting at, CXType type, long long length) {
+    type = clang_getCanonicalType(type);
+    const CXType element = clang_getArrayElementType(type);
+    struct node_type described = {0};
+    const CXType last = innermost(type, &described);
+    const bool is_vector = last.kind == CXType_ExtVector || last.kind == CXType_Vector;
+    const enum type scalar = scalar_of(is_vector ? clang_getCanonicalType(clang_getElementType(last)) : last);
+    *at.count += type.kind == CXType_Pointer ? MAX_FIELDS : 1;
+    if (*at.count > MAX_FIELDS)
+        return;
+    if (type.kind == CXType_Record) {
+        clang_Type_visitFields(type, list_field, &at);
+    } else if (element.kind != CXType_Invalid && last.kind == CXType_Record) {
+        for (long long i = 0; i < clang_getArraySize(type) && *at.count <= MAX_FIELDS; i++) {
+            char name[1024];
+            snprintf(name, sizeof name, "%s[%lld]", at.name, i);
+            list_numbers(
+                (struct nesting){at.lines, name, at.offset + i * clang_Type_getSizeOf(element), at.count},
+                element, 1);
+        }
+    } else if (element.kind != CXType_Invalid) {
+        list_numbers(at, element, length * clang_getArraySize(type));
+    } else if (scalar < TYPE_COUNT && length > 0) {
+        fprintf(at.lines, "%s %d %lld %lld %lld\n", at.name, scalar,
+                is_vector ? clang_getNumElements(last) : 1, length, at.offset);
+    }
+}
+
+static enum CXVisitorResult list_field(CXCursor field, CXClientData data) {
+    const struct nesting *at = data;
+    const CXString spelling = clang_getCursorSpelling(field);
+    const char *own = strchr(clang_getCString(spelling), ' ') ? "" : clang_getCString(spelling); /* unnamed */
+    char name[1024];
+    snprintf(name, sizeof name, "%s%s%s", at->name, *at->name && *own ? "." : "", own);
+    clang_disposeString(spelling);
+    list_numbers(
+        (struct nesting){at->lines, name, at->offset + clang_Cursor_getOffsetOfField(field) / 8, at->count},
+        clang_getCursorType(field), 1);
+    return CXVisit_Continue;
+}
+
+/* No fields if they are too many, or if one is a pointer. */
+static uint32_t add_fields(struct builder *builder, CXType type, uint32_t record) {
+    if (!builder->record_fields[record]) {
+        char *lines;
+        size_t size, count = 0;
+        FILE *stream = open_memstream(&lines, &size);
+        list_numbers((struct nesting){stream, "", 0, &count}, innermost(type, &(struct node_type){0}), 1);
+        fclose(stream);
+        builder->record_fields[record] = (uint32_t)ftell(builder->strings);
+        fprintf(builder->strings, "%s%c", count > MAX_FIELDS ? "" : lines, '\0');
+        free(lines);
+    }
+    return builder->record_fields[record];
 }
 
 static enum node_kind kind_of(CXCursor cursor) {
@@ -163,6 +233,11 @@ static enum node_kind kind_of(CXCursor cursor) {
         {CXCursor_FieldDecl, NODE_MEMBER},
         {CXCursor_UnionDecl, NODE_UNION},
         {CXCursor_CompoundStmt, NODE_BLOCK},
+        {CXCursor_ReturnStmt, NODE_RETURN},
+        {CXCursor_ArraySubscriptExpr, NODE_PART},
+        {CXCursor_MemberRefExpr, NODE_PART},
+        {CXCursor_InitListExpr, NODE_LIST},
+        {CXCursor_CompoundLiteralExpr, NODE_COMPOUND},
         {CXCursor_GCCAsmStmt, NODE_ASSEMBLY},
         {CXCursor_DeclRefExpr, NODE_REFERENCE},
         {CXCursor_IntegerLiteral, NODE_LITERAL},
@@ -181,6 +256,7 @@ static enum node_kind kind_of(CXCursor cursor) {
             return kinds[i].ours;
     return clang_isDeclaration(cursor.kind) ? NODE_NAME
            : clang_isAttribute(cursor.kind) ? NODE_ATTRIBUTE
+           : clang_isReference(cursor.kind) ? NODE_MENTION
                                             : NODE_OTHER;
 }
 
@@ -213,11 +289,13 @@ static void add_details(struct builder *builder, CXCursor cursor, struct node *n
     else if (node->kind == NODE_OPERATOR)
         node->text = add_string(
             builder, clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(cursor)));
-    else if (node->kind == NODE_REFERENCE || node->kind == NODE_CALL)
+    else if (node->kind == NODE_REFERENCE || node->kind == NODE_MENTION || node->kind == NODE_CALL)
         node->declaration =
             builder->declared[offset_of(builder, clang_getCursorLocation(clang_getCursorReferenced(cursor)))];
     if (!clang_isInvalidDeclaration(cursor))
         node->type = describe_type(builder, clang_getCursorType(cursor));
+    if (node->kind == NODE_PARAMETER && node->type.kind == CLASS_RECORD && node->type.size)
+        node->text = add_fields(builder, clang_getCursorType(cursor), node->type.record);
 }
 
 /* clang ends (float4)(x) before its last bracket. */
@@ -271,6 +349,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor above, CXClientDa
     builder->function_depth -= node->kind == NODE_FUNCTION;
     if (cursor.kind == CXCursor_UnexposedExpr && node->first == node->last && own.has_same_extent)
         node->kind = NODE_CONVERSION;
+    else if (cursor.kind == CXCursor_UnexposedExpr && node->first && node->first == node->last &&
+             builder->nodes[node->first].start == node->start && builder->nodes[node->first].type.width > 1)
+        node->kind = NODE_PART; /* lanes, for which the library has no name */
     mend_end(builder, node);
     add_details(builder, cursor, node);
     const uint32_t index = add_node(builder, *node, location);
@@ -344,6 +425,7 @@ static bool write_tree(CXTranslationUnit unit, const char *text) {
                               .file = clang_getFile(unit, MAIN_FILE),
                               .declared = allocate(header.text_size, sizeof *builder.declared),
                               .record_scalars = allocate(header.text_size, sizeof *builder.record_scalars),
+                              .record_fields = allocate(header.text_size, sizeof *builder.record_fields),
                               .strings = open_memstream(&strings, &header.strings_size)};
     fputc('\0', builder.strings);
     APPEND(builder.nodes, builder.count, (struct node){0});
@@ -363,6 +445,7 @@ static bool write_tree(CXTranslationUnit unit, const char *text) {
                     fwrite(text, header.text_size, 1, stdout) && fflush(stdout) == 0;
     free(strings);
     free(builder.record_scalars);
+    free(builder.record_fields);
     free(builder.declared);
     free(builder.nodes);
     return ok;

@@ -28,19 +28,22 @@ struct node_type {
     unsigned scalars; /* 1 << type for each type within; 1 << TYPE_COUNT if more than those sets the layout */
     uint32_t name;    /* a string, for all but numbers */
     uint32_t record;  /* the same for one struct or union, else 0 */
+    uint32_t size;    /* bytes; 0 if it is not known */
 };
 
 enum node_kind {
     NODE_OTHER,
-    NODE_FUNCTION, /* `text` is its declaration, with the arguments of attributes worked out */
-    NODE_PARAMETER,
+    NODE_FUNCTION,  /* `text` is its declaration, with the arguments of attributes worked out */
+    NODE_PARAMETER, /* of a struct, `text` has a line for each field: name, type, width, length, offset */
     NODE_VARIABLE,
     NODE_MEMBER,
     NODE_NAME, /* declares a typedef, a tag or an enumerator */
     NODE_UNION,
     NODE_ATTRIBUTE,
     NODE_BLOCK,
+    NODE_RETURN,
     NODE_ASSEMBLY,
+    NODE_MENTION,   /* of a typedef or a tag, or of a member in an initializer */
     NODE_REFERENCE, /* to a variable, a function or an enumerator */
     NODE_LITERAL,   /* a number, with its `value` */
     NODE_MACRO,     /* one of the language's, such as FLT_MAX, with its `value` */
@@ -48,6 +51,9 @@ enum node_kind {
     NODE_CALL,      /* the children are the function and the arguments */
     NODE_OPERATOR,  /* unary or binary; `text` is its sign */
     NODE_CHOICE,    /* ?: */
+    NODE_PART,      /* an element, a member or lanes: a[i], s.x, v.xy */
+    NODE_LIST,      /* of initializers */
+    NODE_COMPOUND,  /* a type and a list: (float2)(x, y) */
     NODE_PARENTHESES,
     NODE_CAST,
     NODE_CONVERSION, /* a cast that is not written */
@@ -60,7 +66,7 @@ struct node {
     uint32_t start, end, name; /* offsets into the preprocessed text */
     uint32_t first, last;      /* children */
     uint32_t next;             /* sibling */
-    uint32_t declaration;      /* of what a reference or a call names; 0 for a built-in */
+    uint32_t declaration;      /* of what a reference, a mention or a call names; 0 for a built-in */
     uint32_t text, file;       /* strings, by their offsets */
     int line;                  /* the user's own */
     bool is_global;            /* declares a name outside of functions */

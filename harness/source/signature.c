@@ -4,6 +4,37 @@
 
 #include "harness/base/memory.h"
 
+static struct layout layout_of(const struct tree *tree, const struct node *node) {
+    struct layout layout = {0};
+    for (const char *line = tree->strings + node->text; *line; line = strchr(line, '\n') + 1) {
+        char *at = strchr(line, ' ');
+        struct layout_field field = {.name = format("%.*s", (int)(at - line), line)};
+        field.type = (enum type)strtol(at, &at, 10);
+        field.width = (int)strtol(at, &at, 10);
+        field.length = strtoul(at, &at, 10);
+        field.offset = strtoul(at, &at, 10);
+        layout_add_field(&layout, field);
+        free(field.name);
+    }
+    layout.size = layout.field_count ? node->type.size : 0;
+    if (layout.field_count && layout.size <= LAYOUT_MAX_VALUES)
+        layout_add_slots(&layout);
+    return layout;
+}
+
+/* clang spells its type as in "__read_only image2d_t". */
+static void describe_image(struct parameter *parameter) {
+    char *spelt = parameter->type_name;
+    parameter->access = strstr(spelt, "read_write")   ? ACCESS_READ_WRITE
+                        : strstr(spelt, "write_only") ? ACCESS_WRITE
+                                                      : ACCESS_READ;
+    parameter->type_name = duplicate(strrchr(spelt, ' ') ? strrchr(spelt, ' ') + 1 : spelt);
+    while (parameter->image < IMAGE_KIND_COUNT &&
+           strcmp(image_kinds[parameter->image].cl_name, parameter->type_name) != 0)
+        parameter->image++;
+    free(spelt);
+}
+
 static struct parameter describe(const struct tree *tree, const struct node *node) {
     static const enum parameter_kind kinds[] = {[CLASS_OTHER] = PARAMETER_OTHER,
                                                 [CLASS_NUMBER] = PARAMETER_NUMBER,
@@ -12,14 +43,20 @@ static struct parameter describe(const struct tree *tree, const struct node *nod
                                                 [CLASS_SAMPLER] = PARAMETER_SAMPLER};
     const struct node_type type = node->type;
     const struct token name = node_name(tree, node);
-    return (struct parameter){.name = name.kind == TOKEN_WORD ? token_text(name) : duplicate(""),
-                              .type_name = node_type_name(tree, type),
-                              .kind = type.indirections > 1 ? PARAMETER_OTHER : kinds[type.kind],
-                              .type = type.kind == CLASS_NUMBER ? type.scalar : U8,
-                              .width = type.kind == CLASS_NUMBER ? type.width : 1,
-                              .is_pointer = type.indirections > 0,
-                              .is_const = type.is_const,
-                              .space = type.indirections ? type.space : SPACE_PRIVATE};
+    struct parameter parameter = {.name = name.kind == TOKEN_WORD ? token_text(name) : duplicate(""),
+                                  .type_name = node_type_name(tree, type),
+                                  .kind = type.indirections > 1 ? PARAMETER_OTHER : kinds[type.kind],
+                                  .type = type.kind == CLASS_NUMBER ? type.scalar : U8,
+                                  .width = type.kind == CLASS_NUMBER ? type.width : 1,
+                                  .is_pointer = type.indirections > 0,
+                                  .is_const = type.is_const,
+                                  .space = type.indirections ? type.space : SPACE_PRIVATE,
+                                  .size = type.size};
+    if (parameter.kind == PARAMETER_STRUCT)
+        parameter.layout = layout_of(tree, node);
+    else if (parameter.kind == PARAMETER_IMAGE)
+        describe_image(&parameter);
+    return parameter;
 }
 
 struct signatures signatures_of(const struct tree *tree) {
@@ -99,6 +136,7 @@ void signatures_free(struct signatures *signatures) {
         for (size_t j = 0; j < kernel->parameter_count; j++) {
             free(kernel->parameters[j].name);
             free(kernel->parameters[j].type_name);
+            layout_free(&kernel->parameters[j].layout);
         }
         free(kernel->parameters);
         free(kernel->name);

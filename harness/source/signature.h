@@ -1,6 +1,7 @@
 /* The kernels of a source and their parameters, after macros, conditionals and typedefs. No OpenCL. */
 #pragma once
 
+#include "harness/base/image.h"
 #include "harness/source/tree.h"
 
 enum parameter_kind {
@@ -21,6 +22,10 @@ struct parameter {
     bool is_pointer;
     bool is_const; /* also in the constant address space */
     enum address_space space;
+    size_t size;           /* bytes; 0 if it is not known */
+    struct layout layout;  /* of a struct: empty if it holds a pointer, and without slots if it is huge */
+    enum image_kind image; /* IMAGE_KIND_COUNT for a depth or multi-sample image */
+    enum image_access access;
 };
 
 struct signature {

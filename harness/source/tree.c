@@ -145,7 +145,23 @@ static void index_node(struct tree *tree, uint32_t index) {
     free(name);
 }
 
+/* Whether the parts that the header counts make up the size, and both texts end. */
+static bool is_whole(const char *bytes, size_t size) {
+    const struct tree_header *header = (const struct tree_header *)bytes;
+    if (size < sizeof *header || header->node_count == 0 || header->node_count > size / sizeof(struct node) ||
+        header->strings_size - 1 >= size || header->text_size - 1 >= size)
+        return false;
+    return sizeof *header + header->node_count * sizeof(struct node) + header->strings_size +
+                   header->text_size ==
+               size &&
+           !bytes[size - 1] && !bytes[size - 1 - header->text_size];
+}
+
 struct tree tree_from_bytes(char *bytes, size_t size) {
+    if (!is_whole(bytes, size)) {
+        free(bytes);
+        return (struct tree){0};
+    }
     const struct tree_header *header = (const struct tree_header *)bytes;
     struct tree tree = {bytes,
                         size,
@@ -164,7 +180,13 @@ struct tree tree_from_bytes(char *bytes, size_t size) {
 enum clang_status tree_parse(const struct source *source, struct tree *tree, struct error *error) {
     const struct clang_output output = run_clang("parse", source, error);
     *tree = output.bytes ? tree_from_bytes(output.bytes, output.size) : (struct tree){0};
-    return output.status;
+    if (!output.bytes || tree->nodes)
+        return output.status;
+    fail(error,
+         "%s: what clgauge-clang made of it is cut short, or is for another version of clgauge; run make "
+         "again",
+         source->path);
+    return CLANG_PAST_LIMIT;
 }
 
 void tree_free(struct tree *tree) {

@@ -34,7 +34,7 @@ struct tree {
 /* The source's included files must be in place. There is no tree if it cannot be preprocessed.
  * Errors in the code leave a tree: they matter only to the kernels that need that code. */
 enum clang_status tree_parse(const struct source *source, struct tree *tree, struct error *error);
-/* Takes over the bytes of another process's tree. */
+/* Takes over the bytes of another process's tree. There is no tree unless they are whole. */
 struct tree tree_from_bytes(char *bytes, size_t size);
 void tree_free(struct tree *tree);
 

@@ -149,6 +149,50 @@ TEST(signatures_see_through_macros_and_typedefs) {
 }
 END_TEST
 
+/* The offsets follow from OpenCL C's rule that each type is aligned to its size, and a float3 to 16. */
+TEST(signatures_give_the_fields_of_structs_and_the_kinds_of_images) {
+    const char *text = "typedef struct { char tag; float3 at; struct { short a[2][3]; } in[2];\n"
+                       "                 union { int i; float f; }; } body;\n"
+                       "kernel void k(global body *b, write_only image2d_array_t w, image3d_t r, half4 h) {}";
+    static const struct {
+        const char *name;
+        enum type type;
+        int width;
+        size_t length, offset;
+    } want[] = {{"tag", I8, 1, 1, 0},       {"at", F32, 3, 1, 16}, {"in[0].a", I16, 1, 6, 32},
+                {"in[1].a", I16, 1, 6, 44}, {"i", I32, 1, 1, 56},  {"f", F32, 1, 1, 56}};
+    struct signatures all;
+    struct error error;
+    ck_assert_msg(signatures_read(&(struct source){"k.cl", text, NULL, NULL}, &all, &error), "%s",
+                  error.text);
+    const struct parameter *p = all.kernels[0].parameters;
+    ck_assert(p[0].size == 64 && p[0].layout.size == 64 && p[0].layout.field_count == COUNT_OF(want));
+    for (size_t i = 0; i < COUNT_OF(want); i++) {
+        const struct layout_field *field = &p[0].layout.fields[i];
+        ck_assert_str_eq(field->name, want[i].name);
+        ck_assert(field->type == want[i].type && field->width == want[i].width &&
+                  field->length == want[i].length && field->offset == want[i].offset);
+    }
+    ck_assert(p[1].image == IMAGE_2D_ARRAY && p[1].access == ACCESS_WRITE);
+    ck_assert(p[2].image == IMAGE_3D && p[2].access == ACCESS_READ && p[3].size == 8);
+    ck_assert_str_eq(p[2].type_name, "image3d_t");
+    signatures_free(&all);
+}
+END_TEST
+
+TEST(a_tree_that_is_cut_short_is_none) {
+    struct tree whole;
+    struct error error;
+    tree_parse(&(struct source){"k.cl", "kernel void k(int n) {}", NULL, NULL}, &whole, &error);
+    for (size_t size = 0; size <= whole.size; size++) {
+        struct tree tree = tree_from_bytes(memcpy(allocate(size + 1, 1), whole.bytes, size), size);
+        ck_assert_int_eq(tree.nodes != NULL, size == whole.size);
+        tree_free(&tree);
+    }
+    tree_free(&whole);
+}
+END_TEST
+
 static void unwatched(enum ocl_phase phase) {
     (void)phase;
 }
