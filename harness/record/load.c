@@ -4,6 +4,7 @@
 #include "harness/base/files.h"
 #include "harness/base/version.h"
 #include "harness/record/fold.h"
+#include "harness/record/upgrade.h"
 
 #define OWNER struct results
 static const struct json_field results_rows[] = {
@@ -12,32 +13,17 @@ static const struct json_field results_rows[] = {
     {ROW_AS("devices", head.devices, LIST_OF(&device_form))},
     {ROW_AS("results", records, LIST_OF(&record_form))},
     {ROW_AS("driver_errors", head.driver_errors, LIST_OF(&driver_error_form))},
+    {ROW_AS("faults", head.faults, LIST_OF(&fault_form))},
     {ROW_AS(NULL, head.unknown, &form_unknown)},
 };
 const struct json_form results_form = {TABLE(FORM_OBJECT, results_rows)};
 enum { NEEDED_ROWS = 0xf }; /* the first four */
 
-/* Files of release 0.1.0 tell the kind of a wrong result only in these words. */
-static void upgrade(struct record *record) {
-    static const char *const words[] = {
-        [FAILURE_ZERO_SIGN] = "the wrong sign of zero",
-        [FAILURE_ROUNDING] = "a result that is not correctly rounded",
-        [FAILURE_OVER_LIMIT] = "an error over the limit",
-        [FAILURE_VALUE] = "a wrong value",
-        [FAILURE_EDGE_CASE] = "another result than the prescribed one",
-        [FAILURE_NOT_FINITE] = "a wrong or missing NaN or infinity",
-        [FAILURE_UNWRITTEN] = "no result: the output was not written",
-    };
-    for (size_t kind = COUNT_OF(words) - 1; kind > 0 && !record->failure_kind; kind--)
-        if (record->verdict == VERDICT_FAIL && strstr(record->reason, words[kind]))
-            record->failure_kind = (enum failure_kind)kind;
-}
-
 /* Keeps the records before the first bad one. */
 static bool check_records(struct results *results, struct error *error) {
     for (size_t i = 0; i < results->count; i++) {
         struct record *record = &results->records[i];
-        upgrade(record);
+        record_upgrade(record, &results->head.run.settings);
         const bool keyed = *record->test && record->device != NO_INDEX;
         if (keyed && record->verdict < VERDICT_COUNT)
             continue;

@@ -4,6 +4,7 @@
 #include "harness/base/types.h"
 #include "harness/record/cause.h"
 #include "harness/record/details.h"
+#include "harness/record/symptom.h"
 
 /* In rising order of badness. */
 enum verdict {
@@ -65,6 +66,8 @@ struct record {
     int device, width;
     enum verdict verdict;
     enum failure_kind failure_kind;
+    char *fault;                 /* the id of its gravest fault */
+    struct strings other_faults; /* those of the rest */
     char *reason, *note;
     char *brief; /* a word for a table, in place of an error */
 
@@ -74,6 +77,8 @@ struct record {
     double limit_used; /* the worst error as a share of its limit */
     char *limit;       /* one that is not in ulps, in words */
     struct worst *worst;
+    struct symptom *symptoms; /* of a failing sweep */
+    size_t symptom_count;
     struct error_bucket *histogram;
     size_t bucket_count;
     struct binade_error *binades;
@@ -82,6 +87,8 @@ struct record {
     size_t signed_binade_count;
     char *digest, *stimulus; /* see hex_hash */
     bool correctly_rounded, order_dependent;
+    bool all_inputs;  /* were tried, so max_ulp is a proven maximum and not a lower bound */
+    bool only_packed; /* it fails in a kernel that it shares with other tests, and not in one of its own */
 
     bool flaky;        /* in a baseline: its verdict varies from run to run */
     bool verdict_only; /* in a baseline: kept from a run with other inputs or on another model */
@@ -156,7 +163,8 @@ struct worst *record_set_worst_words(struct record *record, const char *got, con
 void record_drop_worst(struct record *record);
 /* Copies the strings. Does nothing if the record has that line already. */
 void record_add_location(struct record *record, const char *file, int line, const char *what);
-/* These add a blank part, all but the first unless it is there, and return it. */
+/* These add a blank part, all but the first two unless it is there, and return it. */
+struct symptom *record_add_symptom(struct record *record);
 struct output_figures *record_add_output(struct record *record);
 struct sanitizer_coverage *record_sanitizer(struct record *record);
 struct oracle_origin *record_oracle(struct record *record);

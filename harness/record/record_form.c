@@ -75,6 +75,22 @@ static const struct json_field worst_rows[] = {
 static const struct json_form worst_form = {TABLE(FORM_OBJECT, worst_rows)};
 #undef OWNER
 
+#define OWNER struct symptom
+static const struct json_field symptom_rows[] = {
+    {ROW_AS("kind", kind, FORM(NAMES(FORM_NAME, failure_kind_names)))},
+    {ROW_AS("class", input_class, FORM(NAMES(FORM_NAME, input_class_names))), .shown = always},
+    {ROW(count)},
+    {ROW(args)},
+    {ROW(got)},
+    {ROW(want)},
+    {ROW(result)},
+    {ROW(ulps)},
+    {ROW(limit_used)},
+    {UNKNOWN_FIELDS},
+};
+static const struct json_form symptom_form = {TABLE(FORM_OBJECT, symptom_rows)};
+#undef OWNER
+
 #define OWNER struct error_bucket
 static const struct json_field bucket_rows[] = {{ROW_NAMED(NULL, edge)}, {ROW_NAMED(NULL, inputs)}};
 static const struct json_form bucket_form = {TABLE(FORM_TUPLE, bucket_rows)};
@@ -252,7 +268,8 @@ static bool judged_nothing(const void *record) {
 }
 
 static bool names_operation(const void *record) {
-    return !form_is_blank(&form_text, &((const OWNER *)record)->operation);
+    return !form_is_blank(&form_text, &((const OWNER *)record)->operation) &&
+           !((const OWNER *)record)->in_compact_file;
 }
 
 static bool was_concluded(const void *record) {
@@ -288,6 +305,9 @@ static const struct json_field record_rows[] = {
     {ROW(order_dependent)},
     {ROW(reason)},
     {ROW_AS("failure_kind", failure_kind, FORM(NAMES(FORM_NAME, failure_kind_names)))},
+    {ROW(fault)},
+    {ROW(other_faults)},
+    {ROW(only_packed)},
     {ROW(claimed)},
     {ROW(observed)},
     {ROW(source)},
@@ -302,7 +322,9 @@ static const struct json_field record_rows[] = {
     {ROW_AS("causes", causes, FORM(NAMES(FORM_NAME_SET, cause_names))), .shown = tells_causes},
     {ROW_NAMED(NULL, unknown_causes)},
     {ROW_AS("worst", worst, POINTER_TO(&worst_form))},
+    {ROW_AS("symptoms", symptoms, LIST_OF(&symptom_form))},
     {ROW(inputs), .shown = has_figures},
+    {ROW(all_inputs)},
     {ROW(judged), .shown = judged_nothing},
     {ROW(digest)},
     {ROW(stimulus)},
@@ -363,6 +385,10 @@ struct worst *record_set_worst(struct record *record, enum type type, real got, 
     free(got_text);
     free(want_text);
     return record->worst;
+}
+
+struct symptom *record_add_symptom(struct record *record) {
+    return form_append(&symptom_form, &record->symptoms);
 }
 
 struct output_figures *record_add_output(struct record *record) {

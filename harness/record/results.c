@@ -68,6 +68,13 @@ static void print_head(const struct results_head *head, FILE *stream) {
     print_field(stream, "run", &run_form, &head->run);
     print_field(stream, "devices", LIST_OF(&device_form), &head->devices);
     print_field(stream, "driver_errors", LIST_OF(&driver_error_form), &head->driver_errors);
+    fputs("\"faults\": [", stream);
+    for (size_t i = 0; i < head->fault_count; i++) {
+        char *line = form_write(&fault_form, &head->faults[i]);
+        fprintf(stream, "\n%s%s", line, i + 1 < head->fault_count ? "," : "\n");
+        free(line);
+    }
+    fputs("],\n", stream);
     if (head->unknown && *head->unknown)
         fprintf(stream, "%s,\n", head->unknown);
     fputs("\"results\": [\n", stream);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/record/device.h"
+#include "harness/record/fault.h"
 #include "harness/record/record.h"
 #include "harness/record/run.h"
 
@@ -13,6 +14,8 @@ struct results_head {
     size_t device_count;
     struct driver_error *driver_errors;
     size_t driver_error_count;
+    struct fault *faults; /* the gravest first */
+    size_t fault_count;
     char *unknown;
 };
 

@@ -117,6 +117,7 @@ struct pass {
     bool operands_are_alike, has_precedent;
     size_t precedent;
     struct finding precedent_finding;
+    enum input_class input_class; /* of the last failing input that was worked out */
 };
 
 static void keep_if_worse(const struct pass *pass, struct worst_input *kept, float badness, size_t i) {
@@ -188,6 +189,9 @@ static struct finding decide(struct pass *pass, size_t i) {
     if (is_unwritten(pass, i, &finding))
         finding = (struct finding){
             .standing = IN_BREACH, .fault = FAILURE_UNWRITTEN, .ulps = NAN, .share = INFINITY};
+    if (finding.standing == IN_BREACH)
+        pass->input_class = input_class_of(operation->operands, input.x, (size_t)operation->operand_count,
+                                           operation->results[finding.result], finding.want);
     pass->has_precedent = pass->operands_are_alike && !settles;
     pass->precedent = i;
     pass->precedent_finding = finding;
@@ -214,9 +218,13 @@ static void judge_one(struct pass *pass, size_t i) {
     tally->faults[finding.fault]++;
     tally->waived += finding.alternative && block->operation->function->waiver;
     if (finding.standing == IN_BREACH) {
+        const float badness = finding.fault == FAILURE_UNWRITTEN ? FLT_MAX : capped(finding.share);
+        struct failure_tally *symptom = &tally->symptoms[finding.fault][pass->input_class];
         tally->failures++;
-        keep_if_worse(pass, &tally->failing,
-                      finding.fault == FAILURE_UNWRITTEN ? FLT_MAX : capped(finding.share), i);
+        if (symptom->count++ == 0)
+            symptom->worst.badness = -1;
+        keep_if_worse(pass, &symptom->worst, badness, i);
+        keep_if_worse(pass, &tally->failing, badness, i);
     }
 }
 

@@ -87,6 +87,33 @@ static void add_worst(struct record *record, const struct sweep *sweep, const st
     replace_text(&worst->where, where.data);
 }
 
+static void add_symptom(struct record *record, const struct sweep *sweep, const struct cell_score *score,
+                        enum failure_kind kind, enum input_class input_class) {
+    const struct failure_tally *tally = &score->tally.symptoms[kind][input_class];
+    const struct settled_input settled = settle(sweep, score, &tally->worst);
+    const int result = settled.finding.result;
+    const enum type type = sweep->operation->results[result];
+    const real want = shown_want(type, &score->rules, settled.finding.want);
+    struct symptom *symptom = record_add_symptom(record);
+    symptom->kind = kind;
+    symptom->input_class = input_class;
+    symptom->count = tally->count;
+    symptom->args = operand_texts(sweep->operation, &settled.input);
+    symptom->got = value_text(type, settled.got[result]);
+    symptom->want = value_text(isnan(want) ? F32 : type, want);
+    symptom->result = sweep->operation->result_count > 1 ? result : NO_INDEX;
+    symptom->ulps = rounded(settled.finding.ulps, record->limit_ulp);
+    if (kind == FAILURE_OVER_LIMIT)
+        symptom->limit_used = rounded(settled.finding.share, 1);
+}
+
+static void add_symptoms(struct record *record, const struct sweep *sweep, const struct cell_score *score) {
+    for (enum failure_kind kind = FAILURE_UNWRITTEN; kind > NO_FAULT; kind--)
+        for (enum input_class input_class = 0; input_class < CLASS_COUNT; input_class++)
+            if (score->tally.symptoms[kind][input_class].count)
+                add_symptom(record, sweep, score, kind, input_class);
+}
+
 static char *limit_words(const struct operation *operation, const struct rules *rules) {
     const struct bound *bound = &rules->bound;
     struct text words = {0};
@@ -132,6 +159,7 @@ static void add_failures(struct record *record, const struct cell_score *score) 
     if (score->cell->right_alone)
         text_add(&reason, "; it is right in a kernel of its own, so the compiler is wrong about the kernel "
                           "that this run shares among functions: only the same selection of tests shows it");
+    record->only_packed = score->cell->right_alone;
     record->verdict = VERDICT_FAIL;
     replace_text(&record->reason, reason.data);
 }
@@ -253,12 +281,14 @@ static void add_verdict(struct record *record, const struct sweep *sweep, const 
             duplicate("MPFR and the screening oracle disagree about the worst input: a bug in clgauge"));
     } else if (tally->failures) {
         add_failures(record, score);
+        add_symptoms(record, sweep, score);
     }
 }
 
 void sweep_report(const struct sweep *sweep, const struct cell_score *score) {
     struct record record = record_blank();
     record.inputs = sweep->extent.enumerated ? sweep->extent.enumerated : sweep->extent.sampled;
+    record.all_inputs = sweep->extent.enumerated > 0;
     record.judged = score->tally.judged;
     record.failures = score->tally.failures;
     record.kernel_ns = score->kernel_ns;

@@ -20,6 +20,14 @@ static void keep_worse(struct worst_input *kept, const struct worst_input *other
         *kept = *other;
 }
 
+static void add_symptom(struct failure_tally *sum, const struct failure_tally *part) {
+    if (part->count && sum->count)
+        keep_worse(&sum->worst, &part->worst);
+    else if (part->count)
+        sum->worst = part->worst;
+    sum->count += part->count;
+}
+
 void tally_add(struct error_tally *sum, const struct error_tally *part) {
     sum->judged += part->judged;
     sum->failures += part->failures;
@@ -34,6 +42,9 @@ void tally_add(struct error_tally *sum, const struct error_tally *part) {
     keep_worse(&sum->by_ulps, &part->by_ulps);
     keep_worse(&sum->by_share, &part->by_share);
     keep_worse(&sum->failing, &part->failing);
+    for (int kind = 0; part->failures && kind <= FAILURE_UNWRITTEN; kind++)
+        for (int input = 0; input < CLASS_COUNT; input++)
+            add_symptom(&sum->symptoms[kind][input], &part->symptoms[kind][input]);
 }
 
 float bucket_edge(int bucket) {

@@ -17,6 +17,12 @@ struct worst_input {
     uint64_t got[MAX_RESULTS];
 };
 
+/* The failing inputs of one kind and class. */
+struct failure_tally {
+    uint64_t count;
+    struct worst_input worst; /* set if there is one */
+};
+
 struct error_tally {
     uint64_t judged, failures, faults[FAILURE_KIND_COUNT], waived;
     uint64_t histogram[HISTOGRAM_BUCKETS];
@@ -24,6 +30,7 @@ struct error_tally {
      * half. */
     float binades[2 * BINADE_SLOTS];
     struct worst_input by_ulps, by_share, failing;
+    struct failure_tally symptoms[FAILURE_UNWRITTEN + 1][CLASS_COUNT];
 };
 
 void tally_clear(struct error_tally *tally);

@@ -26,6 +26,10 @@ static void add_compact(struct results *written, const struct record *record, in
     part.verdict = record->verdict;
     part.failure_kind = record->failure_kind;
     part.reason = record->reason;
+    part.only_packed = record->only_packed;
+    part.operation = record->operation;
+    part.locations = record->locations;
+    part.location_count = record->location_count;
     part.claimed = record->claimed;
     part.observed = record->observed;
     part.source = record->source;
@@ -42,6 +46,9 @@ static void add_compact(struct results *written, const struct record *record, in
     }
     if (has_numbers) {
         part.failures = record->failures;
+        part.symptoms = record->symptoms;
+        part.symptom_count = record->symptom_count;
+        part.all_inputs = record->all_inputs;
         part.max_ulp = record->max_ulp;
         part.limit_ulp = record->limit_ulp;
         part.limit_used = record->limit_used;
