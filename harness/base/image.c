@@ -63,12 +63,16 @@ bool image_format_exists(struct image_format format) {
     return !format.type->bits[0] || format.order->values == (format.type->bits[3] ? 4 : 3);
 }
 
+size_t pixel_bytes(struct image_format format) {
+    return (size_t)type_info[format.type->type].size *
+           (format.type->bits[0] ? 1 : (size_t)format.order->room);
+}
+
 struct layout pixel_layout(struct image_format format) {
     const enum type type = format.type->type;
     const int *bits = format.type->bits;
     const size_t step = bits[0] ? 0 : (size_t)type_info[type].size;
-    struct layout layout = {
-        .size = bits[0] ? (size_t)type_info[type].size : step * (size_t)format.order->room, .type = type};
+    struct layout layout = {.size = pixel_bytes(format), .type = type};
     int shift = bits[0] + bits[1] + bits[2] + bits[3];
     for (int c = 0; c < format.order->values; c++) {
         shift -= bits[c];

@@ -64,6 +64,7 @@ struct image {
 struct image_format image_format_named(const char *order, const char *type);
 /* False where the channels of a packed type are not those of the order. */
 bool image_format_exists(struct image_format format);
+size_t pixel_bytes(struct image_format format);
 /* Of one pixel, for the caller to free. */
 struct layout pixel_layout(struct image_format format);
 

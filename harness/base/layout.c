@@ -80,8 +80,8 @@ bool layouts_equal(const struct layout *a, const struct layout *b) {
     bool equal = a->size == b->size && a->field_count == b->field_count;
     for (size_t f = 0; equal && f < a->field_count; f++) {
         const struct layout_field *x = &a->fields[f], *y = &b->fields[f];
-        equal =
-            x->type == y->type && x->width == y->width && x->length == y->length && x->offset == y->offset;
+        equal = strcmp(x->name, y->name) == 0 && x->type == y->type && x->width == y->width &&
+                x->length == y->length && x->offset == y->offset;
     }
     return equal;
 }
@@ -92,6 +92,13 @@ void layout_free(struct layout *layout) {
     free(layout->fields);
     free(layout->slots);
     *layout = (struct layout){0};
+}
+
+size_t layout_scalar_count(const struct layout *layout) {
+    size_t count = 0;
+    for (size_t s = 0; s < layout->slot_count; s++)
+        count += layout->slots[s].shift == 0;
+    return count;
 }
 
 /* A NaN keeps its bits, since they may be a poison, or another member of a union. */
@@ -159,7 +166,7 @@ char *layout_place(const struct layout *layout, size_t index) {
         text_add(&place, "[%zu]", slot->lane / (size_t)field->width);
     if (field->width > 1)
         text_add(&place, ".s%zx", slot->lane % (size_t)field->width);
-    if (slot->bits)
-        text_add(&place, " (%s half)", slot->shift ? "high" : "low");
+    if (slot->shift)
+        text_add(&place, " (its high half)");
     return text_take(&place);
 }

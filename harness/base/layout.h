@@ -60,6 +60,8 @@ static inline const struct layout_slot *layout_slot_at(const struct layout *layo
     return &layout->slots[index % layout->slot_count];
 }
 
+/* A 64-bit integer counts once, also where it takes two values. */
+size_t layout_scalar_count(const struct layout *layout);
 /* The bits of a slot's scalar as a value of the array, and back. */
 uint64_t layout_value(const struct layout *layout, const struct layout_slot *slot, uint64_t scalar);
 uint64_t layout_scalar(const struct layout *layout, const struct layout_slot *slot, uint64_t value);

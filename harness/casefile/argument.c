@@ -1,27 +1,24 @@
-/* One arg_in or arg_out line: INDEX [buffer|local] TYPE[LENGTH] VALUES [tolerance X [ulp|rel|norm]]. */
+/* One arg_in, arg_out or arg_recorded line: the index, the kind of argument and its type. */
 #include <ctype.h>
-#include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/base/number.h"
 #include "harness/casefile/syntax.h"
 
-const char *const tolerance_units[] = {[TOLERANCE_NONE] = "",
-                                       [TOLERANCE_ABSOLUTE] = "",
-                                       [TOLERANCE_ULP] = " ulp",
-                                       [TOLERANCE_RELATIVE] = " rel",
-                                       [TOLERANCE_NORM] = " norm"};
+const char *const argument_words[] = {
+    [ARGUMENT_VALUE] = "value", [ARGUMENT_BUFFER] = "buffer",   [ARGUMENT_LOCAL] = "local",
+    [ARGUMENT_IMAGE] = "image", [ARGUMENT_SAMPLER] = "sampler", [ARGUMENT_ALIAS] = "alias"};
 
-char *shape_text(struct shape shape) {
-    const char *name = type_info[shape.type].cl_name;
-    return shape.width > 1 ? format("%s%d[%zu]", name, shape.width, shape.length)
-                           : format("%s[%zu]", name, shape.length);
-}
+const struct layout unknown_layout = {
+    .size = 1, .type = F64, .slot_count = 1, .slots = &(struct layout_slot){.type = F64}};
 
-static bool read_type(struct span word, struct shape *shape, struct error *error) {
+bool type_parse(struct span word, struct shape *shape, struct error *error) {
     static const int widths[] = {1, 2, 3, 4, 8, 16};
     static const char *const suffixes[] = {"", "2", "3", "4", "8", "16"};
+    if (span_is(word, "struct") || span_is(word, "union")) {
+        *shape = struct_shape(&unknown_layout, shape->length);
+        return true;
+    }
     struct span name = {word.start, word.start};
     while (name.end < word.end && isalpha((unsigned char)*name.end))
         name.end++;
@@ -35,8 +32,14 @@ static bool read_type(struct span word, struct shape *shape, struct error *error
     shape->type = U8;
     return fail(error,
                 "'%.*s' is no type; there are char, uchar, short, ushort, int, uint, long, ulong, half, "
-                "float, double, and vectors such as float4",
+                "float, double, vectors such as float4, and the word struct for any struct",
                 SPAN(word));
+}
+
+bool shape_is_allowed(struct shape shape, size_t length, struct error *error) {
+    shape.length = 1;
+    return length <= CASE_MAX_BUFFER_BYTES / shape_bytes(shape) ||
+           fail(error, "a buffer may hold %zu GiB at most", CASE_MAX_BUFFER_BYTES >> 30);
 }
 
 static bool read_array_type(struct span *rest, struct shape *shape, struct error *error) {
@@ -45,265 +48,131 @@ static bool read_array_type(struct span *rest, struct shape *shape, struct error
     if (!close)
         return fail(error, "a buffer needs a type and a length, as in float[1024]");
     uint64_t length;
-    if (!read_type(span_trim((struct span){rest->start, open}), shape, error) ||
+    if (!type_parse(span_trim((struct span){rest->start, open}), shape, error) ||
         !span_count(span_trim((struct span){open + 1, close}), INT64_MAX, &length, error))
         return false;
     rest->start = close + 1;
-    shape->length = 1;
-    if (length > CASE_MAX_BUFFER_BYTES / shape_bytes(*shape))
-        return fail(error, "a buffer may hold %zu GiB at most", CASE_MAX_BUFFER_BYTES >> 30);
+    if (!shape_is_allowed(*shape, length, error))
+        return false;
     shape->length = length;
     return length > 0 || fail(error, "a buffer cannot be empty; NULL after the type is a null pointer");
 }
 
-/* piglit reads 010 as eight, and people mean ten. */
-static bool is_maybe_octal(struct span word) {
-    word.start += word.start < word.end && (*word.start == '-' || *word.start == '+');
-    const char *first = word.start;
-    while (first < word.end && *first == '0')
-        first++;
-    return first > word.start && word.end - first > 1 && isdigit((unsigned char)first[0]) &&
-           isdigit((unsigned char)first[1]);
-}
-
-static enum number_status read_value(struct span word, enum type type, uint64_t *bits, struct error *error) {
-    if (span_length(word) > 1 && word.end[-1] == ',')
-        word.end--;
-    if (span_is(word, "true") || span_is(word, "false"))
-        return number_convert(span_is(word, "true"), type, bits, error);
-    if (memchr(word.start, ',', span_length(word)))
-        fail(error, "'%.*s' could be one number or several; write decimal points, and blanks between",
-             SPAN(word));
-    else if (!type_info[type].is_float && is_maybe_octal(word))
-        fail(error, "'%.*s' could be octal or decimal; drop the leading zero", SPAN(word));
-    else
-        return number_parse(word.start, span_length(word), type, bits, error);
-    return NUMBER_MALFORMED;
-}
-
-/* piglit casts a value that its type cannot hold, and its own files rely on that: 189 for a char. It reads
- * through a 64-bit type, so beyond those there is no such meaning. */
-static bool read_listed(struct case_file *file, struct span word, const struct contents *contents,
-                        uint64_t *bits, struct error *error) {
-    const enum type type = contents->shape.type;
-    const enum type wide = type_info[type].is_float ? F64 : *word.start == '-' ? I64 : U64;
-    const enum number_status status = read_value(word, type, bits, error);
-    uint64_t ignored;
-    if (status != NUMBER_OUT_OF_RANGE || read_value(word, wide, &ignored, &(struct error){""}) != NUMBER_OK)
-        return status == NUMBER_OK;
-    if (file->cast_count++ == 0) {
-        char *value = value_text(type, value_of(type, *bits));
-        file->first_cast = format("%s:%d: %.*s does not fit %s, and is cast to %s", file->path,
-                                  contents->line, SPAN(word), type_info[type].cl_name, value);
-        free(value);
-    }
-    return true;
-}
-
-static bool read_list(struct case_file *file, struct span rest, bool repeats, struct contents *contents,
-                      struct error *error) {
-    contents->fill = FILL_LIST;
-    for (struct span word; span_length(word = span_word(&rest));) {
-        uint64_t bits;
-        if (!read_listed(file, word, contents, &bits, error))
-            return false;
-        APPEND(contents->values, contents->value_count, bits);
-    }
-    size_t wanted = shape_values(contents->shape), given = contents->value_count;
-    if (given == 0)
-        return fail(error, "the values are missing: give numbers, repeat, range, uniform, file, from, or "
-                           "for an output oracle");
-    if (given == wanted || repeats)
-        return true;
-    return fail(error, "its type takes %zu value%s, but the line has %zu%s", wanted, wanted == 1 ? "" : "s",
-                given, given < wanted && contents->shape.length > 1 ? "; 'repeat' repeats them" : "");
-}
-
-/* In full precision: a step of 0.1 is not first rounded to the buffer's type. */
-static bool read_real(struct span word, bool whole, real *value, struct error *error) {
-    enum type type = !whole ? F64 : span_length(word) && *word.start == '-' ? I64 : U64;
-    uint64_t bits = 0;
-    if (read_value(word, type, &bits, error) != NUMBER_OK)
-        return false;
-    *value = value_of(type, bits);
-    return isfinite(*value) || fail(error, "'%.*s' is not finite", SPAN(word));
-}
-
-static bool fits(enum type type, real value, struct error *error) {
-    const struct type_info *info = &type_info[type];
-    if (info->is_float ? isfinite(round_to(type, value, TO_NEAREST))
-                       : value >= info->lowest && value <= info->highest)
-        return true;
-    return fail(error, "the values reach %.20Lg, which %s cannot hold", value, info->cl_name);
-}
-
-static bool read_generator(struct span rest, enum fill fill, struct contents *contents, struct error *error) {
-    const enum type type = contents->shape.type;
-    struct span words[] = {span_word(&rest), span_word(&rest)};
-    real *numbers = contents->numbers;
-    contents->fill = fill;
-    if (!span_length(words[1]) || span_length(span_word(&rest)))
-        return fail(error, "write '%s'", fill == FILL_RANGE ? "range START STEP" : "uniform LOW HIGH");
-    for (size_t i = 0; i < 2; i++)
-        if (!read_real(words[i], !type_info[type].is_float, &numbers[i], error))
-            return false;
-    if (fill == FILL_UNIFORM && numbers[0] > numbers[1])
-        return fail(error, "uniform takes the lower bound first");
-    real last =
-        fill == FILL_RANGE ? numbers[0] + numbers[1] * (real)(shape_values(contents->shape) - 1) : numbers[1];
-    return fits(type, numbers[0], error) && fits(type, last, error);
-}
-
-static bool find_earlier_test(const struct case_file *file, struct span name, size_t *place,
-                              struct error *error) {
-    char *wanted = span_copy(name);
-    struct strings names = {0};
-    for (*place = 0; *place + 1 < file->test_count && strcmp(file->tests[*place].name, wanted) != 0; ++*place)
-        strings_add(&names, file->tests[*place].name);
-    bool found = *place + 1 < file->test_count;
-    const char *nearest = found || span_length(name) > 200 ? NULL : strings_nearest(&names, wanted);
-    if (!found)
-        fail(error, "no earlier test is named \"%.*s\"%s%s", SPAN(name), nearest ? "; the nearest is " : "",
-             nearest ? nearest : "");
-    strings_free(&names);
-    free(wanted);
-    return found;
-}
-
-static bool read_from(struct case_file *file, struct span rest, struct contents *contents,
-                      struct error *error) {
-    rest = span_trim(rest);
-    struct span number = {rest.end, rest.end};
-    while (number.start > rest.start && isdigit((unsigned char)number.start[-1]))
-        number.start--;
-    struct span name = span_unquote(span_trim((struct span){rest.start, number.start}));
-    uint64_t index;
-    if (!span_length(name) || !span_count(number, CASE_MAX_ARGUMENTS, &index, error))
-        return fail(error, "write 'from \"TEST\" INDEX'");
-    if (!find_earlier_test(file, name, &contents->from_test, error))
-        return false;
-    struct case_test *earlier = &file->tests[contents->from_test];
-    struct argument *source = index < earlier->argument_count ? &earlier->arguments[index] : NULL;
-    if (!source || source->kind != ARGUMENT_BUFFER || source->in.fill == FILL_NULL)
-        return fail(error, "argument %zu of \"%s\" is no buffer", (size_t)index, earlier->name);
-    struct shape theirs = argument_result(source)->shape, ours = contents->shape;
-    if (theirs.type != ours.type || shape_values(theirs) != shape_values(ours)) {
-        char *text = shape_text(theirs);
-        fail(error, "argument %zu of \"%s\" is %s: the type and the number of values must be the same",
-             (size_t)index, earlier->name, text);
-        free(text);
-        return false;
-    }
-    contents->fill = FILL_FROM;
-    contents->from_argument = index;
-    source->carried = true;
-    return true;
-}
-
-static bool read_fill(struct case_file *file, struct span text, struct contents *contents,
-                      struct error *error) {
-    struct span rest = text, word = span_word(&rest);
-    rest = span_trim(rest);
-    if (span_is(word, "repeat"))
-        return read_list(file, rest, true, contents, error);
-    if (span_is(word, "uniform") || span_is(word, "range"))
-        return read_generator(rest, span_is(word, "range") ? FILL_RANGE : FILL_UNIFORM, contents, error);
-    if (span_is(word, "from"))
-        return read_from(file, rest, contents, error);
-    if (span_is(word, "file")) {
-        contents->fill = FILL_FILE;
-        contents->path = path_beside(file->path, rest);
-        return span_length(span_unquote(rest)) || fail(error, "write 'file PATH'");
-    }
-    contents->fill = span_is(word, "null")     ? FILL_NULL
-                     : span_is(word, "random") ? FILL_RANDOM
-                     : span_is(word, "oracle") ? FILL_ORACLE
-                                               : FILL_LIST;
-    if (contents->fill == FILL_LIST)
-        return read_list(file, text, false, contents, error);
-    return !span_length(rest) || fail(error, "'%.*s' cannot follow %.*s", SPAN(rest), SPAN(word));
-}
-
-/* Cuts the tolerance, if there is one, off the end of `text`. */
-static bool read_tolerance(struct span *text, struct contents *contents, struct error *error) {
-    struct span rest = *text, word;
-    while (span_length(word = span_word(&rest)) && !span_is(word, "tolerance"))
-        ;
-    if (!span_length(word))
-        return true;
-    text->end = word.start;
-    struct span amount = span_word(&rest), unit = span_trim(rest);
-    struct tolerance *tolerance = &contents->tolerance;
-    tolerance->kind = span_is(unit, "ulp") || span_is(unit, "ulps")       ? TOLERANCE_ULP
-                      : span_is(unit, "rel") || span_is(unit, "relative") ? TOLERANCE_RELATIVE
-                      : span_is(unit, "norm")                             ? TOLERANCE_NORM
-                      : span_is(unit, "abs") || !span_length(unit)        ? TOLERANCE_ABSOLUTE
-                                                                          : TOLERANCE_NONE;
-    if (tolerance->kind == TOLERANCE_NONE || !span_length(amount))
-        return fail(
-            error,
-            "write 'tolerance X' (absolute), 'tolerance X ulp', 'tolerance X rel' or 'tolerance X norm'");
-    if (tolerance->kind == TOLERANCE_ULP && !type_info[contents->shape.type].is_float)
-        return fail(error, "integers have no ulps; 'tolerance X' is absolute");
-    return read_real(amount, false, &tolerance->amount, error) &&
-           (tolerance->amount >= 0 || fail(error, "a tolerance cannot be negative"));
-}
-
-static bool read_buffer(struct case_file *file, struct span rest, bool is_output, struct contents *contents,
-                        struct error *error) {
-    if (!read_array_type(&rest, &contents->shape, error) || !read_tolerance(&rest, contents, error) ||
-        !read_fill(file, rest, contents, error))
-        return false;
+/* Whether the line's values suit its key. */
+static bool suits_direction(const struct contents *contents, bool is_output, struct error *error) {
     const enum fill fill = contents->fill;
     if (is_output && (fill == FILL_NULL || fill == FILL_RANDOM))
         return fail(error, "an output needs its expected values, or the word oracle");
+    if (is_output && (fill == FILL_UNSET || contents->unset_count))
+        return fail(error, "unset belongs to an arg_in");
     if (!is_output && (fill == FILL_ORACLE || contents->tolerance.kind != TOLERANCE_NONE))
         return fail(error, "%s belongs to an arg_out", fill == FILL_ORACLE ? "oracle" : "a tolerance");
     return true;
 }
 
-static bool read_contents(struct case_file *file, struct span rest, bool is_output, enum argument_kind *kind,
-                          struct contents *contents, struct error *error) {
-    struct span word = span_word(&rest);
-    if (span_is(word, "image") || span_is(word, "sampler")) {
-        *kind = ARGUMENT_IMAGE;
-        contents->fill = FILL_NULL;
-        file->needs_images = true;
-        return true;
-    }
-    *kind = span_is(word, "buffer")  ? ARGUMENT_BUFFER
-            : span_is(word, "local") ? ARGUMENT_LOCAL
-                                     : ARGUMENT_VALUE;
-    if (*kind == ARGUMENT_BUFFER)
-        return read_buffer(file, rest, is_output, contents, error);
-    if (is_output || memchr(word.start, '[', span_length(word)))
-        return fail(error, "write 'buffer TYPE[LENGTH]' after the index");
-    if (*kind == ARGUMENT_LOCAL) {
-        contents->fill = FILL_NULL;
-        return read_array_type(&rest, &contents->shape, error) &&
-               (!span_length(span_trim(rest)) || fail(error, "local memory takes no values"));
-    }
-    contents->shape.length = 1;
-    if (!read_type(word, &contents->shape, error))
-        return false;
-    if (!span_is(span_trim(rest), "null"))
-        return read_list(file, rest, false, contents, error);
-    *kind = ARGUMENT_LOCAL; /* a size without a value, to OpenCL */
-    contents->fill = FILL_NULL;
+static bool read_alias(struct span rest, struct argument *argument, struct error *error) {
+    const struct span owner = span_word(&rest), word = span_word(&rest);
+    uint64_t index, offset = 0;
+    if (!span_count(owner, CASE_MAX_ARGUMENTS - 1, &index, error) ||
+        (span_length(word) &&
+         (!span_is(word, "offset") || !span_count(span_trim(rest), CASE_MAX_BUFFER_BYTES, &offset, error))))
+        return fail(error, "write 'alias INDEX', or 'alias INDEX offset BYTES'");
+    argument->alias = index;
+    argument->alias_offset = offset;
     return true;
 }
 
-static bool check_pair(const struct argument *argument, enum argument_kind kind, struct error *error) {
-    if (argument->kind != kind || (kind == ARGUMENT_BUFFER && argument->in.fill == FILL_NULL))
-        return fail(error, "an argument that is both read and written must be a buffer on both lines");
-    if (kind == ARGUMENT_IMAGE || shape_bytes(argument->in.shape) == shape_bytes(argument->out.shape))
-        return true;
-    return fail(error, "its arg_in has %zu bytes, but its arg_out %zu", shape_bytes(argument->in.shape),
-                shape_bytes(argument->out.shape));
+static bool read_by_value(struct case_file *file, struct span text, enum argument_kind *kind,
+                          struct contents *contents, struct error *error) {
+    struct span rest = text, word = span_word(&rest);
+    contents->shape.length = 1;
+    if (!(span_is(word, "value") ? read_array_type(&rest, &contents->shape, error)
+                                 : type_parse(word, &contents->shape, error)) ||
+        !values_parse(file, rest, contents, error) || !suits_direction(contents, false, error))
+        return false;
+    if (contents->fill == FILL_NULL)
+        *kind = ARGUMENT_LOCAL; /* a size without a value, to OpenCL */
+    return (contents->fill != FILL_FROM && contents->fill != FILL_UNSET && !contents->unset_count) ||
+           fail(error, "from and unset belong to a buffer or an image");
 }
 
-bool argument_parse(struct case_file *file, struct span text, bool is_output, int line, struct error *error) {
-    const char *key = is_output ? "arg_out" : "arg_in";
+static enum argument_kind kind_named(struct span word) {
+    for (size_t kind = ARGUMENT_BUFFER; kind <= ARGUMENT_ALIAS; kind++)
+        if (span_is(word, argument_words[kind]))
+            return (enum argument_kind)kind;
+    return ARGUMENT_VALUE;
+}
+
+static bool read_contents(struct case_file *file, struct span text, bool is_output, enum argument_kind *kind,
+                          struct argument *argument, struct error *error) {
+    struct contents *contents = is_output ? &argument->out : &argument->in;
+    struct span rest = text, word = span_word(&rest);
+    *kind = kind_named(word);
+    if (*kind == ARGUMENT_IMAGE)
+        return image_parse(file, rest, contents, error) && suits_direction(contents, is_output, error);
+    if (*kind == ARGUMENT_BUFFER)
+        return read_array_type(&rest, &contents->shape, error) && values_parse(file, rest, contents, error) &&
+               suits_direction(contents, is_output, error);
+    if (is_output && *kind == ARGUMENT_ALIAS)
+        return fail(error, "an alias has an arg_in alone; the arg_out goes to the argument that it names");
+    if (is_output || memchr(word.start, '[', span_length(word)))
+        return fail(error, "write 'buffer TYPE[LENGTH]' after the index");
+    if (*kind == ARGUMENT_VALUE)
+        return read_by_value(file, text, kind, contents, error);
+    contents->fill = FILL_NULL;
+    contents->shape = (struct shape){U8, .width = 1};
+    if (*kind != ARGUMENT_LOCAL)
+        return *kind == ARGUMENT_ALIAS ? read_alias(rest, argument, error)
+                                       : sampler_parse(rest, &argument->sampler, error);
+    return read_array_type(&rest, &contents->shape, error) &&
+           (!span_length(span_trim(rest)) || fail(error, "local memory takes no values"));
+}
+
+bool argument_lacks_layout(const struct argument *argument) {
+    return argument->in.shape.layout == &unknown_layout || argument->out.shape.layout == &unknown_layout;
+}
+
+static bool lines_agree(const struct argument *argument, struct error *error) {
+    const struct contents *in = &argument->in, *out = &argument->out;
+    if (in->fill == FILL_ABSENT || out->fill == FILL_ABSENT || argument_lacks_layout(argument))
+        return true;
+    const struct image *a = &in->shape.image, *b = &out->shape.image;
+    if (a->kind != b->kind || a->format.order != b->format.order || a->format.type != b->format.type ||
+        memcmp(a->size, b->size, sizeof a->size) != 0)
+        return fail(error, "its arg_in and its arg_out must have the same kind, size and format of image");
+    if (shape_bytes(in->shape) != shape_bytes(out->shape))
+        return fail(error, "its arg_in has %zu bytes, but its arg_out %zu", shape_bytes(in->shape),
+                    shape_bytes(out->shape));
+    return (in->fill != FILL_UNSET && !in->unset_count) || shapes_hold_the_same(in->shape, out->shape) ||
+           fail(error, "with unset, its arg_in and its arg_out must have the same type");
+}
+
+static bool read_line(struct case_file *file, struct span text, bool is_output, struct argument *argument,
+                      struct error *error) {
+    enum argument_kind kind;
+    if (!read_contents(file, text, is_output, &kind, argument, error))
+        return false;
+    if (argument->kind != ARGUMENT_ABSENT && (argument->kind != kind || !argument_has_memory(argument)))
+        return fail(error,
+                    "an argument that is both read and written must be a buffer on both lines, or an image");
+    argument->kind = kind;
+    return lines_agree(argument, error);
+}
+
+static bool read_recorded(struct case_file *file, struct span text, struct argument *argument,
+                          struct error *error) {
+    struct contents *recorded = &argument->recorded;
+    if (!argument_has_memory(argument))
+        return fail(error, "it must follow the lines of a buffer or an image");
+    recorded->shape = argument_result(argument)->shape;
+    return values_parse(file, text, recorded, error) &&
+           (((recorded->fill == FILL_LIST || recorded->fill == FILL_FILE) && !recorded->unset_count &&
+             recorded->tolerance.kind == TOLERANCE_NONE) ||
+            fail(error, "it takes numbers or 'file PATH', and nothing else"));
+}
+
+bool argument_parse(struct case_file *file, const char *key, struct span text, int line,
+                    struct error *error) {
     struct case_test *test = &file->tests[file->test_count - 1];
     uint64_t index;
     if (!span_count(span_word(&text), CASE_MAX_ARGUMENTS - 1, &index, error))
@@ -311,14 +180,63 @@ bool argument_parse(struct case_file *file, struct span text, bool is_output, in
     while (test->argument_count <= index)
         APPEND(test->arguments, test->argument_count, (struct argument){0});
     struct argument *argument = &test->arguments[index];
-    struct contents *contents = is_output ? &argument->out : &argument->in;
+    struct contents *contents = strcmp(key, "arg_in") == 0    ? &argument->in
+                                : strcmp(key, "arg_out") == 0 ? &argument->out
+                                                              : &argument->recorded;
     if (contents->fill != FILL_ABSENT)
         return fail(error, "%s %zu is on line %d already", key, (size_t)index, contents->line);
+    if (argument->recorded.fill != FILL_ABSENT)
+        return fail(error, "%s %zu must come before its arg_recorded", key, (size_t)index);
     contents->line = line;
-    enum argument_kind kind;
-    if (!read_contents(file, text, is_output, &kind, contents, error) ||
-        (argument->kind != ARGUMENT_ABSENT && !check_pair(argument, kind, error)))
-        return fail(error, "%s %zu: %s", key, (size_t)index, error->text);
-    argument->kind = kind;
-    return true;
+    return (contents == &argument->recorded
+                ? read_recorded(file, text, argument, error)
+                : read_line(file, text, contents == &argument->out, argument, error)) ||
+           fail(error, "%s %zu: %s", key, (size_t)index, error->text);
+}
+
+bool alias_is_sound(const struct case_test *test, size_t index, struct error *error) {
+    const struct argument *alias = &test->arguments[index];
+    const struct argument *owner =
+        alias->alias < test->argument_count ? &test->arguments[alias->alias] : NULL;
+    if (!owner || !argument_has_memory(owner))
+        return fail(error, "argument %zu is an alias of argument %zu, which is no buffer or image", index,
+                    alias->alias);
+    if (alias->alias_offset && owner->kind == ARGUMENT_IMAGE)
+        return fail(error, "argument %zu is an alias of an image, and so can have no offset", index);
+    const size_t size = shape_bytes(argument_result(owner)->shape);
+    return argument_lacks_layout(owner) || alias->alias_offset < size ||
+           fail(error, "argument %zu starts at byte %zu of argument %zu, which has %zu", index,
+                alias->alias_offset, alias->alias, size);
+}
+
+static const struct layout *kept_layout(struct case_file *file, const struct layout *layout) {
+    struct layout *last = file->layout_count ? file->layouts[file->layout_count - 1] : NULL;
+    if (last && layouts_equal(last, layout))
+        return last;
+    struct layout *copy = allocate(1, sizeof *copy);
+    *copy = layout_copy(layout);
+    APPEND(file->layouts, file->layout_count, copy);
+    return copy;
+}
+
+bool case_give_layout(struct case_file *file, size_t test, size_t index, const struct layout *layout,
+                      struct error *error) {
+    const struct case_test *given = &file->tests[test];
+    struct argument *argument = &given->arguments[index];
+    struct contents *lines[] = {&argument->in, &argument->out, &argument->recorded};
+    bool ok = true;
+    int line = 0;
+    layout = kept_layout(file, layout);
+    for (size_t i = 0; ok && i < COUNT_OF(lines); i++) {
+        if (lines[i]->shape.layout != &unknown_layout)
+            continue;
+        line = lines[i]->line;
+        lines[i]->shape = struct_shape(layout, lines[i]->shape.length);
+        ok = shape_is_allowed(lines[i]->shape, lines[i]->shape.length, error) &&
+             values_complete(file, lines[i], error);
+    }
+    ok = ok && lines_agree(argument, error);
+    for (size_t i = 0; ok && i < given->argument_count; i++)
+        ok = given->arguments[i].kind != ARGUMENT_ALIAS || alias_is_sound(given, i, error);
+    return ok || fail(error, "%s:%d: argument %zu: %s", file->path, line, index, error->text);
 }

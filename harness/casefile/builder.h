@@ -9,6 +9,13 @@ struct case_test *case_append_test(struct case_file *file, const char *name, con
 struct argument *case_append_argument(struct case_test *test, enum argument_kind kind);
 /* Copies the first `count` values of the shape, without padding. They repeat to fill it. */
 struct contents contents_listed(struct shape shape, const void *values, size_t count);
+/* From bytes as the device has them. */
+struct contents contents_of_bytes(struct shape shape, const void *bytes);
+/* The same in DIRECTORY/data-HASH.npy, which is written unless it is there. */
+bool contents_stored(const char *directory, struct shape shape, const void *bytes, struct contents *contents,
+                     struct error *error);
+/* Marks elements, both included, as never set. They lie after those that are marked already. */
+void contents_add_unset(struct contents *contents, size_t first, size_t last);
 /* One value, given as its bits, all through the shape. */
 struct contents contents_repeated(struct shape shape, uint64_t bits);
 /* The buffer that this argument of an earlier test leaves behind. */

@@ -17,6 +17,7 @@ struct header_reader {
     enum section section;
     unsigned seen;          /* keys of this section, by their place in `keys` */
     struct launch defaults; /* of [config] */
+    struct text printed;    /* of this test so far */
     json_t *names;          /* test name -> how often it has come */
 };
 
@@ -121,6 +122,12 @@ static bool read_binary_path(struct header_reader *reader, void *field, struct s
     return true;
 }
 
+static bool read_printed(struct header_reader *reader, void *field, struct span value, struct error *error) {
+    (void)field;
+    text_add(&reader->printed, "%s", "");
+    return add_unescaped(&reader->printed, value, error);
+}
+
 #define OF_FILE(field) CONFIG, false, offsetof(struct case_file, field)
 #define OF_LAUNCH(field) CONFIG | TEST, true, offsetof(struct launch, field)
 
@@ -133,6 +140,7 @@ static const struct header_key {
 } keys[] = {
     {"name", read_name, CONFIG | TEST, false, offsetof(struct case_file, name)},
     {"build_options", read_text, OF_FILE(build_options)},
+    {"recorded_on", read_text, OF_FILE(recorded_on)},
     {"clc_version_min", read_version, OF_FILE(least_c_version)},
     {"clc_version_max", read_version, OF_FILE(most_c_version)},
     {"platform_regex", read_text, OF_FILE(platform_regex)},
@@ -152,6 +160,8 @@ static const struct header_key {
     {"global_offset", read_sizes, OF_LAUNCH(offset)},
     {"arg_in", NULL, TEST, false, 0},
     {"arg_out", NULL, TEST, false, 0},
+    {"arg_recorded", NULL, TEST, false, 0},
+    {"expect_printf", read_printed, TEST, false, 0},
 };
 
 static bool unknown_key(struct span name, struct error *error) {
@@ -185,8 +195,8 @@ static bool read_key(struct header_reader *reader, struct span line, struct erro
     if (span_length(value) == 0)
         return key->read == read_text || fail(error, "%s has no value", key->name);
     if (!key->read)
-        return argument_parse(reader->file, value, span_is(name, "arg_out"), reader->line, error);
-    if (reader->seen & 1U << (key - keys))
+        return argument_parse(reader->file, key->name, value, reader->line, error);
+    if (reader->seen & 1U << (key - keys) && key->read != read_printed)
         return fail(error, "%s comes twice in this section", key->name);
     reader->seen |= 1U << (key - keys);
     char *target = key->of_launch ? (char *)current_launch(reader) : (char *)reader->file;
@@ -228,10 +238,13 @@ static bool finish_section(struct header_reader *reader, struct error *error) {
         return true;
     struct case_test *test = &reader->file->tests[reader->file->test_count - 1];
     name_test(reader, test);
+    test->printed = reader->printed.data ? text_take(&reader->printed) : NULL;
     bool ok = check_launch(&test->launch, error);
     for (size_t i = 0; ok && i < test->argument_count; i++)
         if (test->arguments[i].kind == ARGUMENT_ABSENT)
             ok = fail(error, "this test gives no argument %zu; arguments count from 0", i);
+    for (size_t i = 0; ok && i < test->argument_count; i++)
+        ok = test->arguments[i].kind != ARGUMENT_ALIAS || alias_is_sound(test, i, error);
     reader->line = ok ? reader->line : test->line;
     return ok;
 }
@@ -340,6 +353,7 @@ static bool read_header(struct case_file *file, const char *text, struct error *
     if (!ok)
         fail(error, "%s:%d: %s", file->path, reader.line, error->text);
     free(reader.lines.text.data);
+    free(reader.printed.data);
     free(reader.defaults.kernel);
     free(reader.defaults.reference_kernel);
     json_decref(reader.names);
@@ -391,13 +405,20 @@ bool case_read(const char *path, struct case_file *file, struct error *error) {
     return file->source || fail(error, "%s: program_source_file: %s", path, error->text);
 }
 
+void contents_free(struct contents *contents) {
+    free(contents->values);
+    free(contents->path);
+    free(contents->unset);
+    free(contents->unread);
+}
+
 static void test_free(struct case_test *test) {
     for (size_t i = 0; i < test->argument_count; i++) {
-        free(test->arguments[i].in.values);
-        free(test->arguments[i].in.path);
-        free(test->arguments[i].out.values);
-        free(test->arguments[i].out.path);
+        contents_free(&test->arguments[i].in);
+        contents_free(&test->arguments[i].out);
+        contents_free(&test->arguments[i].recorded);
     }
+    free(test->printed);
     free(test->arguments);
     free(test->name);
     free(test->launch.kernel);
@@ -408,11 +429,16 @@ void case_free(struct case_file *file) {
     char *strings[] = {file->path,         file->source_path,         file->source,
                        file->name,         file->build_options,       file->platform_regex,
                        file->device_regex, file->platform_extensions, file->device_extensions,
-                       file->first_cast};
+                       file->first_cast,   file->recorded_on};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
     for (size_t i = 0; i < file->test_count; i++)
         test_free(&file->tests[i]);
     free(file->tests);
+    for (size_t i = 0; i < file->layout_count; i++) {
+        layout_free(file->layouts[i]);
+        free(file->layouts[i]);
+    }
+    free(file->layouts);
     *file = (struct case_file){0};
 }

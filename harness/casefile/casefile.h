@@ -1,8 +1,8 @@
 /* Case files: a kernel with a header that says how to run it and what it should give. No OpenCL. */
 #pragma once
 
-#include "harness/base/image.h"
 #include "harness/base/text.h"
+#include "harness/casefile/shape.h"
 
 #define CASE_MAX_BUFFER_BYTES ((size_t)4 << 30)
 enum {
@@ -22,6 +22,7 @@ enum fill {
     FILL_FILE,
     FILL_FROM,
     FILL_ORACLE,
+    FILL_UNSET, /* nothing has set them, and the kernel need not */
 };
 
 enum tolerance_kind {
@@ -40,15 +41,12 @@ struct tolerance {
     real amount;
 };
 
-/* A vector of 3 takes the room of 4. Its fourth lane is padding, and no value. */
-struct shape {
-    enum type type;
-    int width;
-    size_t length;               /* in vectors, structs or pixels */
-    const struct layout *layout; /* of structs; then it says what `type` and `width` are. Else NULL */
+/* In vectors, structs or pixels; both are included. */
+struct element_range {
+    size_t first, last;
 };
 
-/* One arg_in or arg_out line. */
+/* One arg_in, arg_out or arg_recorded line. */
 struct contents {
     enum fill fill;
     int line;
@@ -59,14 +57,29 @@ struct contents {
     char *path;                      /* of a data file, from the current directory */
     size_t from_test, from_argument; /* an earlier test, by its place */
     struct tolerance tolerance;
+    struct element_range *unset; /* as if these were FILL_UNSET; in rising order */
+    size_t unset_count;
+    char *unread; /* a list of structs as it was written, until they have a layout */
 };
 
-enum argument_kind { ARGUMENT_ABSENT, ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL, ARGUMENT_IMAGE };
+enum argument_kind {
+    ARGUMENT_ABSENT,
+    ARGUMENT_VALUE,
+    ARGUMENT_BUFFER,
+    ARGUMENT_LOCAL,
+    ARGUMENT_IMAGE,
+    /* These have an `in` of FILL_NULL, and no elements. */
+    ARGUMENT_SAMPLER,
+    ARGUMENT_ALIAS,
+};
 
 struct argument {
     enum argument_kind kind;
-    struct contents in, out; /* where there are both, they are equal in bytes */
-    bool carried;            /* a later test takes this buffer */
+    struct contents in, out;  /* where there are both, they are equal in bytes */
+    bool carried;             /* a later test takes this buffer */
+    struct contents recorded; /* what it held after the launch in a recorded program; it is not judged */
+    struct image_sampler sampler;
+    size_t alias, alias_offset; /* the argument whose memory it is, and from which byte on */
 };
 
 /* What [config] says for all tests, and each may override. */
@@ -84,6 +97,7 @@ struct case_test {
     struct launch launch;
     struct argument *arguments; /* by index, without gaps */
     size_t argument_count;
+    char *printed; /* what printf must write; NULL if the header is silent */
 };
 
 /* Strings are NULL where the header is silent. */
@@ -92,13 +106,16 @@ struct case_file {
     char *source_path, *source; /* line n of `source` is line n of that file; NULL for a binary */
     bool has_header;
     char *name, *build_options;
+    char *recorded_on;                   /* the device of the program that it was recorded from */
     int least_c_version, most_c_version; /* 120 for 1.2; 0 for no bound */
     char *platform_regex, *device_regex, *platform_extensions, *device_extensions;
     bool expect_build_failure, needs_images, is_binary;
     struct case_test *tests;
     size_t test_count;
-    size_t cast_count; /* listed values that their type cannot hold */
-    char *first_cast;  /* the first of them in words, with its place */
+    size_t cast_count;       /* listed values that their type cannot hold */
+    char *first_cast;        /* the first of them in words, with its place */
+    struct layout **layouts; /* those that were given */
+    size_t layout_count;
 };
 
 /* Reads a .cl or .program_test file. An error gives file, line and cause. Free `file` either way. */
@@ -107,38 +124,27 @@ bool case_read(const char *path, struct case_file *file, struct error *error);
 bool case_parse(const char *path, const char *bytes, size_t size, struct case_file *file,
                 struct error *error);
 void case_free(struct case_file *file);
+void contents_free(struct contents *contents);
 
-static inline size_t shape_stride(struct shape shape) {
-    return vector_room(shape.width);
-}
-
-/* The type that this value has on the device. */
-static inline enum type shape_type_at(struct shape shape, size_t index) {
-    return shape.layout ? layout_slot_at(shape.layout, index)->type : shape.type;
-}
-
-/* Scalars, without padding and with it. */
-static inline size_t shape_values(struct shape shape) {
-    return shape.length * (size_t)shape.width;
-}
-
-static inline size_t shape_slots(struct shape shape) {
-    return shape.length * shape_stride(shape);
-}
-
-static inline size_t shape_bytes(struct shape shape) {
-    return shape.layout ? shape.length * shape.layout->size
-                        : shape_slots(shape) * (size_t)type_info[shape.type].size;
-}
-
-/* float4[16]. The caller frees it. */
-char *shape_text(struct shape shape);
+/* A header does not say how a struct is laid out: the kernel's parameter does. Until it is given, such an
+ * argument has no values. Give them in the order of the tests. An error gives file, line and cause. */
+bool argument_lacks_layout(const struct argument *argument);
+bool case_give_layout(struct case_file *file, size_t test, size_t index, const struct layout *layout,
+                      struct error *error);
 
 /* What the argument holds after the launch. */
 static inline const struct contents *argument_result(const struct argument *argument) {
     return argument->out.fill != FILL_ABSENT ? &argument->out : &argument->in;
 }
 
+/* A buffer or an image of its own, and no null pointer. */
+static inline bool argument_has_memory(const struct argument *argument) {
+    return (argument->kind == ARGUMENT_BUFFER || argument->kind == ARGUMENT_IMAGE) &&
+           argument->in.fill != FILL_NULL;
+}
+
+/* By value: whether it lies in an `unset` range. NULL if the line has none. The caller frees it. */
+bool *contents_unset_values(const struct contents *contents);
 /* The values of a list, a generator or a data file, without padding. Random ones depend on the seed, the
  * argument's index and their place alone. NULL if a file does not hold them. The caller frees them. */
 void *contents_values(const struct case_file *file, const struct contents *contents, size_t index,

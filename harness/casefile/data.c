@@ -12,6 +12,10 @@ static bool has_extension(const char *path, const char *extension) {
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+bool data_is_raw(const char *path) {
+    return has_extension(path, ".bin") || has_extension(path, ".raw");
+}
+
 static bool begins_with(const char *bytes, size_t size, const char *magic) {
     return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
 }
@@ -33,7 +37,7 @@ static bool parse(const char *path, const char *bytes, size_t size, enum type ty
         return fail(error, "%s: the file is empty", path);
     if (begins_with(bytes, size, "\x93NUMPY"))
         return npy_parse(path, bytes, size, type, array, error);
-    if (has_extension(path, ".bin") || has_extension(path, ".raw"))
+    if (data_is_raw(path))
         return raw_parse(path, bytes, size, type, array, error);
     if (begins_with(bytes, size, "PK\3\4"))
         return fail(error, "%s: this is a zip archive, such as .npz or .xlsx; save one array as .npy or .csv",

@@ -8,6 +8,10 @@
 #include "harness/base/number.h"
 #include "harness/casefile/data.h"
 
+#define HAS_FIELDS                                                                                           \
+    "the array has named fields; save one of them as an array of its own, or give a struct an array with "   \
+    "its size in bytes"
+
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, HOST_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 
@@ -15,6 +19,7 @@ struct npy_form {
     enum type type; /* of a scalar, unless `extended` */
     bool extended;  /* NumPy's longdouble */
     bool boolean;
+    bool has_fields;
     size_t size;  /* bytes of a scalar */
     size_t parts; /* scalars in an element: 2 if it is complex */
     bool swapped, fortran_order;
@@ -89,14 +94,28 @@ static bool read_dtype(const char *dtype, struct npy_form *form, struct error *e
     return true;
 }
 
+/* From the inside of the list of fields to its end. False unless their bytes can be used as they are. */
+static bool take_fields(struct cursor *cursor) {
+    for (int depth = 1; cursor->at < cursor->end;) {
+        const char sign = *cursor->at++;
+        depth += (sign == '[') - (sign == ']');
+        if (depth == 0 || sign == (HOST_IS_BIG_ENDIAN ? '<' : '>') || (sign == '|' && take(cursor, "O")))
+            return depth == 0;
+    }
+    return false;
+}
+
 static bool read_header(struct cursor cursor, struct npy_form *form, struct error *error) {
     char key[STRING_SIZE], dtype[STRING_SIZE] = "";
     bool has_order = false, has_shape = false, ok = take(&cursor, "{");
     while (ok && !take(&cursor, "}")) {
         ok = take_string(&cursor, key) && take(&cursor, ":");
-        if (ok && strcmp(key, "descr") == 0 && take(&cursor, "["))
-            return fail(error, "the array has named fields; save one of them as an array of its own");
-        if (ok && strcmp(key, "descr") == 0) {
+        if (ok && strcmp(key, "descr") == 0 && take(&cursor, "[")) {
+            form->has_fields = true;
+            strcpy(dtype, "u1");
+            if (!take_fields(&cursor))
+                return fail(error, HAS_FIELDS);
+        } else if (ok && strcmp(key, "descr") == 0) {
             ok = take_string(&cursor, dtype);
         } else if (ok && strcmp(key, "fortran_order") == 0) {
             form->fortran_order = take(&cursor, "True");
@@ -200,6 +219,10 @@ static bool parse(const uint8_t *bytes, size_t size, struct array *array, struct
     size_t start = read_form(bytes, size, &form, error);
     if (start == 0)
         return false;
+    if (form.has_fields && (array->type != U8 || (form.fortran_order && form.dimensions > 1)))
+        return fail(error, HAS_FIELDS);
+    if (form.has_fields)
+        form = (struct npy_form){U8, .size = 1, .parts = 1, .shape = {size - start}, .dimensions = 1};
     size_t count = scalar_count(&form), wanted_size = (size_t)type_info[array->type].size;
     if (count == 0)
         return fail(error, "the array is empty");

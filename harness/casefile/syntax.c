@@ -143,10 +143,12 @@ int line_of(const char *text, const char *place) {
 /* A # between double quotes starts no comment. */
 static struct span without_comment(struct span line) {
     for (const char *at = line.start; at < line.end; at++) {
-        const char *close = *at == '"' ? memchr(at + 1, '"', (size_t)(line.end - at - 1)) : NULL;
         if (*at == '#')
             return (struct span){line.start, at};
-        at = close ? close : at;
+        const char *close = at + 1;
+        while (*at == '"' && close < line.end && *close != '"')
+            close += *close == '\\' ? 2 : 1;
+        at = *at == '"' && close < line.end ? close : at;
     }
     return line;
 }
@@ -182,4 +184,44 @@ char *path_beside(const char *beside, struct span path) {
     bool relative = slash && (span_length(path) == 0 || *path.start != '/');
     return format("%.*s%.*s", relative ? (int)(slash + 1 - beside) : 0, beside, (int)span_length(path),
                   path.start);
+}
+
+static const char escape_letters[] = "abfnrtv\\\"'", escaped_bytes[] = "\a\b\f\n\r\t\v\\\"'";
+
+bool add_unescaped(struct text *text, struct span quoted, struct error *error) {
+    if (span_length(quoted) < 2 || *quoted.start != '"' || quoted.end[-1] != '"')
+        return fail(error, "write the text between double quotes, with \\n for the end of a line");
+    for (const char *at = quoted.start + 1, *end = quoted.end - 1; at < end; at++) {
+        char byte = *at;
+        const char *letter = byte == '\\' && at + 1 < end ? strchr(escape_letters, at[1]) : NULL;
+        if (letter) {
+            byte = escaped_bytes[letter - escape_letters];
+            at++;
+        } else if (byte == '\\' && end - at > 3 && at[1] == 'x' && isxdigit((unsigned char)at[2]) &&
+                   isxdigit((unsigned char)at[3])) {
+            byte = (char)strtol((char[]){at[2], at[3], '\0'}, NULL, 16);
+            at += 3;
+        } else if (byte == '\\' || byte == '"') {
+            return fail(
+                error,
+                "write \\\\ for a backslash, \\\" for a quote, and \\x with two hex digits for any byte");
+        }
+        text_add_bytes(text, byte ? &byte : "\\0", byte ? 1 : 2);
+    }
+    return true;
+}
+
+/* A star is spelt out where it could start or end a C comment. */
+void add_escaped(struct text *text, const char *start, size_t length) {
+    text_add(text, "\"");
+    for (const char *at = start; at < start + length; at++) {
+        const char *known = *at == '\'' ? NULL : strchr(escaped_bytes, *at);
+        if (known)
+            text_add(text, "\\%c", escape_letters[known - escaped_bytes]);
+        else if (*at < ' ' || *at > '~' || (*at == '*' && (at[1] == '/' || (at > start && at[-1] == '/'))))
+            text_add(text, "\\x%02x", (unsigned char)*at);
+        else
+            text_add_bytes(text, at, 1);
+    }
+    text_add(text, "\"");
 }

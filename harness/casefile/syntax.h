@@ -46,5 +46,30 @@ bool lines_next(struct lines *lines, struct span *line);
 /* `path` as seen from the directory of the file `beside`. */
 char *path_beside(const char *beside, struct span path);
 
-/* Reads what follows arg_in or arg_out into the file's last test. The error has no place. */
-bool argument_parse(struct case_file *file, struct span text, bool is_output, int line, struct error *error);
+/* The errors of these have no place. */
+
+/* Reads what follows the key arg_in, arg_out or arg_recorded into the file's last test. */
+bool argument_parse(struct case_file *file, const char *key, struct span text, int line, struct error *error);
+/* Once the test has all its arguments. */
+bool alias_is_sound(const struct case_test *test, size_t index, struct error *error);
+/* float4 or struct. It leaves the length alone. */
+bool type_parse(struct span word, struct shape *shape, struct error *error);
+bool shape_is_allowed(struct shape shape, size_t length, struct error *error);
+/* For contents that have their shape. */
+bool values_parse(struct case_file *file, struct span text, struct contents *contents, struct error *error);
+/* Does what had to wait for a struct's layout. */
+bool values_complete(struct case_file *file, struct contents *contents, struct error *error);
+/* What follows the words image and sampler, read and written. */
+bool image_parse(struct case_file *file, struct span text, struct contents *contents, struct error *error);
+bool sampler_parse(struct span text, struct image_sampler *sampler, struct error *error);
+void add_image_words(struct text *text, const struct image *image);
+void add_sampler_words(struct text *text, struct image_sampler sampler);
+
+/* By kind: the word after the index. */
+extern const char *const argument_words[];
+/* That of a struct which has not been given one. */
+extern const struct layout unknown_layout;
+
+/* A text between double quotes with the escapes of C, added to `text`; and the other way. */
+bool add_unescaped(struct text *text, struct span quoted, struct error *error);
+void add_escaped(struct text *text, const char *start, size_t length);

@@ -75,40 +75,67 @@ struct writing {
     struct error *error;
 };
 
-static void add_list(struct text *text, enum type type, const void *values, size_t count) {
-    const uint64_t sign = UINT64_C(1) << (8 * type_info[type].size - 1);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t bits = load_bits(type, values, i);
+static void add_list(struct text *text, struct shape shape, const void *values, size_t count) {
+    const struct layout *layout = shape.layout;
+    for (size_t i = 0; i < count;) {
+        const enum type type = shape_type_at(shape, i);
+        uint64_t bits = 0;
+        do {
+            const uint64_t stored = load_bits(shape.type, values, i);
+            bits |= layout ? layout_scalar(layout, layout_slot_at(layout, i), stored) : stored;
+            i++;
+        } while (layout && layout_slot_at(layout, i)->shift);
         const real value = value_of(type, bits);
-        char *word = isnan(value) && (bits & sign)                 ? duplicate("-nan")
-                     : !type_info[type].is_float && value > 0xffff ? format("0x%" PRIx64, bits)
-                                                                   : value_text(type, value);
+        char *word = isnan(value) && bits >> (8 * type_info[type].size - 1) ? duplicate("-nan")
+                     : !type_info[type].is_float && value > 0xffff          ? format("0x%" PRIx64, bits)
+                                                                            : value_text(type, value);
         add_word(text, word, " \\", "   ");
         free(word);
     }
 }
 
-static bool add_values(const struct writing *writing, const struct contents *contents, size_t index,
-                       bool is_buffer) {
-    const enum type type = contents->shape.type;
-    const size_t count = shape_values(contents->shape);
+static bool add_data_file(const struct writing *writing, struct shape shape, const void *values) {
+    struct case_writer *writer = writing->writer;
+    void *bytes = shape.layout ? shape_pack(shape, values) : NULL;
+    const size_t size = bytes ? shape_bytes(shape) : shape_values(shape) * (size_t)type_info[shape.type].size;
+    char *name =
+        write_data_file(writer->directory, writer->stem, bytes ? bytes : values, size, writing->error);
+    free(bytes);
+    if (!name)
+        return false;
+    text_add(writing->text, " file %s", name);
+    strings_adopt(&writer->data_files, name);
+    return true;
+}
+
+/* The name of a file that contents_stored put into the writer's directory; else NULL. */
+static const char *stored_name(const struct case_writer *writer, const struct contents *contents) {
+    char *start = format("%s/data-", writer->directory);
+    const bool is_there = contents->path && starts_with(contents->path, start);
+    free(start);
+    return is_there ? contents->path + strlen(writer->directory) + 1 : NULL;
+}
+
+static bool add_values(const struct writing *writing, const struct contents *contents, size_t index) {
+    const struct shape shape = contents->shape;
+    const char *stored = stored_name(writing->writer, contents);
+    if (stored) {
+        text_add(writing->text, " file %s", stored);
+        return true;
+    }
     void *values = contents_values(writing->file, contents, index, 0, writing->error);
     if (!values)
         return false;
-    const size_t period = is_buffer ? period_of(type, values, count, MOST_LISTED) : count;
+    const size_t count = shape_values(shape);
+    size_t period = shape.length > 1 ? period_of(shape.type, values, count, MOST_LISTED) : count;
+    if (shape.layout && period % (size_t)shape.width)
+        period = smaller(period * (size_t)shape.width, count);
     bool ok = true;
-    if (!is_buffer || (period <= MOST_LISTED && !has_payload(type, values, period))) {
+    if (period <= MOST_LISTED && !has_payload(shape.type, values, period)) {
         text_add(writing->text, "%s", period < count ? " repeat" : "");
-        add_list(writing->text, type, values, period);
+        add_list(writing->text, shape, values, period);
     } else {
-        struct case_writer *writer = writing->writer;
-        char *name = write_data_file(writer->directory, writer->stem, values,
-                                     count * (size_t)type_info[type].size, writing->error);
-        ok = name != NULL;
-        if (ok) {
-            text_add(writing->text, " file %s", name);
-            strings_adopt(&writer->data_files, name);
-        }
+        ok = add_data_file(writing, shape, values);
     }
     free(values);
     return ok;
@@ -125,43 +152,81 @@ static void add_number(struct text *text, bool is_float, real number) {
     free(shortest);
 }
 
-static bool add_fill(const struct writing *writing, const struct contents *contents, size_t index,
-                     enum argument_kind kind) {
+static bool add_fill(const struct writing *writing, const struct contents *contents, size_t index) {
     static const char *const words[] = {
-        [FILL_NULL] = "NULL",   [FILL_RANDOM] = "random", [FILL_UNIFORM] = "uniform",
-        [FILL_RANGE] = "range", [FILL_FROM] = "from",     [FILL_ORACLE] = "oracle"};
+        [FILL_NULL] = "NULL", [FILL_RANDOM] = "random", [FILL_UNIFORM] = "uniform", [FILL_RANGE] = "range",
+        [FILL_FROM] = "from", [FILL_ORACLE] = "oracle", [FILL_UNSET] = "unset"};
     const enum fill fill = contents->fill;
     if (fill == FILL_LIST || fill == FILL_FILE)
-        return add_values(writing, contents, index, kind == ARGUMENT_BUFFER);
-    if (kind != ARGUMENT_LOCAL)
-        text_add(writing->text, " %s", words[fill]);
+        return add_values(writing, contents, index);
+    text_add(writing->text, " %s", words[fill]);
     for (size_t i = 0; i < 2 && (fill == FILL_UNIFORM || fill == FILL_RANGE); i++)
-        add_number(writing->text, type_info[contents->shape.type].is_float, contents->numbers[i]);
+        add_number(writing->text, type_info[contents->shape.type].is_float || contents->shape.layout,
+                   contents->numbers[i]);
     if (fill == FILL_FROM)
         text_add(writing->text, " \"%s\" %zu", writing->file->tests[contents->from_test].name,
                  contents->from_argument);
     return true;
 }
 
-static bool add_line(const struct writing *writing, const char *key, const struct contents *contents,
-                     size_t index, enum argument_kind kind) {
+static void add_kind_and_type(struct text *text, const struct argument *argument, struct shape shape) {
+    const enum argument_kind kind = argument->kind;
+    const bool is_lone = kind == ARGUMENT_VALUE && shape.length == 1;
+    shape.image = (struct image){0};
+    char *type = shape_text(shape);
+    if (!is_lone)
+        text_add(text, " %s", argument_words[kind]);
+    if (kind == ARGUMENT_SAMPLER)
+        add_sampler_words(text, argument->sampler);
+    else if (kind == ARGUMENT_ALIAS)
+        text_add(text, " %zu%s%.0zu", argument->alias, argument->alias_offset ? " offset " : "",
+                 argument->alias_offset);
+    else
+        text_add(text, " %.*s", (int)strcspn(type, is_lone || kind == ARGUMENT_IMAGE ? "[" : ""), type);
+    free(type);
+}
+
+static void add_unset(struct text *text, const struct contents *contents) {
+    for (size_t r = 0; r < contents->unset_count; r++) {
+        char *range =
+            format("%s%zu-%zu", r ? "" : "unset ", contents->unset[r].first, contents->unset[r].last);
+        add_word(text, range, " \\", "   ");
+        free(range);
+    }
+}
+
+static bool add_line(const struct writing *writing, const char *key, const struct argument *argument,
+                     const struct contents *contents, size_t index) {
+    struct text *text = writing->text;
+    const bool has_type = contents != &argument->recorded;
     if (contents->fill == FILL_ABSENT)
         return true;
-    char *shape = shape_text(contents->shape);
-    if (kind == ARGUMENT_VALUE)
-        text_add(writing->text, "%s: %zu %.*s", key, index, (int)strcspn(shape, "["), shape);
-    else
-        text_add(writing->text, "%s: %zu %s %s", key, index, kind == ARGUMENT_LOCAL ? "local" : "buffer",
-                 shape);
-    free(shape);
-    const bool ok = add_fill(writing, contents, index, kind);
+    text_add(text, "%s: %zu", key, index);
+    if (has_type)
+        add_kind_and_type(text, argument, contents->shape);
+    const bool ok = (contents->fill == FILL_NULL && argument->kind != ARGUMENT_BUFFER) ||
+                    add_fill(writing, contents, index);
+    add_unset(text, contents);
     if (contents->tolerance.kind != TOLERANCE_NONE) {
-        text_add(writing->text, " tolerance");
-        add_number(writing->text, true, contents->tolerance.amount);
-        text_add(writing->text, "%s", tolerance_units[contents->tolerance.kind]);
+        text_add(text, " tolerance");
+        add_number(text, true, contents->tolerance.amount);
+        text_add(text, "%s", tolerance_units[contents->tolerance.kind]);
     }
-    text_add(writing->text, "\n");
+    if (has_type && argument->kind == ARGUMENT_IMAGE)
+        add_image_words(text, &contents->shape.image);
+    text_add(text, "\n");
     return ok;
+}
+
+static void add_printed(struct text *text, const char *printed) {
+    do {
+        size_t length = strcspn(printed, "\n");
+        length += printed[length] != '\0';
+        text_add(text, "expect_printf: ");
+        add_escaped(text, printed, length);
+        text_add(text, "\n");
+        printed += length;
+    } while (*printed);
 }
 
 static void add_key(struct text *text, const char *key, const char *value) {
@@ -189,15 +254,19 @@ static bool add_test(const struct writing *writing, const struct case_test *test
     bool ok = true;
     for (size_t i = 0; ok && i < test->argument_count; i++) {
         const struct argument *argument = &test->arguments[i];
-        ok = add_line(writing, "arg_in", &argument->in, i, argument->kind) &&
-             add_line(writing, "arg_out", &argument->out, i, argument->kind);
+        ok = add_line(writing, "arg_in", argument, &argument->in, i) &&
+             add_line(writing, "arg_out", argument, &argument->out, i) &&
+             add_line(writing, "arg_recorded", argument, &argument->recorded, i);
     }
+    if (test->printed)
+        add_printed(text, test->printed);
     return ok;
 }
 
 static void add_config(struct text *text, const struct case_file *file) {
     text_add(text, "\n[config]\n");
     add_key(text, "name", file->name);
+    add_key(text, "recorded_on", file->recorded_on);
     add_key(text, "build_options", file->build_options);
     if (file->least_c_version)
         text_add(text, "clc_version_min: %d\n", file->least_c_version / 10);
@@ -207,6 +276,7 @@ static void add_config(struct text *text, const struct case_file *file) {
     add_key(text, "device_regex", file->device_regex);
     add_key(text, "require_platform_extensions", file->platform_extensions);
     add_key(text, "require_device_extensions", file->device_extensions);
+    add_key(text, "need_image_support", file->needs_images ? "true" : NULL);
     add_key(text, "expect_build_fail", file->expect_build_failure ? "true" : NULL);
 }
 

@@ -7,6 +7,7 @@
 #include "harness/base/memory.h"
 #include "harness/check/outcome.h"
 #include "harness/check/plan.h"
+#include "harness/check/test_launch.h"
 #include "harness/source/token.h"
 
 enum { MOST_LISTED_STAGES = 100 }; /* or the records of a chain would grow with the square of its length */
@@ -93,7 +94,7 @@ static struct test_result try_test(const struct case_run *run, size_t place, con
 }
 
 static bool is_in_piglits_syntax(const struct case_test *test) {
-    bool is = !test->launch.reference_kernel;
+    bool is = !test->launch.reference_kernel && !test->printed;
     for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
         is = is && a->kind != ARGUMENT_LOCAL && a->out.tolerance.kind != TOLERANCE_RELATIVE &&
              (a->out.fill == FILL_ABSENT || a->out.fill == FILL_LIST) &&
@@ -244,12 +245,16 @@ static void run_case(struct task *task) {
     char *log = chain_open(&run.chain, task) ? build(&run) : NULL;
     run.stages = allocate(file->test_count, sizeof *run.stages);
     for (size_t cell = 0; log && cell < task->cell_count && !task_failed(task); cell++) {
-        if (!run.built && !file->expect_build_failure)
+        char *refusal = test_refusal(&run.chain, chain_place(&run.chain, cell));
+        if (refusal)
+            task_verdict(task, cell, VERDICT_SKIP, refusal);
+        else if (!run.built && !file->expect_build_failure)
             task_report_build_error(task, cell, log);
         else if (file->test_count == 0)
             report_build(&run);
         else
             run_cell(&run, cell);
+        free(refusal);
     }
     for (size_t i = 0; i < file->test_count; i++)
         if (run.stages[i].has_run)

@@ -24,19 +24,6 @@ size_t chain_place(const struct chain *chain, size_t cell);
 bool chain_values(const struct chain *chain, const struct contents *contents, size_t index,
                   struct array *values, struct error *error);
 
-/* A test of a case file as a launch. It owns what the description points to. */
-struct test_launch {
-    struct launch_description description;
-    struct launch_argument *arguments;
-    struct array *inputs; /* by argument; without values for an output, local memory or a null pointer */
-    struct strings names; /* by argument */
-};
-
-/* Describes a test whose earlier stages have run. With `widen`, floating arguments take the type of the
- * kernel's parameter if it is a reference kernel, and else double. Free the launch either way. */
-bool chain_describe(struct chain *chain, size_t place, struct ocl_program *built, const char *kernel,
-                    bool widen, struct test_launch *launch, struct error *error);
-void test_launch_free(struct test_launch *launch);
 /* Takes over the buffers that later tests need. */
 void chain_hand_on(struct chain *chain, size_t place, struct launch_results *results);
 

@@ -9,9 +9,9 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/builtins.h"
-#include "harness/check/chain.h"
 #include "harness/check/distance.h"
 #include "harness/check/plan.h"
+#include "harness/check/test_launch.h"
 #include "harness/check/validate.h"
 #include "harness/inputs/random.h"
 

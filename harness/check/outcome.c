@@ -5,6 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/distance.h"
+#include "harness/check/printed_text.h"
 
 struct judging {
     const struct chain *chain;
@@ -234,6 +235,11 @@ struct test_result judge_test(const struct chain *chain, size_t place, const str
     for (size_t i = 0; i < test->argument_count; i++)
         if (test->arguments[i].out.fill != FILL_ABSENT)
             judge_output(&judging, i, found);
+    judging.judged += test->printed != NULL;
+    if (!judging.mismatch)
+        judging.mismatch = printed_mismatch(&chain->program, test, found->first.printed);
+    if (!*result.record.note)
+        replace_text(&result.record.note, printed_remark(test, found->first.printed));
     add_findings(&judging, found);
     char *fault = found->fault.words ? fault_words(&found->fault) : NULL;
     decide(&judging, fault ? fault : judging.mismatch, fault);

@@ -57,6 +57,38 @@ static bool name_kernels(struct program *program, struct error *error) {
     return true;
 }
 
+static bool give_layouts(struct program *program, size_t place, struct error *error) {
+    const struct case_test *test = &program->file.tests[place];
+    for (size_t i = 0; i < test->argument_count; i++) {
+        const struct argument *argument = &test->arguments[i];
+        if (!argument_lacks_layout(argument))
+            continue;
+        const struct parameter *parameter = parameter_of(program, test->launch.kernel, i);
+        if (!parameter || !parameter->layout.slot_count)
+            return fail(error,
+                        "%s:%d: argument %zu is a struct, but %s%s. Its bytes can be given as uchar[N]",
+                        program->file.path, argument_result(argument)->line, i,
+                        !program->tree.nodes                  ? "its layout needs clang: "
+                        : !parameter                          ? "the kernel has no such parameter"
+                        : parameter->kind == PARAMETER_STRUCT ? "its fields are not known"
+                                                              : "the kernel takes ",
+                        !program->tree.nodes                               ? program->unreadable.text
+                        : parameter && parameter->kind != PARAMETER_STRUCT ? parameter->type_name
+                                                                           : "");
+        if (!case_give_layout(&program->file, place, i, &parameter->layout, error))
+            return false;
+    }
+    return true;
+}
+
+/* With what the header leaves to the source. */
+static bool complete_tests(struct program *program, struct error *error) {
+    bool ok = name_kernels(program, error);
+    for (size_t t = 0; ok && t < program->file.test_count; t++)
+        ok = give_layouts(program, t, error);
+    return ok;
+}
+
 static void add_file(struct strings *files, const char *path) {
     if (path && !strings_contain(files, path))
         strings_add(files, path);
@@ -69,6 +101,7 @@ static void list_files(const struct case_file *file, struct strings *files) {
         for (size_t i = 0; i < file->tests[t].argument_count; i++) {
             add_file(files, file->tests[t].arguments[i].in.path);
             add_file(files, file->tests[t].arguments[i].out.path);
+            add_file(files, file->tests[t].arguments[i].recorded.path);
         }
 }
 
@@ -118,7 +151,7 @@ bool program_open(struct program *program, const char *path, const char *flag_se
     if (!program_include(program, flag_set, device, error))
         return false;
     program_parse(program, NULL);
-    return name_kernels(program, error);
+    return complete_tests(program, error);
 }
 
 static bool store_part(const char *directory, const char *name, const char *bytes, size_t size,
@@ -164,7 +197,7 @@ bool program_open_for_job(struct program *program, const json_t *spec, const cha
         free(bytes);
     fail(&program->unreadable, "%s", get_string(spec, "unreadable"));
     find_signatures(program);
-    return name_kernels(program, error);
+    return complete_tests(program, error);
 }
 
 void program_close(struct program *program) {

@@ -77,7 +77,7 @@ void user_case_close(struct user_case *user_case) {
 
 bool user_case_uses_oracle(const struct user_case *user_case) {
     const struct case_file *file = &user_case->program.file;
-    for (size_t t = 0; t < file->test_count && !file->needs_images && !file->is_binary; t++)
+    for (size_t t = 0; t < file->test_count && !file->is_binary; t++)
         if (test_uses_oracle(&file->tests[t]))
             return true;
     return false;

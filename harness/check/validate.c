@@ -9,6 +9,28 @@ static bool is_float(enum type type) {
     return type_info[type].is_float;
 }
 
+static const char *image_misfit(const struct argument *argument, const struct parameter *parameter) {
+    if (parameter->kind == PARAMETER_SAMPLER)
+        return argument->kind == ARGUMENT_SAMPLER
+                   ? NULL
+                   : "write 'sampler normalized_coords 0 addressing_mode CLAMP filter_mode NEAREST'";
+    if (argument->kind != ARGUMENT_IMAGE)
+        return "write 'image TYPE VALUES image_width W image_height H'";
+    if (parameter->image == IMAGE_KIND_COUNT) /* a depth image */
+        return NULL;
+    return argument_result(argument)->shape.image.kind == parameter->image
+               ? NULL
+               : "give it that image_type, with its sizes";
+}
+
+static const char *struct_misfit(struct shape shape, const struct parameter *parameter, bool is_twin) {
+    if (is_twin && shape.layout && shape.layout->slot_count != parameter->layout.slot_count)
+        return "a reference kernel's struct needs the same fields";
+    return shape.layout || parameter->is_pointer || !parameter->size || shape_bytes(shape) == parameter->size
+               ? NULL
+               : "write 'struct' and a value for each field";
+}
+
 /* What the header should say instead; NULL if it will do. The types of buffers may differ from the kernel's,
  * unless the oracle has to widen them. */
 static const char *misfit(const struct argument *argument, const struct parameter *parameter, bool widened,
@@ -16,7 +38,11 @@ static const char *misfit(const struct argument *argument, const struct paramete
     const struct shape out = argument_result(argument)->shape;
     const struct shape in = argument->in.fill == FILL_ABSENT ? out : argument->in.shape;
     const bool is_local = parameter->is_pointer && parameter->space == SPACE_LOCAL;
-    if (argument->kind == ARGUMENT_IMAGE || parameter->kind == PARAMETER_OTHER)
+    if (parameter->kind == PARAMETER_IMAGE || parameter->kind == PARAMETER_SAMPLER)
+        return image_misfit(argument, parameter);
+    if (argument->kind == ARGUMENT_IMAGE || argument->kind == ARGUMENT_SAMPLER)
+        return "that is no image or sampler";
+    if (parameter->kind == PARAMETER_OTHER)
         return NULL;
     if (is_local && argument->in.fill != FILL_NULL)
         return "write 'local TYPE[LENGTH]'";
@@ -25,13 +51,17 @@ static const char *misfit(const struct argument *argument, const struct paramete
         return "write 'buffer TYPE[LENGTH]' and its values";
     if (!parameter->is_pointer && argument->kind != ARGUMENT_VALUE)
         return "write its type and its value";
+    if (parameter->kind == PARAMETER_STRUCT)
+        return struct_misfit(in, parameter, is_twin);
     if (parameter->kind != PARAMETER_NUMBER || (argument->in.fill == FILL_NULL && !is_local))
         return NULL;
     const enum type type = parameter->type;
     const bool alike = is_float(in.type) == is_float(type) &&
                        (type_info[in.type].size == type_info[type].size || (is_twin && is_float(type)));
     if (!parameter->is_pointer)
-        return alike && shape_stride(in) == vector_room(parameter->width) ? NULL : "give it that type";
+        return alike && in.length == 1 && vector_room(in.width) == vector_room(parameter->width)
+                   ? NULL
+                   : "give it that type";
     if (widened && (is_float(type) || is_float(in.type) || is_float(out.type)) &&
         (!alike || in.type != out.type))
         return "the oracle needs that type on its lines too";
@@ -59,7 +89,9 @@ static bool header_fits(const struct program *program, const struct case_test *t
     for (size_t i = 0; signature && i < test->argument_count; i++) {
         const struct parameter *parameter = &signature->parameters[i];
         const struct argument *argument = &test->arguments[i];
-        const char *advice = misfit(argument, parameter, widened, kernel == test->launch.reference_kernel);
+        const bool is_alias = argument->kind == ARGUMENT_ALIAS;
+        const char *advice = misfit(is_alias ? &test->arguments[argument->alias] : argument, parameter,
+                                    widened, kernel == test->launch.reference_kernel);
         if (advice)
             return fail(error, "%s:%d: argument %zu of %s is '%s%s %s%s': %s", path,
                         argument->in.line ? argument->in.line : argument->out.line, i, kernel,
@@ -117,7 +149,7 @@ bool test_can_be_promoted(const struct program *program, size_t place, struct er
 
 bool validate_kernels(const struct program *program, struct error *error) {
     const struct case_file *file = &program->file;
-    if (file->is_binary || file->needs_images)
+    if (file->is_binary)
         return true;
     for (size_t t = 0; t < file->test_count; t++)
         if (!header_fits(program, &file->tests[t], file->tests[t].launch.kernel, false, error))
@@ -154,11 +186,12 @@ bool validate_header(const struct case_file *file, struct error *error) {
         return fail(error, "%s: %s_regex is no POSIX extended regular expression", file->path,
                     matches(file->device_regex, "") < 0 ? "device" : "platform");
     bool ok = true;
-    for (size_t t = 0; ok && t < file->test_count && !file->is_binary && !file->needs_images; t++) {
+    for (size_t t = 0; ok && t < file->test_count && !file->is_binary; t++) {
         const struct case_test *test = &file->tests[t];
         for (size_t i = 0; ok && i < test->argument_count; i++)
             ok = data_is_readable(file, &test->arguments[i].in, i, error) &&
-                 data_is_readable(file, &test->arguments[i].out, i, error);
+                 data_is_readable(file, &test->arguments[i].out, i, error) &&
+                 data_is_readable(file, &test->arguments[i].recorded, i, error);
     }
     return ok;
 }
@@ -178,8 +211,6 @@ static char *unmet_requirement(const struct case_file *file, const struct device
     const int least = file->least_c_version, newest = newest_c_version(file, device);
     if (file->is_binary)
         return duplicate("a program binary is for one device, and clgauge builds from source");
-    if (file->needs_images)
-        return duplicate("clgauge does not support images and samplers");
     /* OpenCL C 3.0 made optional what 2.0 had added. */
     if (least > newest || (least / 100 == 2 && newest >= 300 &&
                            !device_has_extension(device, "__opencl_c_generic_address_space")))
@@ -206,8 +237,13 @@ static char *exceeded_limit(const struct case_test *test, const struct device *d
         const bool is_local = argument->kind == ARGUMENT_LOCAL;
         const uint64_t most = is_local ? device->local_memory : device->max_allocation;
         /* Any device can hold half in a buffer. */
-        if (shape.type != F16 && !device_has_type(device, shape.type))
-            return duplicate(device_refusal(device, shape.type, flags));
+        for (size_t lane = 0; lane < (size_t)shape.width; lane++)
+            if (shape_type_at(shape, lane) != F16 && !device_has_type(device, shape_type_at(shape, lane)))
+                return duplicate(device_refusal(device, shape_type_at(shape, lane), flags));
+        if (argument->alias_offset % larger(device->buffer_alignment, 1))
+            return format(
+                "argument %zu starts at byte %zu, and the device's sub-buffers start at multiples of %zu", i,
+                argument->alias_offset, (size_t)device->buffer_alignment);
         if (shape_bytes(shape) > most)
             return format("argument %zu has %zu bytes, and the device allows %zu", i, shape_bytes(shape),
                           (size_t)most);

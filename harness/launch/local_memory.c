@@ -5,17 +5,18 @@
 /* A driver may need some bytes of its own. Many groups are run so that each compute unit gets one. */
 enum { SPARED_BYTES = 64, MOST_BYTES = 256 << 10, GROUP_SIZE = 64, GROUPS_A_UNIT = 32 };
 
-static const char source[] = "kernel void fill_local(volatile local uint *words, uint count, uint word) {\n"
-                             "    for (uint i = get_local_id(0); i < count; i += get_local_size(0))\n"
-                             "        words[i] = word;\n"
-                             "}\n";
+const char local_fill_source[] =
+    "kernel void " LOCAL_FILL_KERNEL "(volatile local uint *words, uint count, uint word) {\n"
+    "    for (uint i = get_local_id(0); i < count; i += get_local_size(0))\n"
+    "        words[i] = word;\n"
+    "}\n";
 
 void local_memory_fill(struct task *task, uint32_t word) {
     static struct ocl_kernel *kernel; /* a worker keeps its one device open */
     if (!kernel) {
         char *log;
-        struct ocl_program *program = ocl_build(task->ocl, source, "", &log);
-        kernel = ocl_kernel_new(program, "fill_local");
+        struct ocl_program *program = ocl_build(task->ocl, local_fill_source, "", &log);
+        kernel = ocl_kernel_new(program, LOCAL_FILL_KERNEL);
         ocl_program_free(program);
         free(log);
     }

@@ -3,5 +3,9 @@
 
 #include "harness/process/task.h"
 
+/* It takes local memory, the number of its words, and the word. */
+#define LOCAL_FILL_KERNEL "clgauge_fill_local"
+extern const char local_fill_source[];
+
 /* Nothing obliges a driver to keep them until the next kernel, but most do. */
 void local_memory_fill(struct task *task, uint32_t word);

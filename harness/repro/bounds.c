@@ -16,10 +16,9 @@ static real allowance(enum type type, const struct expectation *expectation, rea
     return tolerance.amount * ulp_of(type, expectation->from_oracle ? want : want * (1 + 0x1p-62L));
 }
 
-static struct accepted_range range_of(enum type type, const struct expectation *expectation, bool binds,
-                                      real want) {
+static struct accepted_range range_of(enum type type, const struct expectation *expectation, real want) {
     struct accepted_range range = accepted_within(type, 0, want, allowance(type, expectation, want));
-    if (!binds) {
+    if (!expectation_binds(expectation, type)) {
         range.high = expectation->from_oracle && isfinite(want) ? type_info[type].highest : INFINITY;
         range.low = -range.high;
     } else if (expectation->may_flush && is_subnormal(type, want)) {
@@ -29,15 +28,19 @@ static struct accepted_range range_of(enum type type, const struct expectation *
     return range;
 }
 
-struct bounds bounds_of(enum type type, const struct expectation *expectation) {
+struct bounds bounds_of(struct shape shape, const struct expectation *expectation) {
+    const enum type type = shape.type;
     const size_t count = expectation->want.count, size = (size_t)type_info[type].size;
-    const bool binds = expectation_binds(expectation, type);
+    const struct expectation exact = {0};
     struct bounds bounds = {{type, count, allocate(count, size)},
                             {type, count, allocate(count, size)},
                             {type, count, allocate(count, size)}};
     for (size_t i = 0; i < count; i++) {
+        /* Beside floats, a struct's integers have no tolerance. */
+        const bool is_exact = type_info[type].is_float && !type_info[shape_type_at(shape, i)].is_float;
+        const enum type own = is_exact || !type_info[type].is_float ? type : shape_type_at(shape, i);
         const struct accepted_range range =
-            range_of(type, expectation, binds, array_value(expectation->want, i));
+            range_of(own, is_exact ? &exact : expectation, array_value(expectation->want, i));
         store_bits(type, bounds.want.values, i, bits_of(type, range.want));
         store_bits(type, bounds.low.values, i, bits_of(type, range.low));
         store_bits(type, bounds.high.values, i, bits_of(type, range.high));

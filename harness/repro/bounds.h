@@ -8,5 +8,5 @@ struct bounds {
     struct array want, low, high;
 };
 
-struct bounds bounds_of(enum type type, const struct expectation *expectation);
+struct bounds bounds_of(struct shape shape, const struct expectation *expectation);
 void bounds_free(struct bounds *bounds);

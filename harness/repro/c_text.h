@@ -16,6 +16,13 @@ enum part {
     PART_STEADY = 1 << 7,
     PART_EXPECTS = 1 << 8,
     PART_SLACK = 1 << 9,
+    PART_IMAGES = 1 << 10,
+    PART_SAMPLERS = 1 << 11,
+    PART_VIEWS = 1 << 12,
+    PART_UNSET = 1 << 13,
+    PART_FIELDS = 1 << 14,
+    PART_NORM = 1 << 15,
+    PART_PRINTS = 1 << 16,
 };
 
 /* Starts as {.directory = ...}. */

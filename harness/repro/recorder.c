@@ -71,23 +71,38 @@ static void before_run(const struct kernel_call *call, enum poison poison) {
     recorder.places = NULL;
 }
 
-/* As the launch sets it. `number` is the argument's place in the description. */
-static struct contents first_contents(const struct launch_argument *argument, size_t number) {
+static struct shape shape_of(const struct launch_argument *argument) {
     const int width = argument->width ? argument->width : 1;
-    const struct shape shape = {argument->type, width, .length = argument->count / (size_t)width};
+    return argument->kind == LAUNCH_IMAGE
+               ? image_shape(argument->image)
+               : (struct shape){argument->type, width, argument->count / (size_t)width,
+                                .layout = argument->layout};
+}
+
+/* As the launch sets it. `number` is the argument's place in the description. Structs become bytes, since
+ * their layout is the suite's claim and no fact of the source. */
+static struct contents first_contents(const struct launch_argument *argument, size_t number) {
+    const struct shape shape = shape_of(argument),
+                       written = shape.layout ? (struct shape){U8, 1, .length = shape_bytes(shape)} : shape;
     if (argument->kind == LAUNCH_LOCAL)
-        return (struct contents){.fill = FILL_NULL, .shape = shape};
-    uint64_t *bits = allocate(argument->count, sizeof *bits);
+        return (struct contents){.fill = FILL_NULL, .shape = written};
+    void *values = allocate(argument->count, (size_t)type_info[shape.type].size);
     for (size_t i = 0; i < argument->count; i++) {
-        if (argument->columns < argument->stride && i % argument->stride >= argument->columns)
-            bits[i] = zone_poison_bits(shape.type, number, recorder.poison);
-        else if (!argument->values || (argument->unset && argument->unset[i]))
-            bits[i] = poison_bits(shape.type, recorder.poison);
-        else
-            bits[i] = load_bits(shape.type, argument->values, i);
+        const bool is_padding =
+                       argument->columns < argument->stride && i % argument->stride >= argument->columns,
+                   is_unset = !argument->values || (argument->unset && argument->unset[i]);
+        const uint64_t poison = poison_bits(shape_type_at(shape, i), recorder.poison);
+        store_bits(shape.type, values, i,
+                   is_padding     ? zone_poison_bits(shape.type, number, recorder.poison)
+                   : !is_unset    ? load_bits(shape.type, argument->values, i)
+                   : shape.layout ? layout_value(shape.layout, layout_slot_at(shape.layout, i), poison)
+                                  : poison);
     }
-    return (struct contents){
-        .fill = FILL_LIST, .shape = shape, .values = bits, .value_count = argument->count};
+    void *bytes = shape_pack(shape, values);
+    const struct contents contents = contents_of_bytes(written, bytes);
+    free(bytes);
+    free(values);
+    return contents;
 }
 
 /* clgauge check sees a read outside a buffer only in an output, so this makes one that may hold anything. */
@@ -99,9 +114,16 @@ static void watch(struct argument *argument) {
 
 static void add_argument(struct case_test *test, const struct launch_argument *given, size_t number) {
     static const enum argument_kind kinds[] = {
-        [LAUNCH_BUFFER] = ARGUMENT_BUFFER, [LAUNCH_VALUE] = ARGUMENT_VALUE, [LAUNCH_LOCAL] = ARGUMENT_LOCAL};
+        [LAUNCH_BUFFER] = ARGUMENT_BUFFER,   [LAUNCH_VALUE] = ARGUMENT_VALUE,
+        [LAUNCH_LOCAL] = ARGUMENT_LOCAL,     [LAUNCH_IMAGE] = ARGUMENT_IMAGE,
+        [LAUNCH_SAMPLER] = ARGUMENT_SAMPLER, [LAUNCH_SHARED] = ARGUMENT_ALIAS};
     struct argument *argument = case_append_argument(test, kinds[given->kind]);
-    if (given->kind != LAUNCH_BUFFER) {
+    argument->sampler = given->sampler;
+    argument->alias = given->shared;
+    argument->alias_offset = given->offset;
+    if (given->kind == LAUNCH_SAMPLER || given->kind == LAUNCH_SHARED)
+        return;
+    if (given->kind == LAUNCH_VALUE || given->kind == LAUNCH_LOCAL) {
         argument->in = first_contents(given, number);
         return;
     }
@@ -113,9 +135,12 @@ static void add_argument(struct case_test *test, const struct launch_argument *g
     *place = (struct buffer_place){true, this_test, test->argument_count - 1};
     if (recorder.expected && number == recorder.expected_argument)
         argument->out =
-            contents_listed((struct shape){recorder.expected_type, 1, .length = recorder.expected_count},
+            contents_listed(given->kind == LAUNCH_IMAGE ? argument->in.shape
+                                                        : (struct shape){recorder.expected_type, 1,
+                                                                         .length = recorder.expected_count},
                             recorder.expected, recorder.expected_count);
-    else if (given->use == USE_OUTPUT && type_info[given->type].is_float && getenv(RECORDER_WATCHES))
+    else if (given->use == USE_OUTPUT && type_info[argument->in.shape.type].is_float &&
+             getenv(RECORDER_WATCHES))
         watch(argument);
 }
 
@@ -137,7 +162,7 @@ static void before_call(const struct kernel_call *call) {
     memcpy(test->launch.offset, call->range.offset, sizeof test->launch.offset);
     for (size_t i = 0; i < call->argument_count; i++) {
         const struct launch_argument *given = &call->arguments[i];
-        if (given->kind == LAUNCH_SHARED)
+        if (given->kind == LAUNCH_SHARED && call != recorder.described)
             add_argument(test, &recorder.described->arguments[given->shared], given->shared);
         else
             add_argument(test, given, i);

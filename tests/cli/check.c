@@ -156,12 +156,11 @@ TEST(piglits_format_runs) {
     put_file("extension.cl", "/*!\n[config]\nrequire_device_extensions: cl_no_such\n!*/\n");
     put_file("regex.cl", "/*!\n[config]\nplatform_regex: ^No such\n!*/\n");
     put_file("version.cl", "/*!\n[config]\nclc_version_min: 90\n!*/\n");
-    put_file("image.cl", "/*!\n[test]\nkernel_name: k\narg_in: 0 sampler normalized_coords 0\n!*/\n");
     assert_status(shell("clgauge check . --flags=none -o r.json"), 1);
-    static const char *const verdicts[][2] = {
-        {"case/a/right", "pass"},       {"case/a/known", "pass"},         {"case/a/mended", "fail"},
-        {"case/broken/build", "pass"},  {"case/extension/build", "skip"}, {"case/regex/build", "skip"},
-        {"case/version/build", "skip"}, {"case/image/test 1", "skip"}};
+    static const char *const verdicts[][2] = {{"case/a/right", "pass"},         {"case/a/known", "pass"},
+                                              {"case/a/mended", "fail"},        {"case/broken/build", "pass"},
+                                              {"case/extension/build", "skip"}, {"case/regex/build", "skip"},
+                                              {"case/version/build", "skip"}};
     const json_t *results = load_json("r.json");
     for (size_t i = 0; i < COUNT_OF(verdicts); i++)
         assert_verdict(record_of(results, verdicts[i][0]), verdicts[i][1]);
