@@ -1,14 +1,15 @@
 /* The job that runs a case file's tests on one device under one flag set.
  *
  * Its spec may have "save", the directory of --save-outputs; "repeats", further launches that look for
- * variation; and "strict", which drops the file's own relaxing options. */
+ * variation; "strict", which drops the file's own relaxing options; "unsafe", an object with the tests that
+ * must not be launched; and "only_carry", to keep the buffers that tests hand on in place of the outputs. */
 #include <string.h>
 
 #include "harness/base/memory.h"
 #include "harness/check/outcome.h"
+#include "harness/check/piglit.h"
 #include "harness/check/plan.h"
 #include "harness/check/test_launch.h"
-#include "harness/source/token.h"
 
 enum { MOST_LISTED_STAGES = 100 }; /* or the records of a chain would grow with the square of its length */
 
@@ -71,11 +72,16 @@ static bool store_outputs(const struct case_run *run, size_t place, const struct
                           const struct launch_results *results, struct error *error) {
     const json_t *spec = run->chain.task->spec;
     const struct record *record = &run->stages[place].result.record;
+    const struct argument *arguments = run->chain.program.file.tests[place].arguments;
+    const bool only_carry = get_bool(spec, "only_carry");
     bool ok = true;
-    for (size_t i = 0; ok && cell && i < record->output_count; i++) {
+    for (size_t i = 0; ok && only_carry && i < results->count; i++)
+        ok = !arguments[i].carried ||
+             output_keep(get_string(spec, "keep"), place, i, results->arrays[i], error);
+    for (size_t i = 0; ok && cell && !only_carry && i < record->output_count; i++) {
         struct output_figures *output = &record->outputs[i];
         const size_t index = output->arg;
-        const int width = run->chain.program.file.tests[place].arguments[index].out.shape.width;
+        const int width = arguments[index].out.shape.width;
         if (*get_string(spec, "keep"))
             ok = output_keep(get_string(spec, "keep"), place, index, results->arrays[index], error);
         if (ok && *get_string(spec, "save"))
@@ -91,33 +97,6 @@ static struct test_result try_test(const struct case_run *run, size_t place, con
     effort.repeats = (int)get_integer(task->spec, "repeats");
     *found = launch_examine(task, &launch->description, effort);
     return judge_test(&run->chain, place, found, &launch->names, flags_in_force(run->options));
-}
-
-static bool is_in_piglits_syntax(const struct case_test *test) {
-    bool is = !test->launch.reference_kernel && !test->printed;
-    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
-        is = is && a->kind != ARGUMENT_LOCAL && a->out.tolerance.kind != TOLERANCE_RELATIVE &&
-             (a->out.fill == FILL_ABSENT || a->out.fill == FILL_LIST) &&
-             (a->in.fill == FILL_ABSENT || a->in.fill == FILL_LIST || a->in.fill == FILL_NULL ||
-              a->in.fill == FILL_RANDOM);
-    return is;
-}
-
-static bool knows_its_work_group(const char *text) {
-    struct token token = first_token(text);
-    while (token.kind != TOKEN_END &&
-           !token_is(token, "local __local get_local_id get_local_size get_local_linear_id "
-                            "get_enqueued_local_size get_group_id get_num_groups"))
-        token = next_token(token);
-    return token.kind != TOKEN_END;
-}
-
-/* piglit runs a test without local_size in groups of one work-item, and some of its files rely on that. No
- * other test gets a second try, which could hide a race or a driver's fault. */
-static bool may_mean_groups_of_one(const struct program *program, const struct case_test *test,
-                                   const struct ocl_range *range) {
-    return !test->launch.has_local_size && range->local[0] == 0 && !test->launch.expect_failure &&
-           is_in_piglits_syntax(test) && knows_its_work_group(program->text);
 }
 
 /* Replaces the result and what was found, if nothing goes wrong. */
@@ -151,8 +130,8 @@ static void run_stage(struct case_run *run, size_t place, const struct cell *cel
     if (ok) {
         stage->stimulus = stimulus_of(run, test, launch.inputs);
         stage->result = try_test(run, place, &launch, &found);
-        if (stage->result.went_wrong &&
-            may_mean_groups_of_one(&chain->program, test, &launch.description.call.range))
+        if (stage->result.went_wrong && launch.description.call.range.local[0] == 0 &&
+            may_mean_groups_of_one(&chain->program, test))
             try_groups_of_one(run, place, &launch, &stage->result, &found);
         stage->result.record.stimulus = hex_hash(stage->stimulus);
         ok = task_failed(chain->task) || store_outputs(run, place, cell, &found.first, &error);
@@ -239,6 +218,13 @@ static void report_build(struct case_run *run) {
     task_record(run->chain.task, 0, &record);
 }
 
+/* The parent adds the fault. */
+static void report_not_launched(struct task *task, size_t cell) {
+    struct record record = record_of_verdict(VERDICT_FAIL, "the sanitizer found a fault");
+    record.note = duplicate("It was not launched, since such a fault can hang a device or damage memory.");
+    task_record(task, cell, &record);
+}
+
 static void run_case(struct task *task) {
     struct case_run run = {0};
     const struct case_file *file = &run.chain.program.file;
@@ -252,6 +238,8 @@ static void run_case(struct task *task) {
             task_report_build_error(task, cell, log);
         else if (file->test_count == 0)
             report_build(&run);
+        else if (get_bool(json_object_get(task->spec, "unsafe"), task->cells[cell].test))
+            report_not_launched(task, cell);
         else
             run_cell(&run, cell);
         free(refusal);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/sanitizer.h"
 #include "harness/check/validate.h"
 #include "harness/plan/quirks.h"
 #include "harness/process/progress.h"
@@ -152,6 +153,7 @@ void check_free(struct check *check) {
         free(check->cases[i]);
     }
     free(check->cases);
+    free(check->compiled);
     *check = (struct check){0};
 }
 
@@ -161,7 +163,7 @@ struct check_target {
 };
 
 struct planning {
-    const struct check *check;
+    struct check *check;
     struct session *session;
     struct plan *plan, oracles;
     size_t first_oracle; /* of the case at hand */
@@ -169,7 +171,6 @@ struct planning {
     struct error no_oracle;
     struct check_target *targets; /* each selected device under each flag set */
     size_t target_count;
-    struct progress progress;
 };
 
 static bool is_selected(const struct planning *planning, const struct user_case *user_case, size_t place) {
@@ -215,16 +216,21 @@ static bool can_run_some(const struct user_case *user_case, const struct check_t
     return can;
 }
 
-/* Given values need no more than a guess at the device's macros, unless the header then seems not to fit. */
-static bool must_ask(const struct user_case *user_case, const struct check_target *target) {
+/* Without the sanitizer, given values need no more than a guess at the device's macros, unless the header
+ * then seems not to fit. */
+static bool must_ask(const struct planning *planning, const struct user_case *user_case,
+                     const struct check_target *target) {
     struct error ignored;
     return (user_case_uses_oracle(user_case) ||
-            (user_case->program.is_guess && !validate_kernels(&user_case->program, &ignored))) &&
+            (user_case->program.is_guess &&
+             (!planning->check->no_sanitizer || !validate_kernels(&user_case->program, &ignored)))) &&
            can_run_some(user_case, target);
 }
 
-static void plan_job(struct planning *planning, const struct user_case *compiled, const struct device *device,
-                     const char *flags) {
+static void plan_job(struct planning *planning, size_t number) {
+    const struct user_case *compiled = planning->check->compiled[number];
+    const struct device *device = planning->targets[number % planning->target_count].device;
+    const char *flags = planning->targets[number % planning->target_count].flags;
     const struct case_file *file = &compiled->program.file;
     struct job *job = case_add_job(planning->plan, CASE_JOB, compiled, device->id);
     struct job *oracle =
@@ -233,6 +239,7 @@ static void plan_job(struct planning *planning, const struct user_case *compiled
     char *defining = defining_flags(flags);
     if (planning->check->save_outputs)
         set_string(job->spec, "save", planning->check->save_outputs);
+    set_integer(job->spec, "compiled", (int64_t)number);
     if (oracle)
         case_use_oracle(job, oracle);
     for (size_t t = 0; t < skips.count; t++) {
@@ -240,8 +247,10 @@ static void plan_job(struct planning *planning, const struct user_case *compiled
             continue;
         add_cell(job, compiled, t, device, flags, skips.items[t]);
         const struct cell *cell = &job->cells[job->cell_count - 1];
-        if (oracle && !cell->skip && test_uses_oracle(&file->tests[t]) &&
-            !json_object_get(json_object_get(oracle->spec, "oracles"), cell->test))
+        if (is_unsafe_to_launch(compiled, t))
+            set_bool(member(job->spec, "unsafe"), cell->test, true);
+        else if (oracle && !cell->skip && test_uses_oracle(&file->tests[t]) &&
+                 !json_object_get(json_object_get(oracle->spec, "oracles"), cell->test))
             add_cell(oracle, compiled, t, planning->oracle, defining, "");
     }
     strings_free(&skips);
@@ -262,48 +271,74 @@ static bool is_valid_somewhere(const struct user_case *user_case, struct error *
     return !judged;
 }
 
-static bool plan_case(struct planning *planning, struct user_case *user_case, struct error *error) {
+/* Adds the case to `compiled` once for each target. */
+static bool compile_case(struct planning *planning, struct user_case *user_case, struct error *error) {
+    struct check *check = planning->check;
     if (!planning->oracle && user_case_uses_oracle(user_case))
         return fail(error, "%s: %s", user_case->program.file.path, planning->no_oracle.text);
-    const struct user_case **compiled = NULL;
-    size_t count = 0;
-    for (const struct check_target *target = planning->targets; count < planning->target_count; target++) {
-        const struct device *asked = must_ask(user_case, target) ? target->device : NULL;
-        APPEND(compiled, count, case_as_compiled(user_case, planning->session, asked, target->flags));
+    for (size_t i = 0; i < planning->target_count; i++) {
+        const struct check_target *target = &planning->targets[i];
+        const struct device *asked = must_ask(planning, user_case, target) ? target->device : NULL;
+        APPEND(check->compiled, check->compiled_count,
+               case_as_compiled(user_case, planning->session, asked, target->flags));
     }
     const bool ok = is_valid_somewhere(user_case, error);
-    planning->first_oracle = planning->oracles.job_count;
-    for (size_t i = 0; ok && i < count; i++)
-        plan_job(planning, compiled[i], planning->targets[i].device, planning->targets[i].flags);
-    free(compiled);
+    check->compiled_count -= ok ? 0 : planning->target_count;
     return ok;
+}
+
+static void sanitize(const struct planning *planning) {
+    const struct check *check = planning->check;
+    const struct user_case **running = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < check->compiled_count && !check->no_sanitizer; i++)
+        if (can_run_some(check->compiled[i], &planning->targets[i % planning->target_count]))
+            APPEND(running, count, check->compiled[i]);
+    sanitize_cases(planning->session, running, count);
+    free(running);
 }
 
 static void plan_cases(struct planning *planning, struct check *check) {
     struct plan probes = {0};
     for (size_t c = 0; c < check->count; c++)
         for (size_t i = 0; i < planning->target_count; i++)
-            if (must_ask(check->cases[c], &planning->targets[i]))
+            if (must_ask(planning, check->cases[c], &planning->targets[i]))
                 case_add_probe(&probes, check->cases[c], planning->targets[i].device,
                                planning->targets[i].flags);
     run_probes(planning->session, &probes);
     for (size_t c = 0; c < check->count && !interrupted(); c++) {
         struct error error;
-        if (!plan_case(planning, check->cases[c], &error)) {
+        if (!compile_case(planning, check->cases[c], &error)) {
             complain(&error);
             check->refused++;
         }
     }
+    sanitize(planning);
+    for (size_t i = 0; i < check->compiled_count; i++) {
+        if (i % planning->target_count == 0)
+            planning->first_oracle = planning->oracles.job_count;
+        plan_job(planning, i);
+    }
 }
 
-static void on_progress(void *context, double share, size_t cells_done, size_t cell_count) {
-    progress_show(&((struct planning *)context)->progress, share, cells_done, cell_count);
+static struct progress aside;
+
+static void on_progress(void *unused, double share, size_t cells_done, size_t cell_count) {
+    (void)unused;
+    progress_show(&aside, share, cells_done, cell_count);
+}
+
+bool run_aside(struct session *session, const struct plan *plan, struct listener listener) {
+    aside = progress_start();
+    listener.progress = on_progress;
+    const bool complete = plan->job_count == 0 || session_run(session, plan, listener);
+    progress_clear(&aside);
+    return complete;
 }
 
 bool check_plan(void *context, struct session *session, struct plan *plan, struct error *error) {
     struct check *check = context;
-    struct planning planning = {
-        .check = check, .session = session, .plan = plan, .progress = progress_start()};
+    struct planning planning = {.check = check, .session = session, .plan = plan};
     planning.oracle = oracle_device(session, check->oracle, &planning.no_oracle);
     if (check->oracle && !planning.oracle)
         return fail(error, "%s", planning.no_oracle.text);
@@ -315,12 +350,17 @@ bool check_plan(void *context, struct session *session, struct plan *plan, struc
     plan_cases(&planning, check);
     free(planning.targets);
     strings_free(&sets);
-    struct listener listener = {
-        .result = case_note_oracle_result, .progress = on_progress, .context = &planning};
-    bool complete = planning.oracles.job_count == 0 || session_run(session, &planning.oracles, listener);
-    progress_clear(&planning.progress);
+    bool complete =
+        run_aside(session, &planning.oracles, (struct listener){.result = case_note_oracle_result});
     plan_free(&planning.oracles);
     if (!complete || interrupted())
         return fail(error, "interrupted");
     return plan_cell_count(plan) > 0 || fail(error, "no test is left to check");
+}
+
+void check_amend(void *context, const struct job *job, struct record *record) {
+    const struct check *check = context;
+    const struct user_case *compiled = check->compiled[get_integer(job->spec, "compiled")];
+    case_amend_result(NULL, job, record);
+    sanitizer_amend(record, sanitizer_report(compiled, case_place(compiled, record->test)));
 }

@@ -17,8 +17,11 @@ const char *case_keep_outputs(struct job *job, const struct session *session);
 void case_use_oracle(struct job *job, const struct job *oracle);
 /* A listener for the records of oracle jobs: notes failures in the job's spec. */
 void case_note_oracle_result(void *unused, const struct job *job, struct record *record);
-/* Adds `source` to a record, and `oracle` where one served. Fits struct measurement's amend. */
+/* Adds `source` to a record, and `oracle` where one served. */
 void case_amend_result(void *unused, const struct job *job, struct record *record);
+
+/* Runs a plan that prepares the measurement, and shows its progress. False if interrupted. */
+bool run_aside(struct session *session, const struct plan *plan, struct listener listener);
 
 /* The device that `selector` names, or if that is NULL a CPU with f64, PoCL first. NULL if there is none. */
 const struct device *oracle_device(const struct session *session, const char *selector, struct error *error);
@@ -28,11 +31,16 @@ struct check {
     size_t count;
     const char *oracle;       /* a device selector, or NULL */
     const char *save_outputs; /* a directory that exists, or NULL */
-    size_t refused;           /* files that were left out, each with a message on standard error */
+    bool no_sanitizer;
+    const struct user_case **compiled; /* those of the jobs, which have their place here as "compiled" */
+    size_t compiled_count;
+    size_t refused; /* files that were left out, each with a message on standard error */
 };
 
 /* Takes over a case that is open. */
 void check_add(struct check *check, struct user_case *user_case);
 /* Runs the oracles, and adds the jobs of every selected device. Fits struct measurement's plan. */
 bool check_plan(void *context, struct session *session, struct plan *plan, struct error *error);
+/* Completes a record of those jobs. Fits struct measurement's amend. */
+void check_amend(void *context, const struct job *job, struct record *record);
 void check_free(struct check *check);

@@ -64,6 +64,10 @@ bool user_case_open(struct user_case *user_case, const char *path, const struct 
 void user_case_close(struct user_case *user_case) {
     for (size_t i = 0; i < user_case->compiled_count; i++) {
         struct user_case *compiled = user_case->compiled[i];
+        for (size_t t = 0; compiled->reports && t < compiled->program.file.test_count; t++)
+            record_free(&compiled->reports[t].record);
+        free(compiled->reports);
+        free(compiled->defining);
         close_borrower(&compiled->program);
         free(compiled->directory);
         free(compiled->obstacle);
@@ -73,6 +77,14 @@ void user_case_close(struct user_case *user_case) {
     json_decref(user_case->probes);
     program_close(&user_case->program);
     free(user_case->prefix);
+}
+
+size_t case_place(const struct user_case *user_case, const char *test) {
+    const struct case_file *file = &user_case->program.file;
+    size_t place = 0;
+    while (place < file->test_count && strcmp(file->tests[place].name, test + strlen(user_case->prefix)) != 0)
+        place++;
+    return place;
 }
 
 bool user_case_uses_oracle(const struct user_case *user_case) {
@@ -230,6 +242,7 @@ const struct user_case *case_as_compiled(struct user_case *user_case, struct ses
         free(compiled);
         return user_case->compiled[i];
     }
+    compiled->defining = defining_flags(flags);
     if (compiled->program.text)
         parse_and_store(compiled, user_case, session);
     APPEND(user_case->compiled, user_case->compiled_count, compiled);

@@ -3,14 +3,23 @@
 
 #include "harness/check/program.h"
 #include "harness/process/session.h"
+#include "harness/record/record.h"
+
+/* What the sanitizer says of a test: see sanitizer.h. */
+struct test_report {
+    struct record record;
+    bool is_unsafe;
+};
 
 struct user_case {
     struct program program;
     char *prefix;        /* case/STEM/ */
     const char *variant; /* the path, if another file has the same stem; else "" */
     /* Of one that case_as_compiled gave. */
-    char *directory; /* in the scratch space: see program_store */
-    char *obstacle;  /* why it can have no oracle, if its text cannot be had; else NULL */
+    char *directory;             /* in the scratch space: see program_store */
+    char *obstacle;              /* why it can have no oracle, if its text cannot be had; else NULL */
+    char *defining;              /* the macros and include directories of its flag set */
+    struct test_report *reports; /* by test; NULL until the sanitizer has run */
     /* Of one that was opened. */
     struct user_case **compiled;
     size_t compiled_count;
@@ -21,6 +30,8 @@ struct user_case {
 bool user_case_open(struct user_case *user_case, const char *path, const struct request *request,
                     struct error *error);
 void user_case_close(struct user_case *user_case);
+/* The place in the file of the test with this whole name; past the end if there is none. */
+size_t case_place(const struct user_case *user_case, const char *test);
 bool user_case_uses_oracle(const struct user_case *user_case);
 
 /* The case with the macros of a flag set, and the branches of #if that this device takes under it. Jobs are

@@ -20,6 +20,8 @@ static const struct option check_options[] = {
      offsetof(struct check, save_outputs)},
     {"--oracle", NULL, "SEL", "the device that runs the oracle (a CPU with f64, PoCL first)", read_string,
      offsetof(struct check, oracle)},
+    {"--no-sanitizer", NULL, NULL, "do not look for races and unset values with Oclgrind", read_switch,
+     offsetof(struct check, no_sanitizer)},
     {0},
 };
 
@@ -70,7 +72,7 @@ static enum status run(const struct command *command, char **arguments) {
     struct check_command state = {.measurement = {.command = "check",
                                                   .request = request_default(),
                                                   .plan = check_plan,
-                                                  .amend = case_amend_result,
+                                                  .amend = check_amend,
                                                   .conclude = conclude,
                                                   .context = &state}};
     struct request *request = &state.measurement.request;

@@ -166,7 +166,10 @@ bool session_open(struct session *session, const struct request *request, struct
     if (!session->scratch)
         return false;
     discover(session);
-    session->selected = allocate(session->device_count, sizeof *session->selected);
+    session->devices = reallocate(session->devices, session->device_count + 1, sizeof *session->devices);
+    session->homes = reallocate(session->homes, session->device_count + 1, sizeof *session->homes);
+    session->selected = allocate(session->device_count + 1, sizeof *session->selected);
+    session->has_room = true;
     if (interrupted())
         return fail(error, "interrupted");
     if (session->device_count == 0)
@@ -176,6 +179,26 @@ bool session_open(struct session *session, const struct request *request, struct
             "PoCL for the CPU\n(Debian and Ubuntu: sudo apt-get install pocl-opencl-icd).",
             error);
     return select_devices(session, error);
+}
+
+const struct device *session_add_driver(struct session *session, const char *library) {
+    if (!session->has_room)
+        return NULL;
+    session->has_room = false;
+    struct driver_query query = {0};
+    begin_query(session, &(struct driver){.library = (char *)library}, SIZE_MAX, &query);
+    await_queries(&query, 1, session->request->settings.timeout);
+    struct device *device = query.reply.device_count ? &session->devices[session->device_count] : NULL;
+    if (device) {
+        *device = device_copy(&query.reply.devices[0]);
+        device->id = (int)session->device_count++;
+        session->homes[device->id] = (struct device_home){query.vendors, 0, query.process};
+    } else {
+        process_stop(query.process);
+        free(query.vendors);
+    }
+    form_free(&reply_form, &query.reply);
+    return device;
 }
 
 void session_close(struct session *session) {

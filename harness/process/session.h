@@ -22,10 +22,14 @@ struct session {
     size_t unrepeated_count;
     char *scratch; /* a directory for handing data between workers; removed at the end */
     struct device_home *homes;
+    bool has_room; /* for session_add_driver */
 };
 
 /* Finds every device. False if there is none, or a selector matches none. Close it either way. */
 bool session_open(struct session *session, const struct request *request, struct error *error);
+/* Adds the first device of a driver that the loader does not list, unselected. One can be added, and pointers
+ * to the others stay valid. NULL if it does not load. */
+const struct device *session_add_driver(struct session *session, const char *library);
 void session_close(struct session *session);
 /* Results without records: the settings, the selected devices and the driver errors. */
 struct results session_results(const struct session *session);

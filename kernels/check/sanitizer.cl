@@ -1,0 +1,69 @@
+/* Stands before a user's program under the sanitizer. The launch has only some of the user's work-groups, in
+ * a row along z: see harness/check/group_sample.c, which defines the clgauge_ macros. */
+
+#ifdef clgauge_chosen
+constant ulong clgauge_sample[] = {clgauge_chosen};
+#define clgauge_group clgauge_sample[get_group_id(2)]
+#else
+#define clgauge_group get_group_id(2)
+#endif
+
+#define clgauge_group_of(d) (clgauge_group / clgauge_step(d) % clgauge_groups(d))
+#define clgauge_place(d) (clgauge_group_of(d) * get_local_size(d) + get_local_id(d))
+
+size_t clgauge_group_id(uint clgauge_d) {
+    return clgauge_d == 0   ? clgauge_group_of(0)
+           : clgauge_d == 1 ? clgauge_group_of(1)
+           : clgauge_d == 2 ? clgauge_group_of(2)
+                            : 0;
+}
+
+size_t clgauge_global_id(uint clgauge_d) {
+    return clgauge_d == 0   ? clgauge_place(0) + clgauge_offset(0)
+           : clgauge_d == 1 ? clgauge_place(1) + clgauge_offset(1)
+           : clgauge_d == 2 ? clgauge_place(2) + clgauge_offset(2)
+                            : 0;
+}
+
+size_t clgauge_global_linear_id(void) {
+    return clgauge_place(0) + clgauge_global(0) * (clgauge_place(1) + clgauge_global(1) * clgauge_place(2));
+}
+
+size_t clgauge_global_size(uint clgauge_d) {
+    return clgauge_global(clgauge_d);
+}
+
+size_t clgauge_global_offset(uint clgauge_d) {
+    return clgauge_offset(clgauge_d);
+}
+
+size_t clgauge_num_groups(uint clgauge_d) {
+    return clgauge_groups(clgauge_d);
+}
+
+#define get_group_id clgauge_group_id
+#define get_global_id clgauge_global_id
+#define get_global_linear_id clgauge_global_linear_id
+#define get_global_size clgauge_global_size
+#define get_global_offset clgauge_global_offset
+#define get_num_groups clgauge_num_groups
+#define get_work_dim() clgauge_dimensions
+
+/* These give memory that the program leaves unset a known content. A group's first work-item runs first. */
+#ifdef clgauge_byte
+__attribute__((overloadable)) void clgauge_fill(const volatile private void *clgauge_at, size_t clgauge_n) {
+    while (clgauge_n)
+        ((private uchar *)clgauge_at)[--clgauge_n] = clgauge_byte;
+}
+
+__attribute__((overloadable)) void clgauge_fill(const volatile local void *clgauge_at, size_t clgauge_n) {
+    if (get_local_id(0) + get_local_id(1) + get_local_id(2) == 0)
+        while (clgauge_n)
+            ((local uchar *)clgauge_at)[--clgauge_n] = clgauge_byte;
+}
+#endif
+
+/* Tells the address of the latest buffer, from which those of the next follow. */
+kernel void clgauge_address(global ulong *clgauge_out) {
+    *clgauge_out = (ulong)clgauge_out;
+}
