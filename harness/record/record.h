@@ -105,6 +105,12 @@ struct record {
     struct workload_details *workload;
     struct stress_details *stress;
 
+    /* Of a generated kernel. Failures with the same `signature` and `ingredient` are one fault. */
+    int kernel_lines, kernel_bytes;
+    char *signature;  /* how it fails, without what varies from kernel to kernel */
+    char *ingredient; /* what a kernel needs to fail so; "" if the signature says all, or it is not known */
+    char *shrunk;     /* a case file, in one record of the fault at the least */
+
     /* Of a case. */
     char *source;
     struct output_figures *outputs;

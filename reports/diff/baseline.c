@@ -28,6 +28,8 @@ static void add_compact(struct results *written, const struct record *record, in
     part.reason = record->reason;
     part.only_packed = record->only_packed;
     part.operation = record->operation;
+    part.signature = record->signature;
+    part.ingredient = record->ingredient;
     part.locations = record->locations;
     part.location_count = record->location_count;
     part.claimed = record->claimed;
