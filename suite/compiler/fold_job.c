@@ -4,8 +4,8 @@
 
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/launch/batch.h"
 #include "harness/repro/recorder.h"
-#include "suite/compiler/batch.h"
 #include "suite/compiler/fold.h"
 
 enum { OPERAND_PLANES = 3, RESULT_PLANES = 2 };

@@ -4,9 +4,9 @@
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
+#include "harness/launch/batch.h"
 #include "harness/plan/family.h"
 #include "harness/plan/quirks.h"
-#include "suite/compiler/batch.h"
 #include "suite/compiler/group.h"
 
 /* Where a quick run cannot afford all sizes, every kernel gets the first, the least at which a barrier

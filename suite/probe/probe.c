@@ -5,8 +5,8 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "harness/launch/batch.h"
 #include "harness/repro/recorder.h"
-#include "suite/compiler/batch.h"
 
 enum { QUICK_TRIALS = 256, DEEP_TRIALS = 2048, LEAST_TRIALS = 64, MOST_TRIALS = 8192 }; /* of each form */
 

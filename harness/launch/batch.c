@@ -1,4 +1,4 @@
-#include "suite/compiler/batch.h"
+#include "harness/launch/batch.h"
 
 /* A bad flag fails every program, and halving would only repeat that. */
 static bool anything_builds(struct task *task) {
