@@ -10,6 +10,7 @@
 #include "harness/plan/family.h"
 #include "harness/process/kernels.h"
 #include "harness/record/journal.h"
+#include "reports/faults/faults.h"
 #include "reports/terminal/explanations.h"
 #include "reports/terminal/table.h"
 
@@ -100,6 +101,7 @@ static enum status explain_and_save(struct session *session, const struct explai
     enum status status = explain_each(&explainer, targets, style);
     results->head.run.complete = !explainer.interrupted;
     results_sort(results);
+    faults_derive(results);
     struct error error;
     if (!journal_finish(journal, results, &error))
         status = unable(&error);

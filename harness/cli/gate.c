@@ -12,6 +12,7 @@
 #include "harness/cli/diff.h"
 #include "harness/cli/gate_cases.h"
 #include "reports/diff/baseline.h"
+#include "reports/faults/faults.h"
 #include "reports/terminal/diff_print.h"
 
 struct gate {
@@ -191,6 +192,7 @@ static bool update_baseline(struct gate *gate, const struct results *results, st
     struct baseline_update update = {&gate->baseline,     results,    &gate->diff,
                                      measurement->strict, amend_cell, .context = measurement};
     struct results updated = baseline_updated(&update);
+    faults_derive(&updated);
     const bool saved =
         (!update.kept || may_keep_cells(gate, error)) && results_save(&updated, measurement->baseline, error);
     if (saved)

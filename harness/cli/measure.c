@@ -13,6 +13,7 @@
 #include "harness/cli/live_table.h"
 #include "harness/cli/resume.h"
 #include "harness/process/system.h"
+#include "reports/faults/faults.h"
 
 static bool read_shard(void *field, const char *value, struct error *error) {
     struct shard *shard = field;
@@ -144,6 +145,7 @@ static enum status conclude(struct collector *collector, struct table_style styl
     struct results *results = &collector->results;
     if (collector->gate)
         gate_compare(collector->gate, results);
+    faults_derive(results);
     struct error error;
     bool saved = journal_finish(&collector->journal, results, &error);
     if (measurement->conclude)

@@ -10,6 +10,7 @@
 #include "harness/cli/command.h"
 #include "reports/diff/baseline.h"
 #include "reports/diff/publish.h"
+#include "reports/faults/faults.h"
 
 struct merge_request {
     const char *output;
@@ -108,6 +109,7 @@ static enum status merge(const struct strings *paths, struct merge_request *requ
         merged = request->publish ? results_published(&full) : results_compact(&full);
         results_free(&full);
     }
+    faults_derive(&merged);
     if (ok && request->output)
         ok = results_save(&merged, request->output, &error);
     else if (ok)

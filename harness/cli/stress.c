@@ -12,6 +12,7 @@
 #include "harness/process/system.h"
 #include "harness/record/journal.h"
 #include "harness/stress/records.h"
+#include "reports/faults/faults.h"
 #include "reports/terminal/stress_table.h"
 #include "reports/terminal/table.h"
 
@@ -85,6 +86,7 @@ static enum status conclude(struct stress *stress) {
     results->head.run.complete = !interrupted();
     results->head.run.seconds = round(10 * (now() - stress->progress.started)) / 10;
     results_sort(results);
+    faults_derive(results);
     struct error error;
     if (!journal_finish(&stress->journal, results, &error))
         return unable(&error);

@@ -6,6 +6,10 @@ static const struct json_field example_rows[] = {{ROW(test)},
                                                  {ROW(flags), .shown = always},
                                                  {ROW(width)},
                                                  {ROW(text)},
+                                                 {ROW(args)},
+                                                 {ROW(got)},
+                                                 {ROW(want)},
+                                                 {ROW(result)},
                                                  {UNKNOWN_FIELDS}};
 static const struct json_form example_form = {TABLE(FORM_OBJECT, example_rows)};
 #undef OWNER

@@ -22,6 +22,10 @@ struct fault {
         char *test, *variant, *flags;
         int width;
         char *text; /* such as "sinpi(1) = -0, want 0" */
+        /* The values as a record spells them, if there are any. They need not be the cell's worst. */
+        struct strings args;
+        char *got, *want;
+        int64_t result;
         char *unknown;
     } example;
     struct strings spares;   /* where it was seen not to occur: scalars, vectors, no-flags */

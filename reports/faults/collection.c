@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/faults/faults.h"
 
 struct member member_of(const struct results_file *source, const struct device *device) {
     const struct records own = results_of_device(&source->results, device->id);
@@ -60,14 +61,37 @@ static void qualify_labels(struct collection *collection, enum trait trait) {
     strings_free(&values);
 }
 
+/* A platform's version reads "OpenCL 3.0", and then what the platform likes. Where that starts with a word
+ * and a release, such as "PoCL 3.1+debian", it is the shortest name there is. NULL if it does not. */
+static char *release_of(const struct device *device) {
+    char name[32], release[16];
+    return sscanf(device->platform_version, "OpenCL %*s %31[A-Za-z] %15[0-9.]", name, release) == 2
+               ? format("%s %s", name, release)
+               : NULL;
+}
+
 /* A CPU's name is long, and says less than that of the OpenCL implementation that runs on it. */
-static char *plain_label(const struct device *device) {
+char *device_label(const struct device *device) {
     if (!device->is_cpu || !*device->platform)
         return duplicate(*device->name ? device->name : "unnamed device");
-    if (strcmp(device->platform, "Portable Computing Language") != 0)
-        return format("%s CPU", device->platform);
-    int version = (int)strspn(device->driver, "0123456789.");
-    return format("PoCL %.*s%sCPU", version, device->driver, version ? " " : "");
+    char *release = release_of(device), *label = format("%s CPU", release ? release : device->platform);
+    free(release);
+    return label;
+}
+
+char *driver_label(const struct device *device) {
+    char *release = device->is_cpu ? release_of(device) : NULL;
+    if (release)
+        return release;
+    const char *version = device->driver;
+    size_t length = strspn(version, "0123456789");
+    length += version[length] == '.' ? 1 + strspn(version + length + 1, "0123456789") : 0;
+    char *name = device->is_cpu && *device->platform
+                     ? format("%.*s CPU", (int)strcspn(device->platform, " ("), device->platform)
+                     : device_label(device);
+    char *label = format("%s%s%.*s", name, length ? " " : "", (int)length, version);
+    free(name);
+    return label;
 }
 
 bool collection_load(struct collection *collection, const struct strings *paths, struct error *error) {
@@ -77,10 +101,11 @@ bool collection_load(struct collection *collection, const struct strings *paths,
         source->path = paths->items[i];
         if (!results_load(&source->results, source->path, LOAD_WHOLE, error))
             return false;
+        faults_derive(&source->results);
         members_append(&collection->members, &collection->count, source);
     }
     for (size_t i = 0; i < collection->count; i++)
-        collection->members[i].label = plain_label(collection->members[i].device);
+        collection->members[i].label = device_label(collection->members[i].device);
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
         qualify_labels(collection, trait);
     return true;

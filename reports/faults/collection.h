@@ -32,6 +32,10 @@ bool collection_load(struct collection *collection, const struct strings *paths,
 struct strings collection_warnings(const struct collection *collection);
 void collection_free(struct collection *collection);
 
+/* A device in a few words, and its driver with its release. The caller frees them. */
+char *device_label(const struct device *device);
+char *driver_label(const struct device *device);
+
 /* One device of sorted results, without a label. */
 struct member member_of(const struct results_file *source, const struct device *device);
 /* Appends the devices of `source` that have records. */

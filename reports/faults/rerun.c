@@ -1,17 +1,54 @@
 #include "reports/faults/rerun.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/faults/collection.h"
+
+/* By name, since an index means another device elsewhere. Two devices of the run that answer to one name are
+ * told apart by their drivers' releases, or else by what identifies the board. */
+static char *device_word(const struct results *results, int id) {
+    const struct device *device = results_find_device(results, id);
+    char *label = device_label(device), *selector = device_selector(device), *index = format("%d", id);
+    label[strlen(label) - (ends_with(label, " CPU") ? strlen(" CPU") : 0)] = '\0';
+    const char *const choices[] = {selector, label, device->name, device->uuid, device->pci, index};
+    size_t c = 0;
+    for (size_t matches = 0; c + 1 < COUNT_OF(choices); c++, matches = 0) {
+        for (size_t d = 0; d < results->head.device_count; d++)
+            matches += device_matches(&results->head.devices[d], choices[c]);
+        if (*choices[c] && matches == 1 && device_matches(device, choices[c]))
+            break;
+    }
+    char *word = shell_word(choices[c]);
+    free(index);
+    free(selector);
+    free(label);
+    return word;
+}
+
+/* Which tests share a kernel follows from the selection, so a fault of that kernel needs the run's own. */
+static char *tests_word(const struct run *run, const struct record *record) {
+    if (!record->only_packed)
+        return shell_word(record->test);
+    const char *widths = strstr(run->selection, "--widths ");
+    const int length =
+        widths ? (int)(widths - run->selection) - (widths > run->selection) : (int)strlen(run->selection);
+    if (length && !starts_with(run->selection, "--"))
+        return format("%.*s", length, run->selection);
+    return format("'%.*s/*'%s%.*s", (int)strcspn(record->test, "/'"), record->test, length ? " " : "", length,
+                  run->selection);
+}
 
 struct strings rerun_words(const struct results *results, const struct record *record) {
     const struct settings *settings = &results->head.run.settings;
     const bool is_case = *record->source;
-    char *subject = is_case ? shell_path(record->source) : shell_word(record->test);
-    char *flags = shell_word(*record->flags ? record->flags : "none");
+    char *subject = is_case ? shell_path(record->source) : tests_word(&results->head.run, record);
+    char *flags = shell_word(*record->flags ? record->flags : "none"),
+         *device = device_word(results, record->device);
     struct strings words = {0};
     strings_adopt(&words, format("clgauge %s %s", is_case ? "check" : "run", subject));
-    strings_adopt(&words, format("--device %d", record->device));
+    strings_adopt(&words, format("--device %s", device));
     strings_adopt(&words, format("--flags=%s", flags));
     if (!is_case)
         strings_adopt(&words, format("--widths %d", record->width));
@@ -27,6 +64,7 @@ struct strings rerun_words(const struct results *results, const struct record *r
         strings_add(&words, "--no-guards");
     free(subject);
     free(flags);
+    free(device);
     return words;
 }
 

@@ -63,7 +63,7 @@ TEST(the_table_shows_rows_failures_and_every_file) {
     const char *out = report("a.json b.json");
     assert_contains(out, "== b.json, from far");
     assert_contains(out, "6.50/4!");
-    assert_contains(out, "rerun  clgauge run math/sin/f32 --device 0 --flags=none --widths 1");
+    assert_contains(out, "rerun  clgauge run math/sin/f32 --device 'Acme G1' --flags=none --widths 1");
     assert_contains(out, "B2 (device 0 in b.json)");
     assert_lacks(out, "Fleet");
     ck_assert_str_eq(shell("clgauge report a.json b.json | awk 'length > 100'").out, "");
