@@ -1,5 +1,5 @@
 /*!
-# A kernel that works on a float's bits cannot be promoted to double. A twin says what it is meant to give.
+# This kernel is an approximation, in double too. A twin says what it is meant to give.
 [config]
 name: inverse square root from a guess and one Newton step
 kernel_name: inverse_root

@@ -14,13 +14,25 @@ real array_value(struct array array, size_t index) {
     return value_of(array.type, load_bits(array.type, array.values, index));
 }
 
+/* A NaN keeps its sign and its payload, since a kernel may read those bits. */
+static uint64_t converted_bits(struct array array, size_t index, enum type type) {
+    const real value = array_value(array, index);
+    if (!isnan(value) || !type_info[type].is_float)
+        return bits_of(type, round_to(type, value, TO_NEAREST));
+    const struct type_info *from = &type_info[array.type], *to = &type_info[type];
+    const uint64_t bits = load_bits(array.type, array.values, index),
+                   payload = bits << (65 - from->precision) >> (65 - to->precision);
+    return bits >> (8 * from->size - 1) << (8 * to->size - 1) | payload |
+           bits_of(type, payload ? INFINITY : NAN);
+}
+
 struct array array_converted(struct array array, enum type type) {
     const size_t size = (size_t)type_info[type].size;
     struct array copy = {type, array.count, allocate(array.count, size)};
     if (type == array.type)
         memcpy(copy.values, array.values, array.count * size);
     for (size_t i = 0; type != array.type && i < array.count; i++)
-        store_bits(type, copy.values, i, bits_of(type, round_to(type, array_value(array, i), TO_NEAREST)));
+        store_bits(type, copy.values, i, converted_bits(array, i, type));
     return copy;
 }
 

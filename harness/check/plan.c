@@ -41,7 +41,7 @@ static const char *oracle_method(const struct program *program, const struct cas
     free(promotion.text);
     for (size_t i = 0; i < test->argument_count; i++)
         wider &= test->arguments[i].out.fill != FILL_ORACLE || test->arguments[i].out.shape.type != F64;
-    return wider ? "promoted" : "strict";
+    return *promotion.kept.text ? "mixed" : wider ? "promoted" : "strict";
 }
 
 static json_t *member(json_t *object, const char *key) {
@@ -65,6 +65,9 @@ static void add_cell(struct job *job, const struct user_case *user_case, size_t 
         set_string(oracle, "platform", device->platform);
         set_string(oracle, "driver", device->driver);
         set_string(oracle, "method", oracle_method(&user_case->program, &file->tests[place]));
+        const struct promotion promotion = promotion_for(&user_case->program, &file->tests[place]);
+        if (*promotion.kept.text)
+            set_string(oracle, "kept", promotion.kept.text);
     }
     free(name);
 }

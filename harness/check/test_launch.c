@@ -5,12 +5,15 @@
 #include "harness/base/memory.h"
 #include "harness/check/distance.h"
 #include "harness/check/printed_text.h"
+#include "harness/check/validate.h"
 
-/* A reference kernel gets what its parameter takes. Otherwise numbers are widened, and structs and images
- * stay as they are. */
+/* A reference kernel gets what its parameter takes. A promoted one gets doubles where it widens an
+ * argument. Without `widened`, there is no oracle to serve. */
 static struct shape oracle_shape(const struct chain *chain, const struct case_test *test, size_t index,
-                                 struct shape shape) {
+                                 struct shape shape, const struct promotion *widened) {
     const char *twin = test->launch.reference_kernel;
+    if (!widened || (!twin && !widened->widens[index]))
+        return shape;
     const struct parameter *parameter = twin ? parameter_of(&chain->program, twin, index) : NULL;
     if (shape.layout && parameter && parameter->layout.slot_count == shape.layout->slot_count)
         return struct_shape(&parameter->layout, shape.length);
@@ -68,9 +71,9 @@ char *test_refusal(const struct chain *chain, size_t place) {
 
 /* The same element of an owner that the oracle has widened. */
 static struct launch_argument described_alias(const struct chain *chain, const struct case_test *test,
-                                              const struct argument *given, bool widen) {
+                                              const struct argument *given, const struct promotion *widened) {
     const struct shape own = argument_result(&test->arguments[given->alias])->shape,
-                       wide = widen ? oracle_shape(chain, test, given->alias, own) : own;
+                       wide = oracle_shape(chain, test, given->alias, own, widened);
     return (struct launch_argument){.kind = LAUNCH_SHARED,
                                     .shared = given->alias,
                                     .offset = given->alias_offset * (shape_bytes(wide) / wide.length) /
@@ -105,17 +108,17 @@ bool may_stay_unwritten(const struct argument *given) {
 }
 
 static bool describe_argument(const struct chain *chain, const struct case_test *test, const char *kernel,
-                              size_t index, bool widen, struct test_launch *launch, struct error *error) {
+                              size_t index, const struct promotion *widened, struct test_launch *launch,
+                              struct error *error) {
     const struct argument *given = &test->arguments[index];
     struct shape out = argument_result(given)->shape,
                  in = given->in.fill == FILL_ABSENT ? out : given->in.shape;
-    if (widen) {
-        in = oracle_shape(chain, test, index, in);
-        out = oracle_shape(chain, test, index, out);
-    }
+    in = oracle_shape(chain, test, index, in, widened);
+    out = oracle_shape(chain, test, index, out, widened);
     if (given->kind == ARGUMENT_SAMPLER || given->kind == ARGUMENT_ALIAS) {
-        launch->arguments[index] = given->kind == ARGUMENT_ALIAS ? described_alias(chain, test, given, widen)
-                                                                 : SAMPLER_ARGUMENT(given->sampler);
+        launch->arguments[index] = given->kind == ARGUMENT_ALIAS
+                                       ? described_alias(chain, test, given, widened)
+                                       : SAMPLER_ARGUMENT(given->sampler);
         return true;
     }
     /* piglit gives local memory as a NULL buffer, and allots a pointer's size whatever its length. That size
@@ -174,8 +177,9 @@ bool chain_describe(struct chain *chain, size_t place, struct ocl_program *built
     if (parameters != count)
         return fail(error, "%s:%d: %s takes %zu arguments, but this test gives %zu", file->path, test->line,
                     kernel, parameters, count);
+    const struct promotion promotion = widen ? promotion_for(&chain->program, test) : (struct promotion){0};
     for (size_t i = 0; i < count; i++)
-        if (!describe_argument(chain, test, kernel, i, widen, launch, error))
+        if (!describe_argument(chain, test, kernel, i, widen ? &promotion : NULL, launch, error))
             return false;
     return true;
 }

@@ -69,7 +69,7 @@ static const char *misfit(const struct argument *argument, const struct paramete
 }
 
 static bool header_fits(const struct program *program, const struct case_test *test, const char *kernel,
-                        bool widened, struct error *error) {
+                        const struct promotion *oracle, struct error *error) {
     if (program->signatures.skimmed)
         return true;
     const struct signature *signature = signature_named(&program->signatures, kernel);
@@ -90,8 +90,12 @@ static bool header_fits(const struct program *program, const struct case_test *t
         const struct parameter *parameter = &signature->parameters[i];
         const struct argument *argument = &test->arguments[i];
         const bool is_alias = argument->kind == ARGUMENT_ALIAS;
+        const bool is_twin = kernel == test->launch.reference_kernel;
         const char *advice = misfit(is_alias ? &test->arguments[argument->alias] : argument, parameter,
-                                    widened, kernel == test->launch.reference_kernel);
+                                    oracle && (is_twin || oracle->widens[i]), is_twin);
+        if (oracle && is_alias && oracle->widens[i] != oracle->widens[argument->alias])
+            advice =
+                "it shares memory with an argument of another format in the oracle; give a reference_kernel";
         if (advice)
             return fail(error, "%s:%d: argument %zu of %s is '%s%s %s%s': %s", path,
                         argument->in.line ? argument->in.line : argument->out.line, i, kernel,
@@ -101,11 +105,24 @@ static bool header_fits(const struct program *program, const struct case_test *t
     return true;
 }
 
+_Static_assert((int)CASE_MAX_ARGUMENTS <= PROMOTION_MAX_ARGUMENTS, "a promotion tells of every argument");
+
+struct promotion promotion_for(const struct program *program, const struct case_test *test) {
+    struct promotion promotion = {0};
+    struct error ignored;
+    if (!test->launch.reference_kernel)
+        promotion = program_promote(program, test->launch.kernel, NULL, &ignored);
+    free(promotion.text);
+    promotion.text = NULL;
+    return promotion;
+}
+
 bool validate_oracle(const struct program *program, const struct case_test *test, struct error *error) {
+    const struct promotion promotion = promotion_for(program, test);
     const char *twin = test->launch.reference_kernel;
     /* The oracle's device may have a twin that the device under test leaves out. */
     return (twin && program->fixed && !signature_named(&program->signatures, twin)) ||
-           header_fits(program, test, twin ? twin : test->launch.kernel, true, error);
+           header_fits(program, test, twin ? twin : test->launch.kernel, &promotion, error);
 }
 
 struct promotion program_promote(const struct program *program, const char *kernel, struct edits *edits,
@@ -152,7 +169,7 @@ bool validate_kernels(const struct program *program, struct error *error) {
     if (file->is_binary)
         return true;
     for (size_t t = 0; t < file->test_count; t++)
-        if (!header_fits(program, &file->tests[t], file->tests[t].launch.kernel, false, error))
+        if (!header_fits(program, &file->tests[t], file->tests[t].launch.kernel, NULL, error))
             return false;
     bool *needed = allocate(file->test_count, sizeof *needed);
     for (size_t t = 0, count; t < file->test_count; t++)

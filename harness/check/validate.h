@@ -14,6 +14,8 @@ bool validate_oracle(const struct program *program, const struct case_test *test
 /* See promote. The error also says the way out. */
 struct promotion program_promote(const struct program *program, const char *kernel, struct edits *edits,
                                  struct error *error);
+/* What the promotion does to a test's kernel, without the text. Nothing, if a reference kernel stands in. */
+struct promotion promotion_for(const struct program *program, const struct case_test *test);
 /* Whether this test and its earlier stages can run in double. */
 bool test_can_be_promoted(const struct program *program, size_t place, struct error *error);
 /* By test, and for the build of a file without tests: why the device must skip it under these flags, or "".

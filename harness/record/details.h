@@ -50,6 +50,7 @@ struct output_figures {
 struct oracle_origin {
     int device;
     char *name, *platform, *driver, *method;
+
     char *confirmed_by; /* what else gave the same values, where that was asked */
     char *unknown;
 };

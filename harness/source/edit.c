@@ -9,18 +9,27 @@ struct edit {
     uint32_t start, end;
     enum edit_kind kind;
     const struct node *node; /* of a wrap; an outer one comes later in the tree */
-    size_t serial;
+    size_t serial;           /* of two wraps of one node, the outer has the higher */
     char *text;
 };
 
 static void add_edit(struct edits *edits, struct edit edit) {
-    edit.serial = edits->count;
+    edit.serial += edits->count;
     APPEND(edits->items, edits->count, edit);
 }
 
+static void add_wrap(struct edits *edits, const struct node *node, size_t rank, char *before,
+                     const char *after) {
+    add_edit(edits, (struct edit){node->start, node->start, EDIT_OPEN, node, rank, before});
+    add_edit(edits, (struct edit){node->end, node->end, EDIT_CLOSE, node, rank, duplicate(after)});
+}
+
 void edit_wrap(struct edits *edits, const struct node *node, char *before, const char *after) {
-    add_edit(edits, (struct edit){node->start, node->start, EDIT_OPEN, node, .text = before});
-    add_edit(edits, (struct edit){node->end, node->end, EDIT_CLOSE, node, .text = duplicate(after)});
+    add_wrap(edits, node, SIZE_MAX / 2, before, after);
+}
+
+void edit_wrap_closely(struct edits *edits, const struct node *node, char *before, const char *after) {
+    add_wrap(edits, node, 0, before, after);
 }
 
 void edit_replace(struct edits *edits, uint32_t start, uint32_t end, char *text) {

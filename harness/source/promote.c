@@ -75,37 +75,28 @@ static void promote_macro(struct promoter *promoter, const struct node *node) {
     }
 }
 
-/* x > 0.1f must come out as it did when x is 0.1f, which is above 0.1: so the comparison stays in float. */
-static bool promote_comparison(struct promoter *promoter, const struct node *node) {
-    const struct node *left = &promoter->tree->nodes[node->first],
-                      *right = &promoter->tree->nodes[node->last];
-    if (!is_narrow(left->type) ||
-        !(known_of(promoter, left)->is_inexact || known_of(promoter, right)->is_inexact)) {
-        keep_truth_width(promoter, node);
-        return true;
+/* x > 0.1f must come out as it did when x is 0.1f, which is above 0.1; and x == y when y is x after a stay in
+ * kept memory. So such comparisons are made in the type as written. */
+void promote_comparison(struct promoter *promoter, const struct node *node) {
+    bool as_written = *promoter->storages.why.text;
+    EACH_CHILD(side, promoter->tree, node) {
+        as_written |= known_of(promoter, side)->is_inexact;
     }
     EACH_CHILD(side, promoter->tree, node) {
-        wrap_in_conversion(promoter, side, F32, as_written(promoter->tree, side)->type.width);
+        if (as_written && is_narrow(side->type) && !is_static(promoter, node))
+            round_as_written(promoter, side);
     }
-    return left->type.scalar == F32 || fail_at(promoter->error, promoter->tree, node,
-                                               "a half is compared with a constant that half cannot hold");
+    keep_truth_width(promoter, node);
 }
 
-/* Adding it and taking it away again rounds a float to a whole number. */
-static bool is_shifter(const struct promoter *promoter, const struct node *node) {
-    const struct known *known = known_of(promoter, node);
-    return node->type.scalar == F32 && known->has_value &&
-           (known->value == 0x1p23 || known->value == 0x1.8p23);
-}
-
-static bool promote_operator(struct promoter *promoter, const struct node *node) {
+static void promote_operator(struct promoter *promoter, const struct node *node) {
     const struct node *left = &promoter->tree->nodes[node->first],
                       *right = &promoter->tree->nodes[node->last];
     const struct known *a = known_of(promoter, left), *b = known_of(promoter, right);
     const char *sign = promoter->tree->strings + node->text;
     if (word_among(sign, "== != < > <= >="))
-        return promote_comparison(promoter, node);
-    if (word_among(sign, "&& || !"))
+        promote_comparison(promoter, node);
+    else if (word_among(sign, "&& || !"))
         keep_truth_width(promoter, node);
     else if (word_among(sign, left == right ? "+ -" : ","))
         *known_of(promoter, node) = *b;
@@ -113,55 +104,24 @@ static bool promote_operator(struct promoter *promoter, const struct node *node)
         *known_of(promoter, node) = (struct known){
             .is_constant = true,
             .is_inexact = is_narrow(node->type) && (a->is_inexact || b->is_inexact || *sign == '/')};
-    promoter->adds_shifter |= left != right && word_among(sign, "+ +=") &&
-                              (is_shifter(promoter, left) || is_shifter(promoter, right));
-    promoter->subtracts_shifter |= left != right && word_among(sign, "- -=") && is_shifter(promoter, right);
-    return !promoter->adds_shifter || !promoter->subtracts_shifter ||
-           fail_at(
-               promoter->error, promoter->tree, node,
-               "adding and subtracting 2^23 or 1.5 * 2^23 rounds a float to a whole number, but not a double "
-               "(rint does both)");
+    else if (!is_store(promoter->tree, node) && adds_shifter(promoter->tree, node))
+        round_as_written(promoter, node);
 }
 
-static bool has_one_scalar(struct node_type type) {
-    return type.scalars == 1 << F16 || type.scalars == 1 << F32;
-}
-
-/* Whether memory of the one type can still be read as the other after the promotion. */
-static bool keeps_layout(const struct tree *tree, struct node_type from, struct node_type to) {
-    if (!(from.indirections && reaches_narrow(from)) && !(to.indirections && reaches_narrow(to)))
-        return true;
-    if (!to.indirections)
-        return word_among(tree->strings + to.name, "void bool _Bool");
-    return from.indirections == to.indirections && from.scalars == to.scalars &&
-           (has_one_scalar(from) || from.record == to.record);
-}
-
-static bool promote_cast(struct promoter *promoter, const struct node *node) {
-    const struct tree *tree = promoter->tree;
-    const struct node *operand = &tree->nodes[node->last];
+static void promote_cast(struct promoter *promoter, const struct node *node) {
+    const struct node *operand = &promoter->tree->nodes[node->last];
     struct known *known = known_of(promoter, node);
     *known = *known_of(promoter, operand);
     if (is_narrow(node->type) && known->is_constant && operand->type.scalar == F64)
         known->is_inexact =
             !known->has_value || round_to(node->type.scalar, known->value, TO_NEAREST) != known->value;
     known->is_inexact &= reaches_narrow(node->type);
-    const bool is_null = known->is_constant && known->has_value && known->value == 0;
-    if (is_null || keeps_layout(tree, operand->type, node->type))
-        return true;
-    char *from = node_type_name(tree, operand->type), *to = node_type_name(tree, node->type);
-    fail_at(promoter->error, tree, node, "%s%s becomes %s%s, which depends on the size and bits of a float",
-            operand->type.indirections ? "a pointer to " : "", from,
-            node->type.indirections ? "a pointer to " : "", to);
-    free(from);
-    free(to);
-    return false;
 }
 
 static void promote_number(struct promoter *promoter, const struct node *node) {
-    const bool is_null = node->kind == NODE_MACRO && node->type.indirections;
-    *known_of(promoter, node) = (struct known){true, false, true, is_null ? 0 : node->value};
-    if (node->kind == NODE_SIZE && isfinite(node->value)) /* as written, since no cast to bytes is promoted */
+    *known_of(promoter, node) = (struct known){true, false, true, node->value};
+    if (node->kind == NODE_SIZE &&
+        isfinite(node->value)) /* as written: bytes are counted only in kept memory */
         edit_replace(&promoter->edits, node->start, node->end, format("((size_t)%.0f)", node->value));
     else if (node->kind == NODE_LITERAL && is_narrow(node->type))
         promote_literal(promoter, node);
@@ -195,6 +155,16 @@ static void rename_if_in_the_way(struct promoter *promoter, const struct node *n
                      format("%.*s_clgauge", (int)(name.end - name.start), name.start));
 }
 
+static void respell(struct promoter *promoter, struct token word, enum type scalar, const char *width) {
+    const bool kept = is_kept_word(&promoter->storages, (uint32_t)(word.start - promoter->tree->text));
+    replace_token(promoter, word,
+                  format("%s%.*s",
+                         !kept           ? "double"
+                         : scalar == F16 ? "ushort"
+                                         : "float",
+                         (int)strspn(width, "0123456789"), width));
+}
+
 static bool promote_node(struct promoter *promoter, const struct node *node) {
     const struct tree *tree = promoter->tree;
     switch (node->kind) {
@@ -205,17 +175,20 @@ static bool promote_node(struct promoter *promoter, const struct node *node) {
         return true;
     case NODE_CAST:
     case NODE_CONVERSION:
-        return promote_cast(promoter, node);
+        promote_cast(promoter, node);
+        return true;
     case NODE_OPERATOR:
-        return promote_operator(promoter, node);
+        promote_operator(promoter, node);
+        return true;
     case NODE_CALL:
         return node->declaration || promote_call(promoter, node);
     case NODE_ASSEMBLY:
         return fail_at(promoter->error, tree, node, "inline assembly is for one device and one precision");
-    case NODE_UNION:
-        return !reaches_narrow(node->type) || has_one_scalar(node->type) ||
-               fail_at(promoter->error, tree, node,
-                       "this union lays a float over another type, which depends on its size and bits");
+    case NODE_MENTION: /* the typedef itself becomes double */
+        if (node->declaration && is_narrow(node->type) && is_kept_word(&promoter->storages, node->start))
+            respell(promoter, first_token(tree->text + node->start), node->type.scalar,
+                    width_suffix(node->type.width));
+        return true;
     default:
         break;
     }
@@ -234,11 +207,12 @@ static bool promote_words(struct promoter *promoter, const struct tree_item *ite
         if (token.kind != TOKEN_WORD || tree->is_local_name[token.start - tree->text] ||
             token.end - token.start < 4)
             continue;
-        const char *width = token.start + strlen(*token.start == 'h' ? "half" : "float");
-        if (token_is(token, "half half2 half3 half4 half8 half16 float float2 float3 float4 float8 float16"))
-            replace_token(promoter, token, format("double%.*s", (int)(token.end - width), width));
-        if (!token_is(token, "atomic_half atomic_float vector_size __vector_size__ __builtin_astype "
-                             "__builtin_bit_cast __builtin_offsetof _Generic"))
+        if (spells_narrow(token))
+            respell(promoter, token, *token.start == 'h' ? F16 : F32,
+                    token.start + strlen(*token.start == 'h' ? "half" : "float"));
+        if (!token_is(token, "atomic_half vector_size __vector_size__ __builtin_astype "
+                             "__builtin_bit_cast __builtin_offsetof _Generic") &&
+            !(*promoter->storages.why.text && spells_inferred(token)))
             continue;
         const struct node *node = &tree->nodes[item->first_node];
         while (node + 1 < &tree->nodes[item->end_node] && tree->text + node->end < token.end)
@@ -251,18 +225,9 @@ static bool promote_words(struct promoter *promoter, const struct tree_item *ite
 
 static bool promote_code(struct promoter *promoter, const struct kernel_code *code) {
     const struct tree *tree = promoter->tree;
-    EACH_CHILD(parameter, tree, code->kernel) {
-        const struct token name = node_name(tree, parameter);
-        if (parameter->kind == NODE_PARAMETER && parameter->type.kind == CLASS_RECORD &&
-            reaches_narrow(parameter->type))
-            return fail_at(promoter->error, tree, parameter,
-                           "argument '%.*s' holds a struct with floats in it, whose layout would change",
-                           (int)(name.end - name.start), name.start);
-    }
     for (const struct tree_item *item = code->items; item < code->items + code->item_count; item++) {
-        promoter->adds_shifter = promoter->subtracts_shifter = false;
         for (uint32_t i = item->first_node; i < item->end_node; i++)
-            if (!promote_node(promoter, &tree->nodes[i]))
+            if (!promote_borders(promoter, &tree->nodes[i]) || !promote_node(promoter, &tree->nodes[i]))
                 return false;
         if (!promote_words(promoter, item))
             return false;
@@ -270,11 +235,26 @@ static bool promote_code(struct promoter *promoter, const struct kernel_code *co
     return true;
 }
 
+static struct promotion promotion_of(struct promoter *promoter, const struct kernel_code *code) {
+    const struct tree *tree = promoter->tree;
+    struct text text = {0};
+    text_add(&text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n%s%s",
+             tree->extensions, promoted_call_macros);
+    add_conversions(&text, promoter);
+    add_edited(&text, code, &promoter->edits);
+    struct promotion promotion = {text_take(&text), promoter->changed, .kept = promoter->storages.why};
+    for (int i = 0; i < PROMOTION_MAX_ARGUMENTS; i++) {
+        const struct node *parameter = node_parameter(tree, code->kernel, i);
+        promotion.widens[i] = reaches_narrow(parameter->type) && !is_kept(&promoter->storages, parameter);
+    }
+    return promotion;
+}
+
 struct promotion promote(const struct tree *tree, const char *kernel, struct edits *edits,
                          struct error *error) {
     struct kernel_code code = kernel_code(tree, kernel);
-    struct promoter promoter = {tree, edits ? *edits : (struct edits){0},
-                                allocate(tree->node_count, sizeof(struct known)), .error = error};
+    struct promoter promoter = {tree, .edits = edits ? *edits : (struct edits){0},
+                                .known = allocate(tree->node_count, sizeof(struct known)), .error = error};
     uint32_t mistake = code.kernel ? 0 : tree->error;
     for (size_t i = 0; !mistake && i < code.item_count; i++)
         mistake = code.items[i].error;
@@ -283,13 +263,11 @@ struct promotion promote(const struct tree *tree, const char *kernel, struct edi
         fail_at(error, tree, &tree->nodes[mistake], "%s", tree->strings + tree->nodes[mistake].text);
     } else if (!code.kernel) {
         fail(error, "there is no kernel named '%.100s'", kernel);
-    } else if (promote_code(&promoter, &code)) {
-        struct text text = {0};
-        text_add(&text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n%s%s",
-                 tree->extensions, promoted_call_macros);
-        add_edited(&text, &code, &promoter.edits);
-        promotion = (struct promotion){.text = text_take(&text), .changed = promoter.changed};
+    } else {
+        promoter.storages = find_storages(&code);
+        promotion = promote_code(&promoter, &code) ? promotion_of(&promoter, &code) : promotion;
     }
+    storages_free(&promoter.storages);
     edits_free(&promoter.edits);
     free(promoter.known);
     free(code.items);

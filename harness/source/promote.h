@@ -3,12 +3,18 @@
 
 #include "harness/source/edit.h"
 
-/* Every half and float becomes a double: so does each such argument of the kernel, whether a value, a buffer
- * or local memory, with the same number of elements. Other arguments keep their types. */
+enum { PROMOTION_MAX_ARGUMENTS = 256 };
+
+/* Every half and float becomes a double, but for memory whose bytes the kernel can see. That is kept as it
+ * is: loads from it are widened, and stores to it are rounded. */
 struct promotion {
     char *text;      /* preprocessed and whole, with contraction off and the user's line numbers; or NULL */
     bool changed;    /* false if the kernel has no half or float: the oracle is then only a strict IEEE run */
     bool unreadable; /* without a text: the code has an error, and a driver may say better which */
+    /* By argument: a value, a buffer or local memory that now has doubles, as many as it had floats or
+     * halves. All others keep their types. */
+    bool widens[PROMOTION_MAX_ARGUMENTS];
+    struct error kept; /* the place and cause of the first thing that is kept; "" if nothing is */
 };
 
 /* Takes `kernel` and what it uses; the rest of the source does not matter. If that cannot be promoted

@@ -4,7 +4,8 @@
 #include "harness/base/memory.h"
 #include "harness/source/promoter.h"
 
-/* A buffer of halves becomes one of doubles, so vload_half and vstore_half become plain loads and stores. */
+/* Where a buffer of halves becomes one of doubles, vload_half and vstore_half become plain loads and stores.
+ */
 const char promoted_call_macros[] = "#define clgauge_divide(a, b) (a / b)\n"
                                     "#define clgauge_recip(a) (1.0 / a)\n"
                                     "#define clgauge_vload(i, p) (p[i])\n"
@@ -12,35 +13,13 @@ const char promoted_call_macros[] = "#define clgauge_divide(a, b) (a / b)\n"
                                     "#define clgauge_vload3(i, p) vload3(0, p + 4 * i)\n"
                                     "#define clgauge_vstore3(x, i, p) vstore3(x, 0, p + 4 * i)\n";
 
-static const char relational[] =
-    "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater "
-    "isfinite isinf isnan isordered isunordered signbit";
-
-/* By a part of the name. All other built-ins that clang knows mean the same in double. */
-static const struct {
-    const char *part, *cause;
-} bound_to_format[] = {
-    {"__", "is not known to mean the same in double"},
-    {"nextafter", "steps by the spacing of floats"},
-    {"isnormal", "asks about the range of float"},
-    {"bitselect", "works on the bits of a float"},
-    {"atom", "on a float has no counterpart in double"},
-    {"_image", "works on an image, which holds no doubles"},
-    {"as_", "depends on the bits of a float"},
-    {"_rtz", "rounds to a narrower type on purpose"},
-    {"_rtp", "rounds to a narrower type on purpose"},
-    {"_rtn", "rounds to a narrower type on purpose"},
-    {"amd_", "is not known to mean the same in double"},
-    {"intel_", "is not known to mean the same in double"},
-};
+static const char comparisons[] =
+    "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater";
+static const char predicates[] = "isfinite isinf isnan isordered isunordered signbit";
 
 bool is_promoted_call(struct token name) {
     return token_is(name,
                     "cos exp exp2 exp10 log log2 log10 powr rsqrt sin sqrt tan distance length normalize");
-}
-
-static const struct node *argument_of(const struct promoter *promoter, const struct node *call, int place) {
-    return node_child(promoter->tree, call, place + 1);
 }
 
 static const char *after(const char *text, const char *prefix) {
@@ -82,32 +61,48 @@ static void rewrite_call(struct promoter *promoter, const struct node *call, con
         widen_mask(promoter, last, call->type);
     else if (word_among(name, "nan shuffle shuffle2") && is_narrow(call->type))
         edit_wrap(&promoter->edits, last, format("convert_ulong%s((", width_suffix(last->type.width)), "))");
-    else if (word_among(name, relational))
+    else if (word_among(name, comparisons))
+        promote_comparison(promoter, call);
+    else if (word_among(name, predicates))
         keep_truth_width(promoter, call);
 }
 
-/* The value that an integer's atomic function is given may well be a float. */
-static bool involves_narrow(const struct promoter *promoter, const struct node *call, const char *name) {
-    if (starts_with(name, "atom"))
-        return reaches_narrow(argument_of(promoter, call, 0)->type);
-    bool involves = reaches_narrow(call->type);
-    if (!starts_with(name, "convert_"))
-        EACH_CHILD(child, promoter->tree, call) {
-            involves |=
-                reaches_narrow(child->type) || reaches_narrow(as_written(promoter->tree, child)->type);
-        }
-    return involves;
+/* Halves are ushorts there. That serves the built-ins that only move bits, and those that take a pointer. */
+static bool call_as_written(struct promoter *promoter, const struct node *call, const char *name) {
+    static const char *const spaces[] = {"", "__global", "__constant", "__local"};
+    const struct tree *tree = promoter->tree;
+    const bool converts = *name == 'v' && strstr(name, "_half");
+    bool computes_halves = is_narrow(call->type) && call->type.scalar == F16;
+    EACH_CHILD(child, tree, call) {
+        const struct node_type type = argument_type(tree, call, child);
+        computes_halves |= is_narrow(type) && type.scalar == F16;
+        if (is_narrow(type))
+            narrow(promoter, child, type);
+        else if (converts && child->type.indirections && reaches_narrow(child->type))
+            edit_wrap(&promoter->edits, child, format("(%s half *)(", spaces[child->type.space]), ")");
+    }
+    if (is_narrow(call->type))
+        widen(promoter, call);
+    if (starts_with(name, "as_half"))
+        replace_token(promoter, node_name(tree, call), format("as_ushort%s", width_suffix(call->type.width)));
+    return !computes_halves || after(name, "as_") || after(name, "bitselect") ||
+           (*name == 'v' && !converts) ||
+           fail_at(promoter->error, tree, call, "%s on halves needs f16, which the oracle does not use",
+                   name);
 }
 
 bool promote_call(struct promoter *promoter, const struct node *call) {
     char *name = token_text(node_name(promoter->tree, call));
     bool ok = true;
-    if (involves_narrow(promoter, call, name))
-        for (size_t i = 0; ok && i < COUNT_OF(bound_to_format); i++)
-            if (strstr(name, bound_to_format[i].part))
-                ok = fail_at(promoter->error, promoter->tree, call, "%s %s", name, bound_to_format[i].cause);
-    if (ok)
+    if (is_kept_call(&promoter->storages, call))
+        ok = call_as_written(promoter, call, name);
+    else
         rewrite_call(promoter, call, name);
+    if (strcmp(name, "printf") == 0) /* %v4hlf takes floats */
+        EACH_CHILD(child, promoter->tree, call) {
+            if (is_narrow(child->type) && child->type.width > 1)
+                narrow(promoter, child, child->type);
+        }
     free(name);
     return ok;
 }

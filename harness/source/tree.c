@@ -15,6 +15,14 @@ const struct node *node_child(const struct tree *tree, const struct node *node, 
     return tree->nodes;
 }
 
+const struct node *node_parameter(const struct tree *tree, const struct node *function, int place) {
+    EACH_CHILD(child, tree, function) {
+        if (child->kind == NODE_PARAMETER && place-- == 0)
+            return child;
+    }
+    return tree->nodes;
+}
+
 const struct node *as_written(const struct tree *tree, const struct node *node) {
     while (node->kind == NODE_CONVERSION)
         node = &tree->nodes[node->first];

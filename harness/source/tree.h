@@ -44,6 +44,8 @@ void tree_free(struct tree *tree);
 
 /* Node 0, which has no type and no text, if there is none. */
 const struct node *node_child(const struct tree *tree, const struct node *node, int place);
+/* The same for a function's parameters. */
+const struct node *node_parameter(const struct tree *tree, const struct node *function, int place);
 /* Without the conversions that its place implies. */
 const struct node *as_written(const struct tree *tree, const struct node *node);
 /* The name that it declares, refers to or calls. */

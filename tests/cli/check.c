@@ -229,8 +229,9 @@ TEST(a_long_chain_lists_its_nearest_stages_and_names_its_first_failure) {
 TEST(bad_files_get_their_lines_and_do_not_stop_a_good_one) {
     const char *header =
         "/*!\n[test]\narg_out: 0 buffer double[1] oracle\n!*/\nkernel void k(global double *out) {\n";
-    static const char *const bodies[][2] = {
-        {"good.cl", "*out = 0.5;"}, {"typo.cl", "*out = 0.5"}, {"bits.cl", "*out = as_float(7);"}};
+    static const char *const bodies[][2] = {{"good.cl", "*out = 0.5;"},
+                                            {"typo.cl", "*out = 0.5"},
+                                            {"bits.cl", "*out = _Generic(0, default: 0);"}};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         char *text = format("%s%s }\n", header, bodies[i][1]);
         put_file(bodies[i][0], text);

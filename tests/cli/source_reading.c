@@ -47,19 +47,50 @@ TEST(the_oracle_takes_the_branches_that_the_device_takes) {
 }
 END_TEST
 
+/* In float, 2^26 + x is 2^26 for every x here, so each kernel gives 0 where the right answer is x. */
+TEST(memory_that_keeps_its_layout_has_an_oracle) {
+    put_file(
+        "a.cl",
+        "/*!\n[test]\nname: bytes\nkernel_name: bytes\narg_out: 0 buffer float[1] oracle tolerance 1\n"
+        "arg_in: 1 buffer float[2] 67108864 0.5\narg_in: 2 int 4\n"
+        "[test]\nname: body\nkernel_name: body\narg_out: 0 buffer float[1] oracle tolerance 1\n"
+        "arg_in: 1 struct 67108864 7\narg_in: 2 buffer float[1] from \"bytes\" 0\n"
+        "[test]\nname: picture\nkernel_name: picture\narg_out: 0 buffer float[1] oracle tolerance 1\n"
+        "arg_in: 1 image float4 67108864 0.25 0 0 image_width 1 image_height 1\n!*/\n"
+        "float lost(float big, float x) { volatile float sum = big + x; return sum - big; }\n"
+        "kernel void bytes(global uchar *out, global const uchar *in, int step) {\n"
+        "    *(global float *)out = lost(*(global const float *)in, *(global const float *)(in + step)); }\n"
+        "typedef struct { float mass; char kind; } thing;\n"
+        "kernel void body(global float *out, thing t, global float *x) { *out = lost(t.mass, *x + t.kind / "
+        "28.0f); }\n"
+        "kernel void picture(global float *out, read_only image2d_t in) {\n"
+        "    float4 pixel = read_imagef(in, (int2)0); *out = lost(pixel.x, pixel.y); }\n");
+    const struct outcome outcome = shell("clgauge check a.cl --flags=none -o r.json --save-outputs o");
+    assert_status(outcome, 0);
+    const json_t *oracle =
+        json_object_get(find_record(load_json("r.json"), "case/a/body", "", "", 1), "oracle");
+    ck_assert_str_eq(get_string(oracle, "method"), "mixed");
+    ck_assert_double_eq(saved_value("o/a.bytes.arg0.oracle.npy"), 0.5);
+    ck_assert_double_eq(saved_value("o/a.body.arg0.oracle.npy"), 0.75);
+    ck_assert_double_eq(saved_value("o/a.picture.arg0.oracle.npy"), 0.25);
+}
+END_TEST
+
 TEST(a_branch_without_an_oracle_is_named) {
-    put_file("a.cl", "/*!\n[test]\nname: t\narg_out: 0 buffer float[1] oracle tolerance 0\n!*/\n"
-                     "kernel void k(global float *out) {\n#ifdef __FAST_RELAXED_MATH__\n*out = as_float(0);\n"
-                     "#else\n*out = 0;\n#endif\n}\n");
+    put_file(
+        "a.cl",
+        "/*!\n[test]\nname: t\narg_out: 0 buffer float[1] oracle tolerance 0\n!*/\n"
+        "kernel void k(global float *out) {\n#ifdef __FAST_RELAXED_MATH__\n*out = _Generic(0, default: 0);\n"
+        "#else\n*out = 0;\n#endif\n}\n");
     const struct outcome alone = shell("clgauge check a.cl --flags=-cl-fast-relaxed-math");
     assert_status(alone, 2);
-    assert_contains(alone.err, "a.cl:8: as_float depends on the bits of a float");
+    assert_contains(alone.err, "a.cl:8: _Generic");
     assert_contains(alone.err, "reference_kernel");
     assert_status(shell("clgauge check a.cl --flags=-cl-fast-relaxed-math --flags=none -o r.json"), 1);
     const json_t *results = load_json("r.json");
     ck_assert_str_eq(verdict_of(results, "case/a/t", ""), "pass");
     assert_contains(get_string(find_record(results, "case/a/t", "", "-cl-fast-relaxed-math", 1), "reason"),
-                    "a.cl:8: as_float");
+                    "a.cl:8: _Generic");
 }
 END_TEST
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
+#include "harness/check/distance.h"
 #include "harness/inputs/random.h"
 #include "harness/opencl/opencl.h"
 #include "harness/source/promote.h"
@@ -57,31 +58,18 @@ static const struct {
     {"void odd(void) { @ }", "f[0] = 1;", "{f[0]=1;}"},
     {"", "struct { float cos; } s; s.cos = native_cos(f[0]);", "{doublecos;}s;s.cos=cos("},
     {"", "m = x4 < (float4)(1.0f);", "m=convert_int4((x4<(double4)(1.0)));"},
-    {"", "float limit = 0.1; n[0] = f[0] > limit;", "convert_float((f[0]))>convert_float((limit))"},
+    {"", "float limit = 0.1; n[0] = f[0] > limit;",
+     "from_float(clgauge_to_float((f[0])))>clgauge_from_float(clgauge_to_float((limit)))"},
     {"", "n[0] = sizeof -INFINITY;", "n[0]=((size_t)4);"},
     {"", "f[0] = fmax(f[0], 0.0);", "fmax(f[0],0.0)"},
     {"", "f[0] = work_group_reduce_add(f[0]);", "=work_group_reduce_add(f[0])"},
     {"", "f[0] = unheard_of(f[0]);", "k.cl:3: use of undeclared identifier 'unheard_of'"},
-    {"", "f[0] = as_float(n[0]);", "k.cl:3: as_float depends on the bits of a float"},
-    {"#define BITS(x) as_##x", "n[0] = BITS(int)(sin(f[0]) + 1);", "k.cl:3: as_int depends"},
-    {"uint bits(float x) { return as_uint(x); }", "n[0] = bits(f[0]);", "k.cl:1: as_uint depends"},
-    {"typedef global uint *words;", "n[0] = *(words)(f + 1);",
-     "k.cl:3: a pointer to float becomes a pointer to uint"},
-    {"", "float x; int *p = &x;", "a pointer to float becomes a pointer to int"},
-    {"", "f = (global float *)n;", "a pointer to int becomes a pointer to float"},
-    {"void clear(global void *p) {}", "clear(f);", "becomes a pointer to void"},
-    {"", "struct { int i; global char *p; } s = {1, f};", "becomes a pointer to char"},
-    {"", "n[0] = (size_t)f & 15;", "a pointer to float becomes ulong"},
-    {"", "f[0] = vload_half(0, (global half *)f);", "becomes a pointer to half"},
-    {"typedef union { float f; int i; } pun;", "pun p;", "k.cl:1: this union"},
     {"struct s { float f; int i; };", "n[0] = sizeof(struct s);", "n[0]=((size_t)8);"},
-    {"", "atomic_xchg(f, 1.0f);", "atomic_xchg on a float"},
-    {"", "f[0] = nextafter(f[0], 2.0f);", "nextafter steps by"},
-    {"", "f[0] = bitselect(f[0], f[1], f[2]);", "bitselect works on the bits"},
-    {"", "f[0] = convert_float_rtz(n[0]);", "rounds to a narrower type on purpose"},
-    {"", "f[0] = __builtin_sqrtf(f[0]);", "is not known to mean the same"},
-    {"constant float magic = 12582912.0f;", "f[0] = (f[0] + magic) - magic;",
-     "k.cl:3: adding and subtracting"},
+    {"", "float a = 1, b[2]; float c = 2; n[0] = *(int *)b;", "floata=clgauge_to_float((1)),b[2];doublec=2;"},
+    {"", "half h[2] = {1, 2}; n[0] = *(int *)h;", "k.cl:3: an initializer for halves"},
+    {"", "n[0] = isnormal((half)f[0]);", "k.cl:3: isnormal on halves needs f16"},
+    {"", "typeof(x4) x = as_float(n[0]);", "k.cl:3: typeof is not known to mean the same"},
+    {"typedef volatile float v;", "v x = 1; n[0] = *(int *)&x + (v)2;", "k.cl:3: one typedef serves"},
     {"", "asm(\"nop\");", "k.cl:3: inline assembly"},
     {"#include \"absent.h\"", "", "k.cl:1: error: cannot find \"absent.h\""},
     {"#error no such width", "", "k.cl:1: error: no such width"},
@@ -98,11 +86,45 @@ TEST_EACH(rewrites_and_refusals, COUNT_OF(rewrites)) {
 }
 END_TEST
 
-TEST(a_struct_of_floats_in_a_buffer_is_refused) {
-    char *result =
-        promoted("typedef struct { float x; int i; } p;\nkernel void k(int n,\n global p *all) {}", NULL);
-    assert_contains(result, "k.cl:3: argument 'all' holds a struct");
-    free(result);
+/* The cause, and whether the buffer f is still widened. */
+static const struct {
+    const char *above, *body, *cause;
+    bool widens;
+} keeps[] = {
+    {"", "f[0] = (*(global float4 *)f).y; f = 0;", "", true},
+    {"", "f[0] = as_float(n[0]);", "k.cl:3: as_float works on the bits of a float", true},
+    {"#define BITS(x) as_##x", "n[0] = BITS(int)(sin(f[0]) + 1);", "k.cl:3: as_int works", true},
+    {"uint bits(float x) { return as_uint(x); }", "n[0] = bits(f[0]);", "k.cl:1: as_uint works", true},
+    {"", "n[0] = as_int(f[0]);", "k.cl:3: as_int works", false},
+    {"typedef global uint *words;", "n[0] = *(words)(f + 1);",
+     "k.cl:3: a pointer to float becomes a pointer to uint", false},
+    {"", "float x; int *p = &x;", "a pointer to float becomes a pointer to int", true},
+    {"", "f = (global float *)n;", "a pointer to int becomes a pointer to float", false},
+    {"", "f[0] = *(global float *)n;", "a pointer to int becomes a pointer to float", true},
+    {"void clear(global void *p) {}", "clear(f);", "becomes a pointer to void", false},
+    {"", "struct { int i; global char *p; } s = {1, f};", "becomes a pointer to char", false},
+    {"", "global float *p = ({ f + 1; }); n[0] = (size_t)p & 15;", "a pointer to float becomes ulong", false},
+    {"global float *at(global float *p) { return p + 1; }", "n[0] = *(global int *)at(f);", "to int", false},
+    {"", "f[0] = vload_half(0, (global half *)f);", "becomes a pointer to half", false},
+    {"typedef union { float f; int i; } pun;", "pun p;", "k.cl:1: a union", true},
+    {"", "atomic_xchg(f, 1.0f);", "atomic_xchg has no counterpart", false},
+    {"", "f[0] = nextafter(f[0], 2.0f);", "nextafter steps by", true},
+    {"", "f[0] = convert_float_rtz(n[0]);", "rounds to a narrower type on purpose", true},
+    {"constant float magic = 12582912.0f;", "f[0] = (f[0] + magic) - magic;", "k.cl:3: adding about 2^23",
+     true},
+};
+
+TEST_EACH(only_what_shows_its_bytes_is_kept, COUNT_OF(keeps)) {
+    char *text = format("%s\nkernel void k(global float *f, global int *n, float x4)\n{%s}", keeps[_i].above,
+                        keeps[_i].body);
+    struct error error;
+    const struct promotion promotion = promotion_of(&(struct source){"k.cl", text, NULL, NULL}, &error);
+    ck_assert_msg(promotion.text, "%s", error.text);
+    assert_contains(promotion.kept.text, keeps[_i].cause);
+    ck_assert(!*promotion.kept.text == !*keeps[_i].cause);
+    ck_assert(promotion.widens[0] == keeps[_i].widens && !promotion.widens[1] && promotion.widens[2]);
+    free(promotion.text);
+    free(text);
 }
 END_TEST
 
@@ -216,11 +238,11 @@ static void run(const char *text, const char *options, void *buffer, size_t size
     free(log);
 }
 
-static void run_promoted(const char *text, double *values, size_t count) {
+static void run_promoted(const char *text, void *values, size_t size) {
     struct error error;
     struct promotion promotion = promotion_of(&(struct source){"k.cl", text, NULL, NULL}, &error);
     ck_assert_msg(promotion.text, "%s", error.text);
-    run(promotion.text, "-cl-opt-disable", values, count * sizeof *values);
+    run(promotion.text, "-cl-opt-disable", values, size);
     free(promotion.text);
 }
 
@@ -290,10 +312,100 @@ TEST(the_promoted_kernel_computes_in_double) {
         "vstorea_half3(native_recip(vloada_half3(1, h)), 3, h); const float limit = 0.1f;\n"
         "vstore_half2((float2)(tenth == limit, isnan(nan(1u))), 8, h);\n"
         "vstore_half(fmin(FLT_MAX, INFINITY), 18, h); vstore_half(fast_length((float2)(x, 4)), 19, h); }",
-        v, COUNT_OF(v));
+        v, sizeof v);
     const double want[] = {1 / 3.0, sqrt(2), 3 * 0.1, 0, 1 / 11.0, 1 / 13.0, 1 / 17.0, 0, 1, 1, FLT_MAX, 5};
     for (size_t i = 0; i < COUNT_OF(want); i++)
         ck_assert_double_eq_tol(v[8 + i], want[i], 1e-15 * want[i] + 1e-300);
+}
+END_TEST
+
+/* IEEE 754 puts the payload at the top of the fraction in every format. */
+TEST(a_widened_input_keeps_the_bits_of_a_nan) {
+    const struct array wide = array_converted((struct array){F32, 1, (uint32_t[]){0xff800123}}, F64),
+                       back = array_converted(wide, F32);
+    ck_assert_uint_eq(*(uint64_t *)wide.values, 0xfff0000000000000 | 0x123ULL << 29);
+    ck_assert_uint_eq(*(uint32_t *)back.values, 0xff800123);
+    free(wide.values);
+    free(back.values);
+}
+END_TEST
+
+/* Each takes words that start as BIG = 2^26, 1, 2, 3, and leaves the next four. A float cannot hold BIG + 1,
+ * so LOST(x), which is (BIG + x) - BIG, is x only if it is worked out in double. */
+static const struct {
+    const char *above, *body;
+    float want[4];
+} between[] = {
+    {"", "F[4] = LOST(F[1]); *(global float2 *)(bytes + 24) = LOST(vload2(1, F));", {1, 0, 2, 3}},
+    {"",
+     "global float4 *v = (global float4 *)bytes; v[1] = v[0].x; v[1].xy -= F[0] - v[0].zw; v[1].z = 5; "
+     "v[1].z++; v[1][3] *= 0;",
+     {2, 3, 6, 0}},
+    {"",
+     "global float2 *v = (global float2 *)bytes + 2; *v++ += LOST((float2)(1, 2)); F[6] = F[7] = LOST(F[3]);",
+     {1, 2, 3, 3}},
+    {"typedef float real; typedef struct { real big; struct { real x[3]; }; real out[4]; } s;\n"
+     "real get(const s *p, int i); real get(const s *p, int i) { return p->x[i]; } s same(s a) { return a; }",
+     "global s *p = (global s *)bytes; s c = *p, d = {1, {.x = {LOST(c.x[2])}}}; real r = p->big + get(&c, "
+     "1);\n"
+     "p->out[0] = r - p->big; p->out[1] = same(d).x[0]; p->out[2] = sizeof(s);",
+     {2, 3, 32, 0}},
+    {"typedef union { float4 v; uint u[4]; } pun; constant pun ones = {(float4)(1.0f)};",
+     "pun p = {LOST(vload4(0, F))}; p.u[1] ^= 1U << 31; p.v.x = ones.v.y; vstore4(p.v, 1, F);",
+     {1, -1, 2, 3}},
+    {"float flip(float x) { *(uint *)&x ^= 1U << 31; return x; } float4 all(float4 v) { ((uint *)&v)[0] = 0; "
+     "return v; }",
+     "float sum = F[0]; sum += F[1]; F[4] = flip(sum - F[0]); F[5] = as_float(as_uint(LOST(F[2])) + (1 << "
+     "23));\n"
+     "vstore2(all(LOST(F[3])).xy, 3, F);",
+     {-1, 4, 0, 3}},
+    {"",
+     "float t = F[3] / 4 + 0x1.8p23f, u = F[3] / 8; u += 0x1p23f; F[4] = t - 0x1.8p23f; F[5] = u - 0x1p23f;\n"
+     "F[6] = nextafter(F[0], INFINITY) - F[0]; F[7] = bitselect(F[2], -F[2], -0.0f);",
+     {1, 0, 8, -2}},
+    {"",
+     "float third = F[1] / 3; F[4] = third; F[4] = F[4] == third; F[5] = isequal(F[1] / 3, F[6] = third); "
+     "F[6] = 0;",
+     {1, 1, 0, 0}},
+    {"void add(volatile global float *p, float x) { union { uint u; float f; } old, new;\n"
+     "do { old.f = *p; new.f = old.f + x; } while (atomic_cmpxchg((volatile global uint *)p, old.u, new.u) "
+     "!= old.u); }",
+     "add(F + 4, LOST(F[1])); add(F + 4, 2); F[6] = atomic_xchg(F + 5, LOST(F[2])) + 1;",
+     {3, 2, 1, 0}},
+    {"",
+     "global half *h = (global half *)(bytes + 28); vstore_half2(LOST(vload2(1, F)), 0, h); "
+     "vstore2(vload_half2(0, h), 2, F);\n"
+     "vstore_half_rtz(2049 + F[2], 0, h); F[6] = vload_half(0, h); F[7] = 0;",
+     {2, 3, 2050, 0}},
+    {"typedef struct { half d; uchar q[2]; } block;",
+     "global block *b = (global block *)(bytes + 28); b->d = 2048; b->d += LOST(F[2]); half h = b->d; F[4] = "
+     "h + (half)1;\n"
+     "F[5] = as_half((ushort)0x4200); F[6] = as_uint((half2)(0, 1)) == 0x3c000000; F[7] = 0;",
+     {2051, 3, 1, 0}},
+    {"",
+     "global uint *u = (global uint *)bytes; u[1] = 0xff800123; u[2] = 0x7fc00005; u[3] = 1; float4 v = "
+     "vload4(0, F);\n"
+     "vstore4(v, 0, F); F[4] = u[1] == 0xff800123; F[5] = u[2] == 0x7fc00005; F[6] = u[3];",
+     {1, 1, 1, 0}},
+};
+
+TEST(between_load_and_store_all_is_double) {
+    struct text text = {0}, calls = {0};
+    float words[COUNT_OF(between)][8] = {0};
+    text_add(&text, "#define F ((global float *)bytes)\n#define LOST(x) ((F[0] + (x)) - F[0])\n");
+    for (size_t i = 0; i < COUNT_OF(between); i++) {
+        text_add(&text, "%s\nvoid f%zu(global uchar *bytes) { %s }\n", between[i].above, i, between[i].body);
+        text_add(&calls, "f%zu(bytes + %zu);", i, i * sizeof *words);
+        memcpy(words[i], (float[]){0x1p26f, 1, 2, 3}, 4 * sizeof(float));
+    }
+    text_add(&text, "kernel void k(global uchar *bytes) { %s }", calls.data);
+    run_promoted(text.data, words, sizeof words);
+    for (size_t i = 0; i < COUNT_OF(between); i++)
+        for (int j = 0; j < 4; j++)
+            ck_assert_msg(words[i][4 + j] == between[i].want[j], "row %zu, value %d: %g", i, j,
+                          words[i][4 + j]);
+    free(text.data);
+    free(calls.data);
 }
 END_TEST
 
@@ -318,25 +430,29 @@ static void add_expression(struct text *text, struct random *random, char kind, 
             text_add_bytes(text, form, 1);
 }
 
-TEST(where_float_is_exact_double_agrees) {
+/* The second time, the buffer and one of the variables keep their format. */
+TEST_EACH(where_float_is_exact_double_agrees, 2) {
     enum { ROUNDS = 120, COUNT = 8 + 4 * ROUNDS };
     struct text text = {0};
     text_add(&text,
              "typedef float real; float4 twice(float4 x) { return x * 2; }\n"
-             "kernel void k(global real *p) { float4 a = vload4(0, p), b = vload4(1, p); int4 m = a > b;\n");
+             "kernel void k(global real *p) { float4 a = vload4(0, p); float4 b = vload4(1, p); int4 m = a > "
+             "b; %s\n",
+             _i ? "(global char *)p; (char *)&a;" : "");
     for (int round = 0; round < ROUNDS; round++) {
-        struct random random = random_at(4, round);
+        struct random random = random_at(4 + 2 * _i, round);
         text_add(&text, "vstore4(");
         add_expression(&text, &random, 'F', 3);
         text_add(&text, ", %d, p);\n", 2 + round);
     }
     text_add(&text, "}");
-    float narrow[COUNT] = {1, -2, 3, 0, 1, 5, -3, 4};
+    float narrow[COUNT] = {1, -2, 3, 0, 1, 5, -3, 4}, kept[COUNT] = {1, -2, 3, 0, 1, 5, -3, 4};
     double wide[COUNT] = {1, -2, 3, 0, 1, 5, -3, 4};
     run(text.data, "-cl-opt-disable -w", narrow, sizeof narrow);
-    run_promoted(text.data, wide, COUNT);
+    run_promoted(text.data, _i ? (void *)kept : wide, _i ? sizeof kept : sizeof wide);
     for (int i = 0; i < COUNT; i++)
-        ck_assert_msg(narrow[i] == wide[i], "line %d: %g, in double %g", 1 + i / 4, narrow[i], wide[i]);
+        ck_assert_msg(narrow[i] == (_i ? kept[i] : wide[i]), "line %d: %g, in double %g", 1 + i / 4,
+                      narrow[i], _i ? kept[i] : wide[i]);
     free(text.data);
 }
 END_TEST
@@ -379,8 +495,8 @@ TEST(spelling_does_not_matter_and_no_float_is_left) {
         ck_assert_msg(strcmp(plain, same) == 0 && !strstr(plain, "k.cl"), "round %d: %.900s\n%.900s", round,
                       plain, same);
         /* Only a comparison with 0.1f stays in float. */
-        for (const char *at = plain; (at = strstr(at, "float")); at++)
-            ck_assert_msg(starts_with(at - strlen("convert_"), "convert_float"), "%.100s", at - 20);
+        for (const char *at = strstr(plain, "typedef"); (at = strstr(at, "float")); at++)
+            ck_assert_msg(at[-1] == '_', "%.100s", at - 20);
         free(same);
         free(plain);
         free(other);
