@@ -13,6 +13,13 @@ arg_in: 1 image float4 0 0 0.8 1  0.4 0 0 1  0.8 0 0 1 image_width 3 image_heigh
 arg_in: 2 sampler normalized_coords 0 addressing_mode CLAMP_TO_EDGE filter_mode LINEAR
 
 [test]
+name: volume
+kernel_name: far_corner
+arg_out: 0 buffer int2[1] 22 23
+arg_in: 1 image short4 range -24 1 image_width 3 image_height 2 image_depth 2
+arg_in: 2 sampler normalized_coords 0 addressing_mode CLAMP_TO_EDGE filter_mode NEAREST
+
+[test]
 name: struct
 kernel_name: move
 global_size: 2
@@ -41,6 +48,10 @@ kernel void blend(write_only image2d_t out, read_only image2d_t in, sampler_t sa
     write_imagef(out, (int2)(x, 0), read_imagef(in, sampler, (float2)(x + 1, 0.5f)));
 }
 
+kernel void far_corner(global int2 *out, read_only image3d_t in, sampler_t sampler) {
+    *out = read_imagei(in, sampler, (int4)(9, 9, 9, 0)).zw;
+}
+
 typedef struct {
     char tag;
     float3 place;
@@ -60,7 +71,8 @@ kernel void move(global body *bodies, step_size by) {
 }
 
 kernel void add_through(global const int *tail, global int *all, global int *sum) {
-    *sum = all[2] = all[1] + tail[0];
+    all[2] = all[1] + 2 * *tail;
+    *sum = all[1] + tail[0];
 }
 
 kernel void count(void) {

@@ -6,6 +6,7 @@
 static cl_icd_dispatch next;
 
 #define WAIT_LIST cl_uint waits, const cl_event *list, cl_event *event
+#define REGION const size_t *origin, const size_t *region, size_t row, size_t slice
 #define ANSWER size_t size, void *value, size_t *needed
 
 /* `before` may note the call's program or kernel. */
@@ -38,6 +39,14 @@ typedef void (*event_callback)(cl_event, cl_int, void *);
     HANDLE(cl_command_queue, clCreateCommandQueue, , (cl_context context, cl_device_id device, cl_command_queue_properties properties, cl_int *status), (context, device, properties, status)) \
     HANDLE(cl_mem, clCreateBuffer, , (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status), (context, flags, size, host, status)) \
     HANDLE(cl_mem, clCreateSubBuffer, , (cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void *region, cl_int *status), (parent, flags, type, region, status)) \
+    STATUS(clGetSupportedImageFormats, , 0, (cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint room, cl_image_format *formats, cl_uint *count), (context, flags, type, room, formats, count)) \
+    HANDLE(cl_mem, clCreateImage, , (cl_context context, cl_mem_flags flags, const cl_image_format *format, const cl_image_desc *description, void *host, cl_int *status), (context, flags, format, description, host, status)) \
+    HANDLE(cl_mem, clCreateImage2D, , (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t x, size_t y, size_t row, void *host, cl_int *status), (context, flags, format, x, y, row, host, status)) \
+    HANDLE(cl_mem, clCreateImage3D, , (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t x, size_t y, size_t z, size_t row, size_t slice, void *host, cl_int *status), (context, flags, format, x, y, z, row, slice, host, status)) \
+    STATUS(clEnqueueWriteImage, , 0, (cl_command_queue queue, cl_mem image, cl_bool blocking, REGION, const void *bytes, WAIT_LIST), (queue, image, blocking, origin, region, row, slice, bytes, waits, list, event)) \
+    STATUS(clEnqueueReadImage, , 0, (cl_command_queue queue, cl_mem image, cl_bool blocking, REGION, void *bytes, WAIT_LIST), (queue, image, blocking, origin, region, row, slice, bytes, waits, list, event)) \
+    HANDLE(cl_sampler, clCreateSampler, , (cl_context context, cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter, cl_int *status), (context, normalized, addressing, filter, status)) \
+    STATUS(clReleaseSampler, , 0, (cl_sampler sampler), (sampler)) \
     HANDLE(cl_program, clCreateProgramWithSource, , (cl_context context, cl_uint count, const char **strings, const size_t *lengths, cl_int *status), (context, count, strings, lengths, status)) \
     STATUS(clBuildProgram, trigger_note(program, NULL), 0, (cl_program program, cl_uint count, const cl_device_id *devices, const char *options, build_callback callback, void *data), (program, count, devices, options, callback, data)) \
     STATUS(clGetProgramBuildInfo, , query, (cl_program of, cl_device_id device, cl_uint query, ANSWER), (of, device, query, size, value, needed)) \

@@ -34,6 +34,8 @@ static const struct query {
     QUERY(CL_DEVICE_LOCAL_MEM_SIZE, 8),
     QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8),
     QUERY(CL_DEVICE_MEM_BASE_ADDR_ALIGN, 4),
+    QUERY(CL_DEVICE_IMAGE_SUPPORT, 4),
+    QUERY(CL_DEVICE_IMAGE2D_MAX_WIDTH, 8),
     QUERY(CL_KERNEL_WORK_GROUP_SIZE, 8),
 };
 static const struct query *const queries_end = queries + sizeof queries / sizeof *queries;
