@@ -18,6 +18,10 @@ static void check_values(const struct case_file *file, const struct contents *co
     assert(values && count > 0);
     for (size_t i = 0; generated && i < count; i++)
         assert(isfinite(value_of(contents->shape.type, load_bits(contents->shape.type, values, i))));
+    void *bytes = shape_pack(contents->shape, values);
+    free(shape_unpack(contents->shape, bytes));
+    free(bytes);
+    free(contents_unset_values(contents));
     free(values);
 }
 
@@ -44,7 +48,24 @@ static void check_test(const struct case_file *file, size_t index) {
         assert(test->arguments[i].kind != ARGUMENT_ABSENT);
         check_contents(file, index, &test->arguments[i].in);
         check_contents(file, index, &test->arguments[i].out);
+        check_contents(file, index, &test->arguments[i].recorded);
     }
+}
+
+/* Every struct is struct {char; float; long}. */
+static bool give_layouts(struct case_file *file, struct error *error) {
+    static const enum type types[] = {I8, F32, I64};
+    struct layout layout = {.size = 16};
+    for (size_t f = 0; f < COUNT_OF(types); f++)
+        layout_add_field(&layout, (struct layout_field){(char[]){"x"}, types[f], 1, 1, 4 * f});
+    layout_add_slots(&layout);
+    bool ok = true;
+    for (size_t t = 0; t < file->test_count; t++)
+        for (size_t i = 0; ok && i < file->tests[t].argument_count; i++)
+            ok = !argument_lacks_layout(&file->tests[t].arguments[i]) ||
+                 case_give_layout(file, t, i, &layout, error);
+    layout_free(&layout);
+    return ok;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -52,7 +73,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     for (size_t p = 0; p < COUNT_OF(paths); p++) {
         struct case_file file;
         struct error error;
-        const bool ok = case_parse(paths[p], (const char *)bytes, size, &file, &error);
+        const bool ok =
+            case_parse(paths[p], (const char *)bytes, size, &file, &error) && give_layouts(&file, &error);
         assert(ok || starts_with(error.text, paths[p]));
         for (size_t i = 0; ok && i < file.test_count; i++)
             check_test(&file, i);

@@ -103,9 +103,19 @@ static bool read_format(const struct span *values, struct shape pixel, struct im
                 width > 1 ? width : 0);
 }
 
+static bool fits_channels(const struct contents *contents, struct error *error) {
+    const struct channel_type *type = contents->shape.image.format.type;
+    const size_t width = (size_t)contents->shape.width;
+    for (size_t i = 0; type->bits[0] && i < contents->value_count * width; i++)
+        if (contents->values[i % contents->value_count] >> type->bits[i % width])
+            return fail(error, "channel %zu of %s has %d bits, and cannot hold %zu", i % width, type->name,
+                        type->bits[i % width], (size_t)contents->values[i % contents->value_count]);
+    return true;
+}
+
 static bool read_image_values(struct case_file *file, struct span text, struct contents *contents,
                               struct error *error) {
-    if (!values_parse(file, text, contents, error))
+    if (!values_parse(file, text, contents, error) || !fits_channels(contents, error))
         return false;
     const struct channel_type *type = contents->shape.image.format.type;
     /* OpenCL lets the conversion of a float be off by 0.6, so two right ones may differ by 1. */

@@ -107,10 +107,3 @@ void ocl_finish(struct ocl *ocl) {
     ocl_enter(ocl, PHASE_TRANSFER);
     ocl_leave(ocl, clFinish(ocl->queue), "clFinish");
 }
-
-size_t ocl_printf_room(struct ocl *ocl) {
-    size_t bytes = 0;
-    if (!ocl->before_1_2)
-        ocl_ask(ocl, CL_DEVICE_PRINTF_BUFFER_SIZE, sizeof bytes, &bytes);
-    return bytes;
-}

@@ -105,5 +105,3 @@ uint64_t ocl_launch(struct ocl_kernel *kernel, struct ocl_range range, const str
                     size_t argument_count);
 /* Waits for all that is queued, and so for the text of printf. */
 void ocl_finish(struct ocl *ocl);
-/* How many bytes one kernel may print; 0 before OpenCL 1.2. */
-size_t ocl_printf_room(struct ocl *ocl);

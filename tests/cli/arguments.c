@@ -1,0 +1,103 @@
+/* Every kind of argument, from a case file through the launch to the reproducer's C program. */
+#include "tests/support/support.h"
+
+#define assert_verdict(results, test, verdict, words)                                                        \
+    do {                                                                                                     \
+        const json_t *record = find_record(results, test, "", "", 1);                                        \
+        ck_assert_msg(strcmp(get_string(record, "verdict"), verdict) == 0, "%s is %s: %s", test,             \
+                      get_string(record, "verdict"), get_string(record, "reason"));                          \
+        assert_contains(get_string(record, "reason"), words);                                                \
+    } while (0)
+
+/* Each is a fault in one kernel of the file, which passes as it is. */
+static const struct {
+    const char *test, *right, *wrong, *reason, *symptom;
+} planted[] = {
+    {"image", "x + 1, 0.5f", "x + 2, 0.5f", "of argument 0 (out)", "out[0]: got 153, want 51: WRONG"},
+    {"volume", "9, 9, 9", "9, 9, 0", "of argument 0 (out)", "out[0]: got -2, want 22: WRONG"},
+    {"struct", "steps++", "steps--", "of argument 0 (bodies)", "bodies[0].steps: got 0, want 2: WRONG"},
+    {"alias", "tail\\[0\\]", "tail\\[1\\]", "argument 2 (sum) differs", "sum[0]: got 258, want 257: WRONG"},
+    {"printf", "0) + 0.5f", "0) + 0.25f", "printf writes \"item 0: \\\"# 0.25", "item 1: \"# 1.25\""},
+};
+
+static struct outcome run_program(const char *directory) {
+    const struct outcome built =
+        shell("cd %s && cc -std=c99 -Wall -Wextra -Werror repro.c -o repro -lOpenCL", directory);
+    assert_status(built, 0);
+    return shell("cd %s && ./repro", directory);
+}
+
+TEST(each_kind_passes_fails_and_is_reproduced) {
+    ck_assert_int_eq(shell("cp '%s' a.cl", project_path("ci/mutants/arguments.cl")).status, 0);
+    const struct outcome healthy = shell("clgauge check a.cl --flags=none");
+    assert_status(healthy, 0);
+    assert_lacks(healthy.out, "item 0");
+    assert_lacks(healthy.err, "item 0");
+    for (size_t i = 0; i < COUNT_OF(planted); i++)
+        ck_assert_int_eq(shell("sed -i 's/%s/%s/' a.cl", planted[i].right, planted[i].wrong).status, 0);
+    const struct outcome checked = shell("clgauge check a.cl --flags=none -o r.json");
+    assert_status(checked, 1);
+    const json_t *results = load_json("r.json");
+    for (size_t i = 0; i < COUNT_OF(planted); i++) {
+        char *test = format("case/a/%s", planted[i].test);
+        assert_verdict(results, test, "fail", planted[i].reason);
+        const struct outcome written = shell("clgauge repro r.json %s -o %s", test, planted[i].test);
+        assert_status(written, 0);
+        const struct outcome faulty = run_program(planted[i].test);
+        assert_status(faulty, 1);
+        assert_contains(faulty.out, planted[i].symptom);
+        ck_assert_int_eq(
+            shell("sed -i 's/%s/%s/' %s/repro.c", planted[i].wrong, planted[i].right, planted[i].test).status,
+            0);
+        const struct outcome cured = run_program(planted[i].test);
+        assert_status(cured, 0);
+        free(test);
+    }
+}
+END_TEST
+
+TEST(memory_that_nothing_set_may_stay_so_but_is_no_input) {
+    put_file("a.cl", "/*!\n[config]\nglobal_size: 2\n"
+                     "[test]\nname: half\nkernel_name: set\narg_in: 0 buffer float[4] unset\narg_out: 0 "
+                     "buffer float[4] 1 0 1 0\n"
+                     "[test]\nname: all\nkernel_name: set\narg_out: 0 buffer float[4] 1 0 1 0\n"
+                     "[test]\nname: set\nkernel_name: add\narg_in: 0 buffer float[4] repeat 2 unset 1 "
+                     "3\narg_out: 0 buffer float[4] 3 0 3 0\n"
+                     "[test]\nname: unset\nkernel_name: add\narg_in: 0 buffer float[4] repeat 0 unset "
+                     "2\narg_out: 0 buffer float[4] 1 0 1 0\n"
+                     "[test]\nname: union\nkernel_name: tag\narg_out: 0 buffer union[2] repeat 7 0\n!*/\n"
+                     "kernel void set(global float *x) { x[2 * get_global_id(0)] = 1; }\n"
+                     "kernel void add(global float *x) { x[2 * get_global_id(0)] += 1; }\n"
+                     "typedef union { char c; short s; } either;\n"
+                     "kernel void tag(global either *x) { x[get_global_id(0)].c = 7; }\n");
+    const struct outcome checked = shell("clgauge check a.cl --flags=none -o r.json");
+    assert_status(checked, 1);
+    const json_t *results = load_json("r.json");
+    assert_verdict(results, "case/a/half", "pass", "");
+    assert_verdict(results, "case/a/all", "fail", "2 of the 4 values of argument 0 (x) are not set");
+    assert_verdict(results, "case/a/set", "pass", "");
+    assert_verdict(results, "case/a/unset", "fail", "");
+    assert_verdict(results, "case/a/union", "pass", "");
+}
+END_TEST
+
+TEST(a_header_that_misses_its_parameter_is_told_what_to_write) {
+    static const char *const lines[][2] = {
+        {"0 buffer float[4] random\narg_in: 1 struct 1 2 3", "write 'image TYPE VALUES"},
+        {"0 image float random image_width 4\narg_in: 1 struct 1 2 3",
+         "'image2d_t picture': give it that image_type"},
+        {"0 struct 1\narg_in: 1 struct 1 2 3", "the kernel takes image2d_t"},
+        {"0 image float random image_width 4 image_height 1\narg_in: 1 int3 1 2 3",
+         "write 'struct' and a value"}};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        char *text = format("/*!\n[test]\narg_in: %s\n!*/\ntypedef struct { int a, b, c; } three;\n"
+                            "kernel void k(read_only image2d_t picture, three t) {}\n",
+                            lines[i][0]);
+        put_file("a.cl", text);
+        const struct outcome outcome = shell("clgauge check a.cl");
+        assert_status(outcome, 2);
+        assert_contains(outcome.err, lines[i][1]);
+        free(text);
+    }
+}
+END_TEST
