@@ -21,6 +21,7 @@ install: all $(BUILD)/clgauge.1
 	@rm -rf "$(ROOT)/share/clgauge/kernels"
 	@install -D -m 755 $(BUILD)/clgauge "$(ROOT)/bin/clgauge"
 	@$(if $(LLVM),install -m 755 $(BUILD)/clgauge-clang "$(ROOT)/bin/clgauge-clang")
+	@install -D -m 644 $(BUILD)/libclgauge-record.so "$(ROOT)/lib/clgauge/libclgauge-record.so"
 	@install -D -m 644 $(BUILD)/clgauge.1 "$(ROOT)/share/man/man1/clgauge.1"
 	@install -D -m 644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/clgauge"
 	@$(call install_tree,kernels,$(ROOT)/share/clgauge)
@@ -28,7 +29,7 @@ install: all $(BUILD)/clgauge.1
 	@echo "Installed $(ROOT)/bin/clgauge"
 
 uninstall:
-	rm -rf "$(ROOT)/share/clgauge" "$(ROOT)/share/doc/clgauge"
+	rm -rf "$(ROOT)/lib/clgauge" "$(ROOT)/share/clgauge" "$(ROOT)/share/doc/clgauge"
 	rm -f "$(ROOT)/bin/clgauge" "$(ROOT)/bin/clgauge-clang"
 	rm -f "$(ROOT)/share/man/man1/clgauge.1" "$(ROOT)/share/bash-completion/completions/clgauge"
 
@@ -42,7 +43,7 @@ reference: all
 	@packaging/reference $(BUILD)/clgauge docs/commands.md >$(BUILD)/commands.md
 	@cp $(BUILD)/commands.md docs/commands.md
 
-test-install: all
+test-install: all $(BUILD)/clgauge-test-host
 	@MAKE='$(MAKE) -s' BUILD=$(BUILD) packaging/test
 
 SYSROOT = $(abspath $(BUILD))/aarch64/sysroot

@@ -6,6 +6,7 @@
 #include "harness/base/memory.h"
 #include "harness/check/distance.h"
 #include "harness/check/printed_text.h"
+#include "harness/check/test_launch.h"
 
 struct judging {
     const struct chain *chain;
@@ -243,6 +244,7 @@ struct test_result judge_test(const struct chain *chain, size_t place, const str
     add_findings(&judging, found);
     char *fault = found->fault.words ? fault_words(&found->fault) : NULL;
     decide(&judging, fault ? fault : judging.mismatch, fault);
+    result.record.recorded_misses = (int64_t)recorded_misses(chain, place, found); /* SIZE_MAX is NO_INDEX */
     result.went_wrong = fault || judging.mismatch;
     result.diverges = judging.differing > 0;
     free(fault);

@@ -25,6 +25,22 @@ static const struct option check_options[] = {
     {0},
 };
 
+/* The records of a recording name their kernels, for the table at the end. */
+static void amend(void *context, const struct job *job, struct record *record) {
+    const struct check *check = context;
+    const struct user_case *compiled = check->compiled[get_integer(job->spec, "compiled")];
+    const struct program *program = &compiled->program;
+    check_amend(context, job, record);
+    if (!program->file.recorded_on || program->file.test_count == 0)
+        return;
+    const char *kernel = program->file.tests[case_place(compiled, record->test)].launch.kernel;
+    const struct kernel_code code =
+        program->tree.nodes ? kernel_code(&program->tree, kernel) : (struct kernel_code){0};
+    replace_text(&record->kernel, duplicate(kernel));
+    record->kernel_line = code.kernel ? code.kernel->line : 0;
+    free(code.items);
+}
+
 static void conclude(void *context, const struct results *results) {
     const struct check_command *command = context;
     agreement_print(table_style_for(stdout, command->measurement.verbose), results);
@@ -72,7 +88,7 @@ static enum status run(const struct command *command, char **arguments) {
     struct check_command state = {.measurement = {.command = "check",
                                                   .request = request_default(),
                                                   .plan = check_plan,
-                                                  .amend = check_amend,
+                                                  .amend = amend,
                                                   .conclude = conclude,
                                                   .context = &state}};
     struct request *request = &state.measurement.request;

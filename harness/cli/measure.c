@@ -14,6 +14,7 @@
 #include "harness/cli/resume.h"
 #include "harness/process/system.h"
 #include "reports/faults/faults.h"
+#include "reports/terminal/kernel_table.h"
 
 static bool read_shard(void *field, const char *value, struct error *error) {
     struct shard *shard = field;
@@ -152,6 +153,7 @@ static enum status conclude(struct collector *collector, struct table_style styl
         measurement->conclude(measurement->context, results);
     table_print_failures(style, results);
     table_print_summary(style, results);
+    kernel_table_print(style, results);
     if (measurement->shard.count)
         print_owned(style, INK_PLAIN, 0, 0,
                     format("This is shard %d of %d, with %zu of the run's %zu cells.",

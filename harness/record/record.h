@@ -122,6 +122,10 @@ struct record {
     char *licensed; /* a mismatch that the flags allow */
     struct strings earlier_stages;
     char *first_divergence, *first_failure;
+    /* Of a launch from `clgauge record`. */
+    char *kernel;
+    int kernel_line;
+    int64_t recorded_misses; /* values whose bits are not those that the program got */
 
     /* From `check` and `explain`. */
     unsigned causes;                   /* see CAUSE_BIT */

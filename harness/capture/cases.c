@@ -1,0 +1,252 @@
+/* Writes the launches on disk as case files: one for each program, so that check builds it once. */
+#include <ctype.h>
+#include <dirent.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/base/files.h"
+#include "harness/base/memory.h"
+#include "harness/capture/recording.h"
+#include "harness/capture/typing.h"
+#include "harness/capture/units.h"
+#include "harness/casefile/builder.h"
+#include "harness/casefile/writer.h"
+
+enum { MOST_TESTS = CASE_MAX_TESTS / 2 };
+
+/* A launch on disk, before it is read. */
+struct listed_launch {
+    uint64_t number, program;
+    bool is_done;
+};
+
+/* One case file. */
+struct conversion {
+    struct recording *recording;
+    bool is_final;
+    char *stem;
+    struct joined_units units;
+    struct signatures signatures;
+    struct error unreadable; /* why a kernel may lack its signature */
+    struct case_file file;
+};
+
+/* NULL if its process ended while it was being written. */
+static struct raw_launch *read_launch(const struct recording *recording, uint64_t number) {
+    char *path = format(RAW_LAUNCH, recording->raw_directory, number);
+    FILE *stream = fopen(path, "rbe");
+    free(path);
+    if (!stream)
+        return NULL;
+    const size_t size = fseek(stream, 0, SEEK_END) == 0 ? (size_t)ftell(stream) : 0;
+    struct raw_launch *launch = allocate(larger(size, sizeof *launch), 1);
+    const bool ok = fseek(stream, 0, SEEK_SET) == 0 && fread(launch, size, 1, stream) == 1;
+    fclose(stream);
+    if (ok && launch->number == number)
+        return launch;
+    free(launch);
+    return NULL;
+}
+
+/* In order. The links by which the layer found equal data go, so that memory frees its room when it is read.
+ */
+static struct listed_launch *list_launches(const struct recording *recording, uint64_t only, size_t *count) {
+    struct listed_launch *launches = NULL;
+    struct dirent **entries = NULL;
+    const int entry_count = scandir(recording->raw_directory, &entries, NULL, versionsort);
+    *count = 0;
+    for (int i = 0; i < entry_count; i++) {
+        const char *name = entries[i]->d_name;
+        const uint64_t number = ends_with(name, ".launch") ? strtoull(name, NULL, 10) : 0;
+        struct raw_launch *launch =
+            number && (!only || number == only) ? read_launch(recording, number) : NULL;
+        if (launch && (launch->is_kept || (launch->started && !launch->finished)))
+            APPEND(launches, *count, (struct listed_launch){number, launch->program, false});
+        char *path = format("%s/%s", recording->raw_directory, name);
+        if (!only && ends_with(name, ".data"))
+            unlink(path);
+        free(path);
+        free(launch);
+        free(entries[i]);
+    }
+    free(entries);
+    return launches;
+}
+
+static bool is_tested(const char *text, const char *macro) {
+    EACH_DIRECTIVE(line, text) {
+        if (token_is(line.name, "if ifdef ifndef elif") &&
+            memmem(line.start, (size_t)(line.end - line.start), macro, strlen(macro)))
+            return true;
+    }
+    return false;
+}
+
+/* Those of the device that the source enables without asking for them first. Other devices skip the file. */
+static char *needed_extensions(const char *text, const struct tree *tree, const char *of_device) {
+    struct strings needed = {0};
+    EACH_DIRECTIVE(line, tree->text ? tree->text : "") {
+        const struct token word = next_token(line.operand), name = next_token(word);
+        char *extension = token_text(name);
+        if (token_is(word, "EXTENSION") && token_is(next_token(next_token(name)), "enable") &&
+            word_among(extension, of_device) && !is_tested(text, extension))
+            strings_add_new(&needed, extension);
+        free(extension);
+    }
+    char *list = strings_join(&needed, " ");
+    strings_free(&needed);
+    return list;
+}
+
+static void read_types(struct conversion *conversion, const struct raw_launch *first) {
+    struct case_file *file = &conversion->file;
+    struct tree tree = {0};
+    struct error *unreadable = &conversion->unreadable;
+    const struct source source = {"the source", file->source, file->build_options, first->extensions};
+    if (tree_parse(&source, &tree, unreadable) == CLANG_DONE) {
+        fail(unreadable, "clang does not find the kernel in its source");
+        if (tree.error)
+            fail(unreadable, "%s: %s",
+                 conversion->units.count > 1 ? "its linked units do not go into one source"
+                                             : "clang cannot read its source",
+                 tree.strings + tree.nodes[tree.error].text);
+        if (!tree.error || conversion->units.count == 1)
+            conversion->signatures = signatures_of(&tree);
+    }
+    file->device_extensions = needed_extensions(file->source, &tree, first->extensions);
+    tree_free(&tree);
+}
+
+/* A header's value ends at a # and at the end of the comment. */
+static char *as_header_value(const char *text) {
+    char *value = printable(text);
+    for (char *at = value; (at = strpbrk(at, "#*\\")); at++)
+        *at = ' ';
+    return value;
+}
+
+static void begin_file(struct conversion *conversion, const struct raw_launch *first, size_t serial) {
+    struct case_file *file = &conversion->file;
+    int length = 0;
+    while (length < 60 && (isalnum((unsigned char)first->kernel[length]) || first->kernel[length] == '_'))
+        length++;
+    conversion->stem = format("%03zu-%.*s", serial, length, first->kernel);
+    size_t size = 0;
+    char *path = format(RAW_PROGRAM, conversion->recording->raw_directory, first->program);
+    char *bytes = read_file(path, &size, &conversion->unreadable);
+    conversion->units = units_join(bytes ? bytes : "", size);
+    file->source = duplicate(conversion->units.text);
+    file->build_options = duplicate(conversion->units.options);
+    file->recorded_on = as_header_value(first->device);
+    if (bytes)
+        read_types(conversion, first);
+    free(bytes);
+    free(path);
+}
+
+static void note_data_files(struct recording *recording, const struct case_test *test) {
+    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++) {
+        if (a->in.path)
+            strings_add(&recording->files, a->in.path);
+        if (a->recorded.path)
+            strings_add(&recording->files, a->recorded.path);
+    }
+}
+
+/* A test that fails half-way stays in the file, and is not chosen. */
+static bool add_test(struct conversion *conversion, const struct raw_launch *launch, struct error *error) {
+    struct recording *recording = conversion->recording;
+    const struct signature *signature = signature_named(&conversion->signatures, launch->kernel);
+    char *name = format("%.150s-%" PRIu64, launch->kernel, launch->number);
+    const struct case_test *test = case_append_test(&conversion->file, name, launch->kernel);
+    free(name);
+    if (!launch->started)
+        return fail(error, "the program ended while the launch waited for its turn");
+    if (!signature)
+        return fail(error, "%s", conversion->unreadable.text);
+    const bool ok = type_launch(&conversion->file, launch, signature, recording->raw_directory,
+                                recording->options->directory, error);
+    if (!conversion->is_final)
+        note_data_files(recording, test);
+    return ok;
+}
+
+static void account_for(const struct conversion *conversion, const struct raw_launch *launch,
+                        const char *refusal) {
+    struct recording *recording = conversion->recording;
+    struct written_kernel *kernel = &recording->kernels[launch->slot % LEDGER_KERNELS];
+    if (refusal && !kernel->refused++)
+        kernel->refusal = duplicate(refusal);
+    if (!refusal && !kernel->tests++)
+        kernel->file = format("%s.cl", conversion->stem);
+    if (!refusal && !launch->finished && !launch->deferred)
+        strings_adopt(&recording->unfinished,
+                      format("Launch %" PRIu64
+                             " of the program, of kernel %s, did not finish. It is test %s in %s.cl.",
+                             launch->number, launch->kernel,
+                             conversion->file.tests[conversion->file.test_count - 1].name, conversion->stem));
+    for (size_t i = 0; i < 2 * launch->argument_count; i++) {
+        char *path =
+            format(RAW_MEMORY, recording->raw_directory, launch->number, i / 2, i % 2 ? "after" : "before");
+        unlink(path);
+        free(path);
+    }
+}
+
+static void write_case(const struct conversion *conversion, const bool *chosen) {
+    struct recording *recording = conversion->recording;
+    const char *left_out = conversion->units.left_out;
+    char *comment =
+        format("Recorded by clgauge record. A test is named after its kernel and the number of the "
+               "launch in the program's run.\n%s%s",
+               *left_out ? "Options that not every compiler takes are left out: " : "", left_out);
+    struct case_writer writer = {recording->options->directory, conversion->stem, comment, .chosen = chosen};
+    struct error error;
+    if (!case_write(&writer, &conversion->file, &error) && conversion->is_final)
+        recording->failure = error;
+    strings_adopt(&recording->files, format("%s/%s.cl", writer.directory, writer.stem));
+    case_writer_clear(&writer);
+    free(comment);
+}
+
+/* Of the program of the first launch. False if none of them can be replayed. */
+static bool convert(struct recording *recording, struct listed_launch *launches, size_t count,
+                    size_t serial) {
+    struct conversion conversion = {recording, .is_final = serial > 0};
+    bool chosen[MOST_TESTS], has_test = false;
+    for (size_t i = 0; i < count && conversion.file.test_count < MOST_TESTS; i++) {
+        if (launches[i].is_done || launches[i].program != launches->program)
+            continue;
+        launches[i].is_done = true;
+        struct raw_launch *launch = read_launch(recording, launches[i].number);
+        if (!launch)
+            continue;
+        struct error error;
+        if (!conversion.stem)
+            begin_file(&conversion, launch, serial);
+        const bool ok = add_test(&conversion, launch, &error);
+        has_test |= chosen[conversion.file.test_count - 1] = ok;
+        if (conversion.is_final)
+            account_for(&conversion, launch, ok ? NULL : error.text);
+        free(launch);
+    }
+    if (has_test)
+        write_case(&conversion, chosen);
+    case_free(&conversion.file);
+    signatures_free(&conversion.signatures);
+    joined_units_free(&conversion.units);
+    free(conversion.stem);
+    return has_test;
+}
+
+void recording_write(struct recording *recording, uint64_t only) {
+    for (size_t i = 0; i < recording->files.count; i++)
+        unlink(recording->files.items[i]);
+    strings_free(&recording->files);
+    size_t count, serial = only ? 0 : 1;
+    struct listed_launch *launches = list_launches(recording, only, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!launches[i].is_done)
+            serial += convert(recording, launches + i, count - i, serial);
+    free(launches);
+}

@@ -1,0 +1,250 @@
+#include "harness/capture/typing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/casefile/builder.h"
+
+enum { FIRST_ADDRESSING_CODE = 0x1130, LINEAR_FILTER_CODE = 0x1141 };
+
+struct typing {
+    const struct raw_launch *launch;
+    const struct parameter *parameters;
+    const char *raw_directory, *directory;
+    struct error *error;
+};
+
+/* Arguments whose memory overlaps, as one buffer. */
+struct overlap {
+    size_t holder;     /* the argument that gets it */
+    size_t start, end; /* in their root */
+    bool is_written;
+};
+
+static bool is_buffer(const struct typing *typing, size_t index) {
+    const struct raw_argument *raw = &typing->launch->arguments[index];
+    return typing->parameters[index].is_pointer && raw->is_memory && !raw->memory.is_image;
+}
+
+static bool may_write(const struct typing *typing, size_t index) {
+    const struct parameter *parameter = &typing->parameters[index];
+    return parameter->kind == PARAMETER_IMAGE ? parameter->access != ACCESS_READ : !parameter->is_const;
+}
+
+static bool is_within(const struct typing *typing, size_t index, const struct overlap *overlap) {
+    const struct raw_memory *memory = &typing->launch->arguments[index].memory;
+    return index == overlap->holder ||
+           (is_buffer(typing, index) && is_buffer(typing, overlap->holder) &&
+            memory->root == typing->launch->arguments[overlap->holder].memory.root &&
+            memory->offset < overlap->end && memory->offset + memory->size > overlap->start);
+}
+
+/* The holder starts lowest. Among such, one that is written gives the type by which outputs are judged. */
+static struct overlap overlap_of(const struct typing *typing, size_t index) {
+    const struct raw_argument *raws = typing->launch->arguments;
+    const size_t count = typing->launch->argument_count, start = raws[index].memory.offset;
+    struct overlap overlap = {index, start, start + raws[index].memory.size, false};
+    for (size_t size = 0; size != overlap.end - overlap.start;) {
+        size = overlap.end - overlap.start;
+        for (size_t i = 0; i < count; i++) {
+            if (!is_within(typing, i, &overlap))
+                continue;
+            overlap.start = smaller(overlap.start, raws[i].memory.offset);
+            overlap.end = larger(overlap.end, raws[i].memory.offset + raws[i].memory.size);
+        }
+    }
+    size_t holder = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_within(typing, i, &overlap))
+            continue;
+        overlap.is_written |= may_write(typing, i);
+        if (raws[i].memory.offset == overlap.start &&
+            (holder == SIZE_MAX || (may_write(typing, i) && !may_write(typing, holder))))
+            holder = i;
+    }
+    overlap.holder = holder;
+    return overlap;
+}
+
+/* Elements of the parameter's type, enough for so many bytes. Bytes where the type is not known. */
+static struct shape shape_for(const struct parameter *parameter, size_t bytes) {
+    struct shape shape = {U8, 1, .length = 1};
+    if (parameter->kind == PARAMETER_STRUCT && parameter->layout.slot_count)
+        shape = struct_shape(&parameter->layout, 1);
+    else if (parameter->kind == PARAMETER_NUMBER)
+        shape = (struct shape){parameter->type, bytes % parameter->size ? 1 : parameter->width, .length = 1};
+    shape.length = (bytes + shape_bytes(shape) - 1) / shape_bytes(shape);
+    return shape;
+}
+
+/* The bytes of a shape, from the files of all arguments that overlap. NULL on an error. */
+static char *memory_of(const struct typing *typing, const struct overlap *overlap, struct shape shape,
+                       const char *when) {
+    char *bytes = allocate(larger(shape_bytes(shape), overlap->end - overlap->start), 1);
+    for (size_t i = 0; bytes && i < typing->launch->argument_count; i++) {
+        const struct raw_memory *memory = &typing->launch->arguments[i].memory;
+        if (!is_within(typing, i, overlap))
+            continue;
+        char *path = format(RAW_MEMORY, typing->raw_directory, typing->launch->number, i, when);
+        FILE *stream = fopen(path, "rbe");
+        if (!stream || fread(bytes + memory->offset - overlap->start, memory->size, 1, stream) != 1) {
+            fail(typing->error, "cannot read %s", path);
+            free(bytes);
+            bytes = NULL;
+        }
+        if (stream)
+            fclose(stream);
+        free(path);
+    }
+    return bytes;
+}
+
+/* Gives `contents` the elements that lie wholly in gaps between the set ranges. Returns their number. */
+static size_t find_unset(const struct raw_ranges *set, const struct overlap *overlap,
+                         struct contents *contents) {
+    const size_t length = contents->shape.length, size = shape_bytes(contents->shape) / length;
+    size_t count = 0;
+    for (size_t r = 0; r <= set->count; r++) {
+        const size_t start = larger(r ? set->items[r - 1].end : 0, overlap->start) - overlap->start;
+        const size_t end =
+            r < set->count ? larger(set->items[r].start, overlap->start) - overlap->start : SIZE_MAX;
+        const size_t first = (start + size - 1) / size, beyond = smaller(end / size, length);
+        if (first < beyond) {
+            contents_add_unset(contents, first, beyond - 1);
+            count += beyond - first;
+        }
+    }
+    return count;
+}
+
+/* What was never set is whatever the process had there before, which is nobody's business. */
+static bool store_input(const struct typing *typing, const struct contents *marked, const char *bytes,
+                        struct contents *in) {
+    const size_t size = shape_bytes(marked->shape), element = size / marked->shape.length;
+    char *clean = marked->unset_count ? memcpy(allocate(size, 1), bytes, size) : NULL;
+    for (const struct element_range *gap = marked->unset; clean && gap < marked->unset + marked->unset_count;
+         gap++)
+        memset(clean + gap->first * element, 0, (gap->last + 1 - gap->first) * element);
+    const bool ok =
+        contents_stored(typing->directory, marked->shape, clean ? clean : bytes, in, typing->error);
+    for (size_t r = 0; r < marked->unset_count; r++)
+        contents_add_unset(in, marked->unset[r].first, marked->unset[r].last);
+    free(clean);
+    return ok;
+}
+
+/* Memory is an output if the kernel changed it; or if it might have, and the program meant it to. */
+static bool fill_memory(const struct typing *typing, const struct overlap *overlap, struct shape shape,
+                        struct argument *argument) {
+    const struct raw_argument *raw = &typing->launch->arguments[overlap->holder];
+    if (shape_bytes(shape) > CASE_MAX_BUFFER_BYTES)
+        return fail(typing->error, "argument %zu is past a case file's limit of 4 GiB", overlap->holder);
+    struct contents marked = {.shape = shape};
+    const bool is_set = find_unset(&raw->set, overlap, &marked) < shape.length;
+    const bool has_outputs = typing->launch->has_outputs;
+    char *before = is_set ? memory_of(typing, overlap, shape, "before") : NULL;
+    char *after = has_outputs ? memory_of(typing, overlap, shape, "after") : NULL;
+    argument->in = (struct contents){FILL_UNSET, .shape = shape};
+    bool ok = (after || !has_outputs) &&
+              (!is_set || (before && store_input(typing, &marked, before, &argument->in)));
+    const bool is_same = before && after && memcmp(before, after, shape_bytes(shape)) == 0;
+    const bool is_changed = before && after && !is_same;
+    if (ok && (is_changed || (overlap->is_written && !(raw->memory.is_read_only && is_same)))) {
+        argument->out = (struct contents){FILL_ORACLE, .shape = shape};
+        ok = !after || contents_stored(typing->directory, shape, after, &argument->recorded, typing->error);
+    }
+    contents_free(&marked);
+    free(before);
+    free(after);
+    return ok;
+}
+
+static bool add_buffer(const struct typing *typing, size_t index, struct case_test *test) {
+    const struct overlap overlap = overlap_of(typing, index);
+    if (overlap.holder == index)
+        return fill_memory(typing, &overlap,
+                           shape_for(&typing->parameters[index], overlap.end - overlap.start),
+                           case_append_argument(test, ARGUMENT_BUFFER));
+    struct argument *alias = case_append_argument(test, ARGUMENT_ALIAS);
+    alias->alias = overlap.holder;
+    alias->alias_offset = typing->launch->arguments[index].memory.offset - overlap.start;
+    return true;
+}
+
+static bool add_image(const struct typing *typing, size_t index, struct case_test *test) {
+    const struct raw_memory *memory = &typing->launch->arguments[index].memory;
+    const struct parameter *parameter = &typing->parameters[index];
+    struct image image = {parameter->image, .access = parameter->access};
+    memcpy(image.size, memory->region, sizeof image.size);
+    for (size_t i = 0; i < CHANNEL_ORDER_COUNT; i++)
+        image.format.order =
+            channel_orders[i].code == memory->order ? &channel_orders[i] : image.format.order;
+    for (size_t i = 0; i < CHANNEL_TYPE_COUNT; i++)
+        image.format.type =
+            channel_types[i].code == memory->channel_type ? &channel_types[i] : image.format.type;
+    if (image.kind == IMAGE_KIND_COUNT || !image.format.order || !image.format.type ||
+        shape_bytes(image_shape(image)) != memory->size)
+        return fail(typing->error, "argument %zu is an image of a kind or a format that case files lack",
+                    index);
+    const struct overlap overlap = overlap_of(typing, index);
+    return fill_memory(typing, &overlap, image_shape(image), case_append_argument(test, ARGUMENT_IMAGE));
+}
+
+static bool add_argument(const struct typing *typing, size_t index, struct case_test *test) {
+    const struct parameter *parameter = &typing->parameters[index];
+    const struct raw_argument *raw = &typing->launch->arguments[index];
+    const char *value = (const char *)typing->launch + raw->value;
+    const bool is_null =
+        !raw->value || (raw->size == sizeof(void *) && !memcmp(value, &(void *){NULL}, raw->size));
+    if (is_buffer(typing, index))
+        return add_buffer(typing, index, test);
+    if (parameter->kind == PARAMETER_IMAGE && raw->is_memory && raw->memory.is_image)
+        return add_image(typing, index, test);
+    if (parameter->is_pointer && is_null) {
+        const bool is_local = parameter->space == SPACE_LOCAL;
+        case_append_argument(test, is_local ? ARGUMENT_LOCAL : ARGUMENT_BUFFER)->in =
+            (struct contents){FILL_NULL, .shape = shape_for(parameter, is_local ? larger(raw->size, 1) : 1)};
+    } else if (parameter->kind == PARAMETER_SAMPLER && raw->is_sampler) {
+        case_append_argument(test, ARGUMENT_SAMPLER)->sampler = (struct image_sampler){
+            raw->sampler.normalized, (raw->sampler.addressing - FIRST_ADDRESSING_CODE) % ADDRESSING_COUNT,
+            raw->sampler.filter == LINEAR_FILTER_CODE};
+    } else if (parameter->is_pointer ||
+               (parameter->kind != PARAMETER_NUMBER && parameter->kind != PARAMETER_STRUCT)) {
+        return fail(
+            typing->error,
+            "argument %zu (%s) is no plain buffer, image or value: a pipe, a queue, or memory that is "
+            "shared with graphics",
+            index, parameter->name);
+    } else if (raw->value && raw->size == parameter->size) {
+        case_append_argument(test, ARGUMENT_VALUE)->in =
+            contents_of_bytes(shape_for(parameter, raw->size), value);
+    } else {
+        return fail(typing->error, "argument %zu (%s) has %zu bytes, but clang gives its type %zu", index,
+                    parameter->name, raw->size, parameter->size);
+    }
+    return true;
+}
+
+bool type_launch(struct case_file *file, const struct raw_launch *launch, const struct signature *signature,
+                 const char *raw_directory, const char *directory, struct error *error) {
+    const struct typing typing = {launch, signature->parameters, raw_directory, directory, error};
+    struct case_test *test = &file->tests[file->test_count - 1];
+    if (launch->argument_count != signature->parameter_count)
+        return fail(error, "it takes %zu arguments on the device, but %zu as clang reads it",
+                    launch->argument_count, signature->parameter_count);
+    if (launch->argument_count > CASE_MAX_ARGUMENTS)
+        return fail(error, "it is past a case file's limit of %d arguments", CASE_MAX_ARGUMENTS);
+    test->launch.dimensions = launch->dimensions;
+    test->launch.has_local_size = true;
+    memcpy(test->launch.global, launch->global, sizeof launch->global);
+    memcpy(test->launch.local, launch->local, sizeof launch->local);
+    memcpy(test->launch.offset, launch->offset, sizeof launch->offset);
+    for (size_t i = 0; i < launch->argument_count; i++) {
+        if (!add_argument(&typing, i, test))
+            return false;
+        file->needs_images |=
+            test->arguments[i].kind == ARGUMENT_IMAGE || test->arguments[i].kind == ARGUMENT_SAMPLER;
+    }
+    return true;
+}
