@@ -118,6 +118,7 @@ static bool add_buffer(struct translation *translation, size_t place, size_t ind
         !define_input(translation, argument, index, &number, &period))
         return false;
     *buffer = translation->buffer_count++;
+    translation->c.parts |= PART_BUFFERS;
     text_add(&translation->c.steps, "    new_buffer(%zu, %zu, ", *buffer, size);
     if (in->fill == FILL_FROM) {
         translate_copy(translation, in);

@@ -23,6 +23,7 @@ enum part {
     PART_FIELDS = 1 << 14,
     PART_NORM = 1 << 15,
     PART_PRINTS = 1 << 16,
+    PART_BUFFERS = 1 << 17,
 };
 
 /* Starts as {.directory = ...}. */
