@@ -99,6 +99,8 @@ static void *file_values(const struct case_file *file, const struct contents *co
         fail(error, "%s:%d: argument %zu is %s and takes %zu bytes with its padding, but %s holds %zu",
              file->path, contents->line, index, text, shape_bytes(shape), contents->path,
              array.count * (size_t)type_info[shape.type].size);
+    else if (is_read && array.count != count && array.count == shape_values(shape))
+        values = array.values; /* as --save-outputs writes them */
     else if (is_read && array.count != count)
         fail(error, "%s:%d: argument %zu is %s and takes %zu values, but %s holds %zu%s", file->path,
              contents->line, index, text, count, contents->path, array.count, reading.text);

@@ -59,6 +59,8 @@ bool chain_values(const struct chain *chain, const struct contents *contents, si
 }
 
 void chain_hand_on(struct chain *chain, size_t place, struct launch_results *results) {
+    if (!results->arrays) /* it was never launched */
+        return;
     chain->carried[place] = allocate(results->count, sizeof(struct array));
     for (size_t i = 0; i < results->count; i++) {
         if (chain->program.file.tests[place].arguments[i].carried) {
