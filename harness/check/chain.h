@@ -10,7 +10,8 @@
 struct chain {
     struct task *task;
     struct program program;
-    struct array **carried; /* by test and argument; NULL until that test has run */
+    struct array **carried;  /* by test and argument; NULL until that test has run */
+    size_t added_parameters; /* that an instrumented kernel takes after those of the test */
 };
 
 /* False after reporting every cell as an error. Close it either way. */

@@ -174,7 +174,7 @@ bool chain_describe(struct chain *chain, size_t place, struct ocl_program *built
         return false;
     }
     const size_t parameters = ocl_parameter_count(call->kernel);
-    if (parameters != count)
+    if (parameters != count + chain->added_parameters)
         return fail(error, "%s:%d: %s takes %zu arguments, but this test gives %zu", file->path, test->line,
                     kernel, parameters, count);
     const struct promotion promotion = widen ? promotion_for(&chain->program, test) : (struct promotion){0};
