@@ -210,9 +210,9 @@ bool alias_is_sound(const struct case_test *test, size_t index, struct error *er
 }
 
 static const struct layout *kept_layout(struct case_file *file, const struct layout *layout) {
-    struct layout *last = file->layout_count ? file->layouts[file->layout_count - 1] : NULL;
-    if (last && layouts_equal(last, layout))
-        return last;
+    for (size_t i = 0; i < file->layout_count; i++)
+        if (layouts_equal(file->layouts[i], layout))
+            return file->layouts[i];
     struct layout *copy = allocate(1, sizeof *copy);
     *copy = layout_copy(layout);
     APPEND(file->layouts, file->layout_count, copy);
