@@ -30,12 +30,12 @@ static bool read_pairs(struct span text, const char *const *keys, size_t count, 
     return true;
 }
 
-/* The place of `word` among names that stand `step` bytes apart in a table. CL_ may come before it. */
-static bool choose(struct span word, const char *key, const char *const *first, size_t step, size_t count,
+/* The place of `word` in a table whose rows of `step` bytes start with a name. CL_ may come before it. */
+static bool choose(struct span word, const char *key, const void *table, size_t step, size_t count,
                    size_t *place, struct error *error) {
     struct strings names = {0};
     for (size_t i = 0; i < count; i++)
-        strings_add(&names, *(const char *const *)((const char *)first + i * step));
+        strings_add(&names, *(const char *const *)((const char *)table + i * step));
     word.start += span_length(word) > 3 && strncasecmp(word.start, "CL_", 3) == 0 ? 3 : 0;
     for (*place = 0; *place < count && !span_is(word, names.items[*place]);)
         ++*place;
@@ -48,9 +48,9 @@ static bool choose(struct span word, const char *key, const char *const *first, 
 }
 
 /* Leaves `*place` alone if the key has no value. */
-#define CHOOSE(values, keys, key, table, member, place, error)                                               \
+#define CHOOSE(values, keys, key, table, place, error)                                                       \
     (!(values)[key].start ||                                                                                 \
-     choose((values)[key], (keys)[key], &(table)[0] member, sizeof *(table), COUNT_OF(table), place, error))
+     choose((values)[key], (keys)[key], table, sizeof *(table), COUNT_OF(table), place, error))
 
 static int key_of_side(enum image_kind kind, int side) {
     return image_kinds[kind].is_array && side == image_kinds[kind].sides - 1 ? LAYERS : WIDTH + side;
@@ -60,7 +60,7 @@ static bool read_size(struct span *values, struct image *image, struct error *er
     size_t kind = values[DEPTH].start    ? IMAGE_3D
                   : values[HEIGHT].start ? (values[LAYERS].start ? IMAGE_2D_ARRAY : IMAGE_2D)
                                          : (values[LAYERS].start ? IMAGE_1D_ARRAY : IMAGE_1D);
-    if (!CHOOSE(values, image_keys, KIND, image_kinds, .name, &kind, error))
+    if (!CHOOSE(values, image_keys, KIND, image_kinds, &kind, error))
         return false;
     *image = (struct image){(enum image_kind)kind, .size = {1, 1, 1}};
     for (int side = 0; side < image_kinds[kind].sides; side++) {
@@ -90,8 +90,8 @@ static bool read_format(const struct span *values, struct shape pixel, struct im
         type++;
     if (pixel.layout || order == CHANNEL_ORDER_COUNT || type == CHANNEL_TYPE_COUNT)
         return fail(error, "a pixel is 1 to 4 of char, uchar, short, ushort, int, uint, half or float");
-    if (!CHOOSE(values, image_keys, ORDER, channel_orders, .name, &order, error) ||
-        !CHOOSE(values, image_keys, DATA_TYPE, channel_types, .name, &type, error))
+    if (!CHOOSE(values, image_keys, ORDER, channel_orders, &order, error) ||
+        !CHOOSE(values, image_keys, DATA_TYPE, channel_types, &type, error))
         return false;
     *format = (struct image_format){&channel_orders[order], &channel_types[type]};
     const int width = format->order->values;
@@ -155,9 +155,9 @@ bool sampler_parse(struct span text, struct image_sampler *sampler, struct error
         (!others.data ||
          fail(error, "a sampler takes normalized_coords, addressing_mode and filter_mode, not '%.*s'",
               (int)smaller(strcspn(others.data, " "), 60), others.data)) &&
-        CHOOSE(values, sampler_keys, NORMALIZED, truths, , &normalized, error) &&
-        CHOOSE(values, sampler_keys, ADDRESSING, addressing_names, , &addressing, error) &&
-        CHOOSE(values, sampler_keys, FILTER, filters, , &filter, error);
+        CHOOSE(values, sampler_keys, NORMALIZED, truths, &normalized, error) &&
+        CHOOSE(values, sampler_keys, ADDRESSING, addressing_names, &addressing, error) &&
+        CHOOSE(values, sampler_keys, FILTER, filters, &filter, error);
     free(others.data);
     *sampler = (struct image_sampler){normalized % 2, (enum addressing)addressing, filter};
     return ok && (sampler->normalized || addressing < ADDRESS_REPEAT ||

@@ -1,6 +1,6 @@
 /* Structs, images, samplers, aliases and printf in a header: read, refused and written. */
-#include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "harness/casefile/builder.h"
 #include "harness/casefile/writer.h"
@@ -52,7 +52,7 @@ static void assert_bytes(const struct case_file *file, const struct contents *co
     ck_assert_msg(values != NULL, "%s", error.text);
     void *bytes = shape_pack(contents->shape, values);
     ck_assert_uint_eq(shape_bytes(contents->shape), size);
-    ck_assert_mem_eq(bytes, want, size);
+    ck_assert(memcmp(bytes, want, size) == 0);
     free(bytes);
     free(values);
 }
@@ -110,7 +110,7 @@ TEST(a_union_is_its_first_member_and_the_rest_of_its_bytes) {
     layout_add_slots(&layout);
     int64_t *values = layout_unpack(&layout, &(float){0x1.000002p0F}, 1); /* 0x3f800001 */
     ck_assert(layout.has_union && layout.type == I64 && layout.slot_count == 3);
-    ck_assert_mem_eq(values, ((int64_t[]){1, 0x80, 0x3f}), 3 * sizeof *values);
+    ck_assert(values[0] == 1 && values[1] == 0x80 && values[2] == 0x3f);
     free(values);
     layout_free(&layout);
 }
