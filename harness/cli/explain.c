@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "harness/base/files.h"
 #include "harness/check/operands.h"
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
@@ -35,10 +36,23 @@ struct explain_targets {
     struct check files;
 };
 
-static bool is_case_file(const char *operand) {
+/* A folder that is named like a family of tests, such as math, needs a slash or a ./ to count as one. */
+static bool is_case_path(const char *operand) {
     struct stat status;
-    return ends_with(operand, ".cl") || ends_with(operand, ".program_test") ||
-           (strchr(operand, '.') && stat(operand, &status) == 0 && S_ISREG(status.st_mode));
+    if (ends_with(operand, ".cl") || ends_with(operand, ".program_test"))
+        return true;
+    if (stat(operand, &status) != 0)
+        return false;
+    if (!S_ISDIR(status.st_mode))
+        return S_ISREG(status.st_mode) && strchr(operand, '.');
+    struct request request = request_default();
+    struct strings tests = {0};
+    struct error ignored;
+    strings_add(&request.patterns, operand);
+    const bool names_tests = !ends_with(operand, "/") && families_list(&request, &tests, &ignored);
+    strings_free(&tests);
+    request_free(&request);
+    return !names_tests;
 }
 
 /* A file that cannot be read gets a message, and does not stop the others. */
@@ -49,37 +63,41 @@ static bool find_targets(struct explain_targets *targets, const struct strings *
     struct request tests = request_default();
     struct strings paths = {0};
     for (size_t i = 0; i < operands->count; i++)
-        strings_add(is_case_file(operands->items[i]) ? &paths : &tests.patterns, operands->items[i]);
+        strings_add(is_case_path(operands->items[i]) ? &paths : &tests.patterns, operands->items[i]);
     char *kernels = NULL;
     const bool ok = !tests.patterns.count ||
                     (families_list(&tests, &targets->tests, error) && (kernels = kernels_directory(error)));
     if (ok)
         check_add_operands(&targets->files, &paths, request);
+    for (size_t c = 0; c < targets->files.count;
+         c++) /* some only a worker reads, and -o must spare them too */
+        for (size_t i = 0; i < targets->files.cases[c]->program.files.count; i++)
+            note_input(targets->files.cases[c]->program.files.items[i]);
     free(kernels);
     strings_free(&paths);
     request_free(&tests);
     return ok;
 }
 
+/* The cases are reported together, so that the first that goes wrong comes first. */
 static enum status explain_each(struct explainer *explainer, const struct explain_targets *targets,
                                 struct table_style style) {
     const struct strings *sets = &explainer->session->request->flag_sets;
-    const size_t test_count = targets->tests.count;
     enum status status = targets->files.refused ? STATUS_UNABLE : STATUS_CLEAN;
-    struct error error;
-    for (size_t t = 0; t < test_count + targets->files.count; t++) {
-        for (size_t s = 0; s < sets->count && !explainer->interrupted; s++) {
-            const size_t first = explainer->results.count;
-            if (t < test_count) {
-                explain_test(explainer, targets->tests.items[t], sets->items[s]);
-            } else if (!explain_case(explainer, targets->files.cases[t - test_count], sets->items[s],
-                                     &error)) {
-                status = unable(&error);
-                break;
-            }
-            explanations_print(style, &explainer->results, first);
-        }
+    for (size_t i = 0; i < targets->tests.count * sets->count && !explainer->interrupted; i++) {
+        const size_t first = explainer->results.count;
+        explain_test(explainer, targets->tests.items[i / sets->count], sets->items[i % sets->count]);
+        explanations_print(style, &explainer->results, first);
     }
+    const size_t first = explainer->results.count;
+    struct error error;
+    for (size_t c = 0; c < targets->files.count; c++) {
+        bool ok = true;
+        for (size_t s = 0; ok && s < sets->count && !explainer->interrupted; s++)
+            ok = explain_case(explainer, targets->files.cases[c], sets->items[s], &error);
+        status = ok ? status : unable(&error);
+    }
+    explanations_print(style, &explainer->results, first);
     return status;
 }
 
@@ -155,11 +173,13 @@ static enum status run(const struct command *command, char **arguments) {
 static const struct command explain_command = {
     .name = "explain",
     .rank = 50,
-    .operands = "TEST|FILE.cl...",
+    .operands = "TEST|FILE.cl|DIR...",
     .summary = "find out by experiment why a device's results differ from the CPU's",
-    .examples = "  clgauge explain workload/lu/f32\n"
-                "  clgauge explain math/divide/f32 --device gpu --flags=-cl-fast-relaxed-math\n"
-                "  clgauge explain my.cl -o why.json\n",
+    .examples =
+        "  clgauge explain workload/lu/f32\n"
+        "  clgauge explain math/divide/f32 --device gpu --flags=-cl-fast-relaxed-math\n"
+        "  clgauge explain my.cl -o why.json\n"
+        "  clgauge explain recording/      (the first kernel that goes wrong, its line and the cause)\n",
     .run = run,
 };
 REGISTER_COMMAND(explain_command)
