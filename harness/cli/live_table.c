@@ -1,6 +1,9 @@
 #include "harness/cli/live_table.h"
 
 #include "harness/base/memory.h"
+#include "reports/faults/faults.h"
+
+enum { MOST_TOLD = 5 }; /* grave faults of a device */
 
 struct pending_test {
     size_t awaited;  /* cells */
@@ -13,6 +16,7 @@ struct pending_device {
     struct pending_test *tests;
     size_t count, printed;
     struct strings flag_sets;
+    struct strings told; /* the ids of the grave faults that were announced */
 };
 
 struct live_table {
@@ -24,11 +28,15 @@ struct live_table {
     struct device_table *open; /* the current device's, once its heading is out */
 };
 
-static struct pending_test *find_test(struct live_table *table, int id, const char *name, const char *flags) {
+static struct pending_device *find_device(struct live_table *table, int id) {
     size_t d = 0;
     while (d + 1 < table->device_count && table->results->head.devices[d].id != id)
         d++;
-    struct pending_device *device = &table->devices[d];
+    return &table->devices[d];
+}
+
+static struct pending_test *find_test(struct live_table *table, int id, const char *name, const char *flags) {
+    struct pending_device *device = find_device(table, id);
     strings_add_new(&device->flag_sets, flags);
     const json_t *known = json_object_get(device->places, name);
     if (known)
@@ -38,12 +46,44 @@ static struct pending_test *find_test(struct live_table *table, int id, const ch
     return &device->tests[device->count - 1];
 }
 
+/* They borrow from the results. The caller frees the array. */
+static struct records records_of(const struct live_table *table, const struct pending_test *test) {
+    const struct records records = {allocate(test->count, sizeof *records.items), test->count};
+    for (size_t i = 0; i < test->count; i++)
+        records.items[i] = table->results->records[test->records[i]];
+    return records;
+}
+
+/* A row waits for all before it, and a large run takes minutes. Grave faults do not wait. */
+static void tell_grave_faults(struct live_table *table, int id, const struct pending_test *test) {
+    struct pending_device *device = find_device(table, id);
+    bool fails = false;
+    for (size_t i = 0; i < test->count; i++)
+        fails |= is_failure(table->results->records[test->records[i]].verdict);
+    if (!fails || device->count <= ALL_ROWS_UP_TO)
+        return;
+    const struct records records = records_of(table, test);
+    struct results own = faults_of_test(records);
+    for (size_t i = 0; i < own.head.fault_count && device->told.count < MOST_TOLD; i++) {
+        const struct fault *fault = &own.head.faults[i];
+        if (fault->rank != RANK_ORDINARY || !strings_add_new(&device->told, fault->id))
+            continue;
+        char *news = format("  grave fault on device %d: %s", id, fault->title), *safe = printable(news);
+        progress_tell(table->progress, safe);
+        free(safe);
+        free(news);
+    }
+    results_free(&own);
+    free(records.items);
+}
+
 static void take_records(struct live_table *table, bool awaited) {
     for (; table->seen < table->results->count; table->seen++) {
         const struct record *record = &table->results->records[table->seen];
         struct pending_test *test = find_test(table, record->device, record->test, record->flags);
         APPEND(test->records, test->count, table->seen);
-        test->awaited -= awaited && test->awaited > 0;
+        if (awaited && test->awaited > 0 && --test->awaited == 0)
+            tell_grave_faults(table, record->device, test);
     }
 }
 
@@ -73,9 +113,7 @@ static void print_test(struct live_table *table, const struct pending_device *de
         table->open =
             device_table_open(table->style, table->results, &table->results->head.devices[table->current],
                               &device->flag_sets, device->count);
-    const struct records records = {allocate(test->count, sizeof *records.items), test->count};
-    for (size_t i = 0; i < test->count; i++)
-        records.items[i] = table->results->records[test->records[i]];
+    const struct records records = records_of(table, test);
     device_table_add_test(table->open, records);
     free(records.items);
 }
@@ -109,6 +147,7 @@ void live_table_finish(struct live_table *table) {
         free(table->devices[d].tests);
         json_decref(table->devices[d].places);
         strings_free(&table->devices[d].flag_sets);
+        strings_free(&table->devices[d].told);
     }
     free(table->devices);
     free(table);

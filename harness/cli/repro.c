@@ -7,8 +7,10 @@
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/cli/command.h"
+#include "harness/process/system.h"
 #include "harness/repro/reproducer.h"
 #include "harness/repro/rerun.h"
+#include "reports/faults/faults.h"
 #include "reports/terminal/terminal.h"
 
 struct choice {
@@ -52,25 +54,30 @@ static void explain_absence(const struct results *results, const char *path, con
     for (size_t i = 0; i < results->count; i++)
         if (is_failure(results->records[i].verdict))
             strings_add(&names, results->records[i].test);
+    for (size_t i = 0; i < results->head.fault_count; i++)
+        strings_add(&names, results->head.faults[i].id);
     if (failing)
         fail(error, "%s fails in %zu cell%s of %s, but in none that the options choose", test, failing,
              failing == 1 ? "" : "s", path);
     else if (named || names.count == 0)
         fail(error, "%s has no failing cell of %s", path, test);
     else
-        fail(error, "%s has no test %s; the nearest that fails is %s", path, test,
+        fail(error, "%s has no test or fault %s; the nearest that fails is %s", path, test,
              strings_nearest(&names, test));
     strings_free(&names);
 }
 
-/* The plainest failing cell, or NULL. `*count` is how many there are. */
+/* `test` is a pattern or the id of a fault. The plainest failing cell, or NULL. `*count` is how many there
+ * are. */
 static const struct record *choose(const struct results *results, const char *path, const char *test,
                                    const struct choice *choice, size_t *count, struct error *error) {
     const struct record *best = NULL;
     size_t named = 0, failing = 0;
     for (size_t place = 0; place < results->count; place++) {
         const struct record *record = &results->records[place];
-        if (strcmp(test, record->test) != 0 && !pattern_matches(test, record->test))
+        const struct fault *fault = fault_find(results, record->device, test);
+        if (fault ? !record_shows(record, fault)
+                  : strcmp(test, record->test) != 0 && !pattern_matches(test, record->test))
             continue;
         named++;
         failing += is_failure(record->verdict);
@@ -79,6 +86,9 @@ static const struct record *choose(const struct results *results, const char *pa
         ++*count;
         best = !best || is_plainer(record, best) ? record : best;
     }
+    const struct fault *fault = best ? fault_find(results, best->device, test) : NULL;
+    if (fault && is_chosen(results, fault_example(results, fault), choice))
+        return fault_example(results, fault);
     if (!best)
         explain_absence(results, path, test, named, failing, error);
     return best;
@@ -128,26 +138,84 @@ static void print_summary(const struct failing_cell *failure, const struct repro
     print_commands(failure, reproducer, directory);
 }
 
-static enum status reproduce(const char *path, const char *test, const struct choice *choice) {
+/* `fault` is the one to show, of those that the cell has. */
+static enum status reproduce(const struct results *results, const struct record *cell,
+                             const struct fault *fault, const char *directory, size_t count) {
+    struct error error;
+    if (!directory_prepare(directory, &error))
+        return unable(&error);
+    struct record record =
+        cell == fault_example(results, fault) ? fault_evidence(results, fault) : record_copy(cell);
+    struct failing_cell failure = failure_of(results, &record);
+    char *summary = format("%s [%s]\n%s\n%s", fault->title, fault->id, fault->rule, failure.summary);
+    free(failure.summary);
+    failure.summary = summary;
+    struct reproducer reproducer;
+    enum status status = STATUS_UNABLE;
+    if (reproducer_write(&failure, directory, &reproducer, &error)) {
+        print_summary(&failure, &reproducer, directory, count);
+        status = reproducer.trial == TRIAL_PASSED ? STATUS_FAILED : STATUS_CLEAN;
+    }
+    reproducer_free(&reproducer);
+    free(failure.summary);
+    record_free(&record);
+    fflush(stdout);
+    return status == STATUS_UNABLE ? unable(&error) : status;
+}
+
+static enum status reproduce_one(const struct results *results, const char *path, const char *name,
+                                 const struct choice *choice) {
+    struct error error;
+    size_t count = 0;
+    const struct record *cell = choose(results, path, name, choice, &count, &error);
+    if (!cell)
+        return unable(&error);
+    const struct fault *named = fault_find(results, cell->device, name);
+    return reproduce(results, cell, named ? named : fault_find(results, cell->device, cell->fault),
+                     choice->output, count);
+}
+
+/* Each in a directory named by its id. A fault that several devices have is shown on the first. */
+static enum status reproduce_all(const struct results *results, const char *path,
+                                 const struct choice *choice) {
+    struct error error;
+    struct strings done = {0};
+    enum status status = STATUS_CLEAN;
+    for (size_t i = 0; i < results->head.fault_count && !interrupted(); i++) {
+        const struct fault *fault = &results->head.faults[i];
+        size_t count = 0;
+        const struct record *cell = choose(results, path, fault->id, choice, &count, &error);
+        if (!cell || !strings_add_new(&done, fault->id))
+            continue;
+        char *directory = format("%s/%s", choice->output, fault->id);
+        fputs(done.count > 1 ? "\n" : "", stdout);
+        const enum status own =
+            reproduce(results, cell, fault_find(results, cell->device, fault->id), directory, 1);
+        status = own > status ? own : status;
+        free(directory);
+    }
+    const bool any = done.count > 0;
+    strings_free(&done);
+    if (any)
+        fail(&error, "interrupted");
+    else
+        fail(&error, "%s has no %s", path,
+             results->head.fault_count ? "fault that the options choose" : "failing cell");
+    return any && !interrupted() ? status : unable(&error);
+}
+
+static enum status reproduce_from(const struct strings *operands, const struct choice *choice) {
     struct error error;
     struct results results;
+    const char *path = operands->items[0];
     if (!results_load(&results, path, LOAD_LEAN, &error))
         return unable(&error);
-    size_t count = 0;
-    const struct record *record = choose(&results, path, test, choice, &count, &error);
-    enum status status = STATUS_UNABLE;
-    if (record && directory_prepare(choice->output, &error)) {
-        struct failing_cell failure = failure_of(&results, record);
-        struct reproducer reproducer;
-        if (reproducer_write(&failure, choice->output, &reproducer, &error)) {
-            print_summary(&failure, &reproducer, choice->output, count);
-            status = reproducer.trial == TRIAL_PASSED ? STATUS_FAILED : STATUS_CLEAN;
-        }
-        reproducer_free(&reproducer);
-        free(failure.summary);
-    }
+    faults_derive(&results);
+    const enum status status = operands->count == 2
+                                   ? reproduce_one(&results, path, operands->items[1], choice)
+                                   : reproduce_all(&results, path, choice);
     results_free(&results);
-    return status == STATUS_UNABLE ? unable(&error) : status;
+    return status;
 }
 
 static enum status run(const struct command *command, char **arguments) {
@@ -157,10 +225,11 @@ static enum status run(const struct command *command, char **arguments) {
     struct error error;
     enum status status;
     if (parse_arguments(command, arguments, &group, 1, &operands, &status)) {
-        fail(&error, "repro takes a results file, a test and a directory: clgauge repro results.json "
-                     "math/sin/f32 -o bug");
-        status = operands.count == 2 && choice.output && *choice.output
-                     ? reproduce(operands.items[0], operands.items[1], &choice)
+        fail(&error,
+             "repro takes a results file, a fault or a test, and a directory: clgauge repro results.json "
+             "math/sin/f32 -o bug");
+        status = operands.count >= 1 && operands.count <= 2 && choice.output && *choice.output
+                     ? reproduce_from(&operands, &choice)
                      : unable(&error);
     }
     strings_free(&operands);
@@ -170,10 +239,11 @@ static enum status run(const struct command *command, char **arguments) {
 static const struct command repro_command = {
     .name = "repro",
     .rank = 90,
-    .operands = "RESULTS.json TEST -o DIR",
-    .summary = "write a case file and a C program that show one failure, for a bug report",
+    .operands = "RESULTS.json [FAULT|TEST] -o DIR",
+    .summary = "write a case file and a C program that show a fault, for a bug report",
     .examples =
-        "  clgauge repro results.json math/sinpi/f32 -o bug\n"
+        "  clgauge repro results.json pi-zero-sign -o bug\n"
+        "  clgauge repro results.json -o bugs        (a directory for each fault)\n"
         "  clgauge repro results.json math/sin/f32 --device gpu --widths 4 --flags=-cl-mad-enable -o bug\n",
     .run = run,
 };

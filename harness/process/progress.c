@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/base/memory.h"
@@ -10,11 +11,20 @@
 /* The first cells are mostly builds: an estimate from them alone is hours too long. */
 static const double LEAST_SHARE = 0.02;
 
+static bool would_mix(void) {
+    struct stat out, err;
+    if (isatty(STDOUT_FILENO) || fstat(STDOUT_FILENO, &out) != 0 || fstat(STDERR_FILENO, &err) != 0)
+        return false;
+    return isatty(STDERR_FILENO) ? S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode)
+                                 : out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
 struct progress progress_start(void) {
     const char *terminal = getenv("TERM");
     double time = now();
     return (struct progress){.started = time,
                              .shown_at = time,
+                             .wanted = !would_mix(),
                              .terminal =
                                  isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0)};
 }
@@ -27,7 +37,7 @@ static char *duration_text(double seconds) {
 
 void progress_show(struct progress *progress, double share, size_t cells_done, size_t cell_count) {
     double time = now(), spent = time - progress->started;
-    if (spent < 1 || time - progress->shown_at < (progress->terminal ? 0.25 : 15))
+    if (!progress->wanted || spent < 1 || time - progress->shown_at < (progress->terminal ? 0.25 : 15))
         return;
     progress->shown_at = time;
     char *so_far = duration_text(spent),
@@ -38,6 +48,12 @@ void progress_show(struct progress *progress, double share, size_t cells_done, s
     progress->visible = progress->terminal;
     free(so_far);
     free(left);
+}
+
+void progress_tell(struct progress *progress, const char *news) {
+    progress_clear(progress);
+    if (progress->wanted)
+        fprintf(stderr, "%s\n", news);
 }
 
 void progress_clear(struct progress *progress) {

@@ -16,16 +16,6 @@ const char *rank_words(int rank) {
     return rank >= RANK_ORDINARY && rank <= RANK_FORMAL ? words[rank] : "";
 }
 
-static enum fault_rank rank_of(const struct cell_sighting *sighting) {
-    if (sighting->effect <= EFFECT_INEXACT && (sighting->family->of_operands || is_users(sighting)))
-        return sighting->effect == EFFECT_INEXACT ? RANK_INEXACT : RANK_FORMAL;
-    if (sighting->input_class == CLASS_ORDINARY || sighting->record->only_packed)
-        return RANK_ORDINARY;
-    return sighting->input_class == CLASS_HUGE || sighting->input_class == CLASS_SUBNORMAL ? RANK_EXTREME
-                                                                                           : RANK_SPECIAL;
-}
-
-/* A group, and its fault in the making. */
 struct ranked_group {
     const struct sighting_group *group;
     enum fault_rank rank;
@@ -101,7 +91,7 @@ static void add_device(struct results *results, struct records records) {
     for (size_t i = 0; i < count; i++) {
         ranked[i] = (struct ranked_group){&groups[i], RANK_FORMAL};
         for (size_t s = 0; s < groups[i].count; s++)
-            ranked[i].rank = smaller(ranked[i].rank, rank_of(groups[i].sightings[s]));
+            ranked[i].rank = smaller(ranked[i].rank, rank_of_sighting(groups[i].sightings[s]));
     }
     qsort(ranked, count, sizeof *ranked, by_rank);
     for (size_t i = 0; i < count; i++)
@@ -158,6 +148,36 @@ const struct record *fault_example(const struct results *results, const struct f
     const struct record *record = records_find(results_of_device(results, fault->device), &key);
     record_free(&key);
     return record;
+}
+
+struct record fault_evidence(const struct results *results, const struct fault *fault) {
+    const struct fault_example *example = &fault->example;
+    struct record record = record_copy(fault_example(results, fault));
+    if (!record.other_faults.count || !record.symptom_count || !record.worst)
+        return record;
+    char *own = strings_join(&record.worst->args, " "), *sought = strings_join(&example->args, " ");
+    if (strcmp(own, sought) != 0) {
+        struct worst *worst = record_set_worst_words(&record, example->got, example->want, NULL);
+        worst->result = example->result;
+        for (size_t k = 0; k < example->args.count; k++)
+            strings_add(&worst->args, example->args.items[k]);
+    }
+    free(own);
+    free(sought);
+    return record;
+}
+
+struct results faults_of_test(struct records test) {
+    struct results own = results_blank();
+    for (size_t i = 0; i < test.count; i++) {
+        struct record record = record_copy(&test.items[i]);
+        replace_text(&record.fault, NULL);
+        strings_free(&record.other_faults);
+        results_append(&own, record);
+    }
+    results_sort(&own);
+    add_device(&own, (struct records){own.records, own.count});
+    return own;
 }
 
 enum mark fault_mark(const struct results *results, const struct fault *fault) {

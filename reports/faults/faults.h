@@ -11,6 +11,10 @@ const struct fault *fault_find(const struct results *results, int device, const 
 bool member_next_fault(const struct member *member, const struct fault **fault);
 bool record_shows(const struct record *record, const struct fault *fault);
 const struct record *fault_example(const struct results *results, const struct fault *fault);
+/* A copy of that record whose `worst` is of this fault, which in a cell with several it need not be. */
+struct record fault_evidence(const struct results *results, const struct fault *fault);
+/* A copy of the records of one test, with the faults that they show by themselves. */
+struct results faults_of_test(struct records test);
 /* How a fault stands against the run's baseline: as the most alarming of its cells. */
 enum mark fault_mark(const struct results *results, const struct fault *fault);
 /* Such as "wrong for ordinary inputs". */

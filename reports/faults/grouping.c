@@ -41,6 +41,8 @@ static int compare_examples(const struct cell_sighting *a, const struct cell_sig
     const struct record *x = a->cell, *y = b->cell;
     const int orders[] = {(a->record != x) - (b->record != y),
                           is_regression(y->mark) - is_regression(x->mark),
+                          (*y->shrunk != 0) - (*x->shrunk != 0),
+                          x->only_packed - y->only_packed,
                           a->absorbed - b->absorbed,
                           flag_weight(x) - flag_weight(y),
                           (int)b->effect - (int)a->effect,
@@ -123,6 +125,8 @@ static char *key_of_strand(const struct sighting_group *strand) {
 
 static bool are_apart(const struct sighting_group *a, const struct sighting_group *b) {
     const struct record *x = a->example->record, *y = b->example->record;
+    if (*x->signature) /* each generated kernel has flags of its own */
+        return false;
     if (a->example->effect == EFFECT_FINDING && x->location_count && y->location_count)
         return x->locations->line != y->locations->line ||
                strcmp(x->locations->file, y->locations->file) != 0;
@@ -175,8 +179,8 @@ static const char *symptom_of(const struct sighting_group *group) {
 }
 
 static bool fail_alike(const struct sighting_group *a, const struct sighting_group *b) {
-    if (!a->count || !b->count || is_users(a->example) || is_users(b->example) ||
-        b->example->record->only_packed)
+    if (!a->count || !b->count || is_users(a->example) || is_users(b->example) || is_of_packing(b->example) ||
+        *b->example->record->signature)
         return false;
     const bool comparable = gives_no_result(a->example->effect) ||
                             (a->example->family->of_operands ? b->example->family->of_operands

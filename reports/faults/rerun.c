@@ -42,15 +42,19 @@ static char *tests_word(const struct run *run, const struct record *record) {
 
 struct strings rerun_words(const struct results *results, const struct record *record) {
     const struct settings *settings = &results->head.run.settings;
-    const bool is_case = *record->source;
+    const bool is_case = *record->source, is_generated = starts_with(record->test, "fuzz/");
     char *subject = is_case ? shell_path(record->source) : tests_word(&results->head.run, record);
     char *flags = shell_word(*record->flags ? record->flags : "none"),
          *device = device_word(results, record->device);
     struct strings words = {0};
-    strings_adopt(&words, format("clgauge %s %s", is_case ? "check" : "run", subject));
+    strings_adopt(&words, format("clgauge %s %s",
+                                 is_case        ? "check"
+                                 : is_generated ? "fuzz"
+                                                : "run",
+                                 subject));
     strings_adopt(&words, format("--device %s", device));
     strings_adopt(&words, format("--flags=%s", flags));
-    if (!is_case)
+    if (!is_case && !is_generated)
         strings_adopt(&words, format("--widths %d", record->width));
     if (settings->depth != QUICK)
         strings_adopt(&words, format("--depth %s", depth_names[settings->depth]));

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "harness/base/operation.h"
 
@@ -99,12 +100,32 @@ static enum effect effect_of_symptom(const struct record *record, const struct s
     return effect_of_values(record, symptom);
 }
 
-enum effect effect_of(const struct record *record) {
-    const struct symptom worst = symptom_of_worst(record, record->test);
-    enum effect gravest = record->symptom_count ? EFFECT_CLAIM : effect_of_symptom(record, &worst);
-    for (size_t i = 0; i < record->symptom_count; i++) {
-        const enum effect effect = effect_of_symptom(record, &record->symptoms[i]);
-        gravest = effect > gravest ? effect : gravest;
+static enum fault_rank rank_for(enum effect effect, enum input_class input_class) {
+    if (effect <= EFFECT_INEXACT)
+        return effect == EFFECT_INEXACT ? RANK_INEXACT : RANK_FORMAL;
+    if (input_class == CLASS_ORDINARY)
+        return RANK_ORDINARY;
+    return input_class == CLASS_HUGE || input_class == CLASS_SUBNORMAL ? RANK_EXTREME : RANK_SPECIAL;
+}
+
+enum fault_rank rank_of_sighting(const struct cell_sighting *sighting) {
+    const bool graded = (sighting->family->of_operands || is_users(sighting)) && !is_of_packing(sighting);
+    return graded ? rank_for(sighting->effect, sighting->input_class) : RANK_ORDINARY;
+}
+
+struct cell_sighting gravest_sighting(const struct record *record) {
+    struct cell_sighting gravest = {.record = record,
+                                    .test = *record->operation ? record->operation : record->test};
+    gravest.family = family_words_of(gravest.test);
+    for (size_t i = 0; i < larger(record->symptom_count, 1); i++) {
+        const struct symptom symptom =
+            record->symptom_count ? record->symptoms[i] : symptom_of_worst(record, gravest.test);
+        const enum effect effect = effect_of_symptom(record, &symptom);
+        if (i > 0 && rank_for(effect, symptom.input_class) >= rank_for(gravest.effect, gravest.input_class))
+            continue;
+        gravest.example = symptom;
+        gravest.effect = effect;
+        gravest.input_class = symptom.input_class;
     }
     return gravest;
 }
@@ -233,11 +254,20 @@ static char *users_key(const struct cell_sighting *sighting) {
                                                       : "differs");
 }
 
+/* Signatures are long, and may differ only at their ends. */
+static char *generated_key(const struct record *record) {
+    const uint64_t hash = XXH3_64bits_withSeed(record->signature, strlen(record->signature),
+                                               XXH3_64bits(record->ingredient, strlen(record->ingredient)));
+    return id_of(format("fuzz-%.24s-%04x", record->ingredient, (unsigned)(hash & 0xffff)));
+}
+
 static char *key_of(const struct cell_sighting *sighting) {
     const enum effect effect = sighting->effect;
     if (is_users(sighting))
         return id_of(users_key(sighting));
-    if (sighting->record->only_packed)
+    if (*sighting->record->signature)
+        return generated_key(sighting->record);
+    if (is_of_packing(sighting))
         return duplicate("shared-kernel-wrong");
     /* A store that is lost for a literal is the compiler's doing, whatever the function. */
     if (effect == EFFECT_UNWRITTEN && is_literal(sighting))

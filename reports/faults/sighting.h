@@ -46,6 +46,11 @@ static inline bool is_literal(const struct cell_sighting *sighting) {
     return *sighting->record->operation && !starts_with(sighting->record->variant, "run-time");
 }
 
+/* The compiler has lost or mixed up the cases of a packed kernel, whichever functions they hold. */
+static inline bool is_of_packing(const struct cell_sighting *sighting) {
+    return sighting->record->only_packed && sighting->record->failures > sighting->record->inputs / 2;
+}
+
 static inline bool is_users(const struct cell_sighting *sighting) {
     return starts_with(sighting->record->test, "case/");
 }
@@ -53,8 +58,9 @@ static inline bool is_users(const struct cell_sighting *sighting) {
 /* Those of the failing ones among a device's records. Free them with sightings_free. */
 struct cell_sighting *sightings_of(struct records records, size_t *count);
 void sightings_free(struct cell_sighting *sightings, size_t count);
-/* What a record's gravest sighting would say, from that record alone. */
-enum effect effect_of(const struct record *record);
+/* The gravest of a failing record's, without the subject and key that sightings_of gives. */
+struct cell_sighting gravest_sighting(const struct record *record);
+enum fault_rank rank_of_sighting(const struct cell_sighting *sighting);
 /* The first words of the ids of a subject's faults. The caller frees it. */
 char *kin_id(const char *subject);
 /* An id of these words: small letters, digits and hyphens. Frees `words`. */

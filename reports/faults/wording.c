@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "harness/base/flags.h"
+#include "reports/faults/entry.h"
 
 enum { MOST_NAMES = 3 };
 
@@ -193,6 +193,11 @@ static char *users_title(const struct sighting_group *group) {
     return text_take(&title);
 }
 
+static char *generated_title(const struct record *record) {
+    return format("a generated kernel%s%s%s %s", *record->ingredient ? " with " : "", record->ingredient,
+                  starts_with(record->signature, "the ") ? ":" : "", record->signature);
+}
+
 static bool needs_literals(const struct sighting_group *group) {
     bool all = true;
     for (size_t i = 0; i < group->count; i++)
@@ -204,7 +209,9 @@ char *title_of(const struct sighting_group *group) {
     const struct cell_sighting *example = group->example;
     if (is_users(example))
         return users_title(group);
-    if (example->record->only_packed)
+    if (*example->record->signature)
+        return generated_title(example->record);
+    if (is_of_packing(example))
         return duplicate("the compiler gets a kernel wrong that holds many functions");
     bool several;
     char *subjects = subjects_text(group, &several);
@@ -220,6 +227,7 @@ char *title_of(const struct sighting_group *group) {
                                           : "");
     if (group->spares & WITHOUT_FLAGS)
         text_add(&title, " under %s", example->cell->flags);
+    text_add(&title, "%s", example->record->only_packed ? ", in a kernel with other functions" : "");
     free(subjects);
     return text_take(&title);
 }
@@ -247,7 +255,7 @@ char *rule_of(const struct sighting_group *group) {
     if (gives_no_result(example->effect))
         return duplicate(example->effect == EFFECT_NO_BUILD ? "A valid program must build."
                                                             : "A valid kernel must run to its end.");
-    if (example->record->only_packed || (example->effect > EFFECT_WRONG && !is_users(example)))
+    if (is_of_packing(example) || (example->effect > EFFECT_WRONG && !is_users(example)))
         return duplicate(family_words_of("")->rule);
     if (example->kin && example->kin->rule && !group->broad)
         return duplicate(example->kin->rule);
@@ -314,20 +322,17 @@ static bool is_cured_by(const struct sighting_group *group, struct records recor
 }
 
 char *cure_of(const struct sighting_group *group, struct records records) {
-    /* Under these a wrong result passes because less is asked. */
-    const unsigned licences =
-        FLAG_UNSAFE_MATH | FLAG_FINITE_MATH | FLAG_NO_SIGNED_ZEROS | FLAG_DENORMS_ARE_ZERO;
     const struct cell_sighting *example = group->example;
-    if (example->effect == EFFECT_FINDING) /* luck under some flags cures nothing */
-        return duplicate("");
+    if (example->effect == EFFECT_FINDING || *example->record->fix) /* luck under some flags cures nothing */
+        return duplicate(example->record->fix);
     if (group->spares & WITHOUT_FLAGS)
         return format("build without %s", example->cell->flags);
     const struct records test = records_beside(records, example->cell);
     const char *best = NULL;
     for (const struct record *other = test.items; other < test.items + test.count; other++)
         if (*other->flags && other->verdict == VERDICT_PASS && other->width == example->cell->width &&
-            !(flags_in_force(other->flags) & licences) && (!best || strlen(other->flags) < strlen(best)) &&
-            is_cured_by(group, records, other->flags_key))
+            !(flags_in_force(other->flags) & LENIENT_FLAGS) &&
+            (!best || strlen(other->flags) < strlen(best)) && is_cured_by(group, records, other->flags_key))
             best = other->flags;
     return best ? format("build with %s", best) : duplicate("");
 }

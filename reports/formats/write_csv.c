@@ -46,13 +46,14 @@ static void print_row(const struct report *report, const struct member *member, 
         record->digest, mark_names[record->mark], change ? change_names[change->kind].key : ""};
     print_texts(stream, outcome, COUNT_OF(outcome));
     print_csv(stream, record->reason);
-    fputc('\n', stream);
+    fprintf(stream, ",%s,%s\n", record->fault, record->all_inputs ? "true" : "");
     free(arguments);
 }
 
 static void write_csv(const struct report *report, FILE *stream) {
     fputs("file,host,device,platform,name,driver,test,variant,flags,width,verdict,inputs,failures,max_ulp,"
-          "limit_ulp,limit_used,kernel_ns,worst_args,worst_got,worst_want,digest,baseline,change,reason\n",
+          "limit_ulp,limit_used,kernel_ns,worst_args,worst_got,worst_want,digest,baseline,change,reason,"
+          "fault,all_inputs\n",
           stream);
     for (size_t i = 0; i < report->warnings.count; i++) /* no row has room for them */
         print_owned(table_style_for(stderr, false), INK_PLAIN, 0, 2,

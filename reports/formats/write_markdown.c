@@ -4,8 +4,9 @@
 
 #include "harness/base/memory.h"
 #include "reports/faults/entry.h"
-#include "reports/faults/failing.h"
+#include "reports/faults/faults.h"
 #include "reports/faults/rerun.h"
+#include "reports/faults/wording.h"
 #include "reports/formats/escape.h"
 #include "reports/formats/report.h"
 
@@ -82,6 +83,13 @@ static void print_counts(const struct sheet *sheet, enum verdict verdict) {
 static void print_summary(const struct sheet *sheet) {
     fputs("\n## Summary\n", sheet->stream);
     print_head(sheet, "");
+    print_cell(sheet, "verdict", false);
+    for (size_t m = 0; m < sheet->count; m++) {
+        char *verdict = member_verdict(sheet->members[m]);
+        print_cell(sheet, verdict, sheet->members[m]->failures > 0);
+        free(verdict);
+    }
+    fputs("|\n", sheet->stream);
     print_identities(sheet);
     for (enum verdict verdict = VERDICT_PASS; verdict < VERDICT_COUNT; verdict++)
         print_counts(sheet, verdict);
@@ -179,9 +187,13 @@ static struct sheet_row *choose_rows(const struct sheet *sheet, bool (*wanted)(c
     return rows;
 }
 
+static struct entry entry_in(const struct member *member, struct sheet_row row) {
+    return entry_of(member_test(member, row.test), row.flags_key, row.flags_key);
+}
+
 /* NULL if the member has no such cell that ran. */
 static const struct record *worst_in(const struct member *member, struct sheet_row row) {
-    const struct entry entry = entry_of(member_test(member, row.test), row.flags_key, row.flags_key);
+    const struct entry entry = entry_in(member, row);
     return entry_ran(entry) ? entry.worst : NULL;
 }
 
@@ -201,10 +213,11 @@ static void print_row(const struct sheet *sheet, const char *name, struct sheet_
                       char *(*text_of)(const struct record *)) {
     print_cell(sheet, name, false);
     for (size_t m = 0; m < sheet->count; m++) {
-        const struct record *worst = worst_in(sheet->members[m], row);
-        bool failed = worst && is_failure(worst->verdict);
+        const struct entry entry = entry_in(sheet->members[m], row);
+        const struct record *worst = entry_ran(entry) ? entry.worst : NULL;
+        const bool failed = entry_failed(entry);
         char *text = worst ? text_of(worst) : duplicate("\u2013"),
-             *marked = format("%s%s", failed ? "\u2717 " : "", text);
+             *marked = format("%s%s%s", failed ? "\u2717 " : "", text, entry.all_inputs ? ", all" : "");
         print_cell(sheet, marked, failed);
         free(marked);
         free(text);
@@ -293,11 +306,11 @@ static void print_measurements(const struct sheet *sheet) {
     struct sheet_row *others = choose_rows(sheet, is_plain_other, &other_count);
     bool with_others = other_count && (other_count <= MOST_OTHER_TESTS || sheet->report->verbose);
     if (math_count || with_others)
-        fputs(
-            "\n## Worst errors with no flags\n\nWorst error / limit in ulps, over all widths and variants; "
-            "cr is correctly rounded. A percentage is the share used\nof another kind of limit, and a bare "
-            "number has no limit in ulps. \u2717 fails, which a wrong edge case does within the limit too.\n",
-            sheet->stream);
+        fputs("\n## Worst errors with no flags\n\nWorst error / limit in ulps, over all widths and variants; "
+              "cr is correctly rounded. A percentage is the share used\nof another kind of limit, and a bare "
+              "number has no limit in ulps. \u2717 fails, and says why. An error is a lower bound, "
+              "unless\n\"all\" says that every input was tried.\n",
+              sheet->stream);
     for (size_t i = 0; i < COUNT_OF(float_suffixes); i++)
         print_math(sheet, math, math_count, float_suffixes[i]);
     if (with_others) {
@@ -310,7 +323,7 @@ static void print_measurements(const struct sheet *sheet) {
     free(others);
 }
 
-enum { MOST_NAMES = 30, MOST_LOG_LINES = 3 };
+enum { MOST_NAMES = 8, MOST_LOG_LINES = 3 };
 
 static void print_log(const struct sheet *sheet, const struct record *record) {
     struct strings lines = strings_split(record->build_log, "\r\n");
@@ -319,63 +332,58 @@ static void print_log(const struct sheet *sheet, const struct record *record) {
     strings_free(&lines);
 }
 
-static void print_fault(const struct sheet *sheet, const struct member *member, const struct record *record) {
-    char *title = record_title(record), *worst = worst_text(record);
-    char *command = rerun_command(&member->source->results, record);
-    print_between(sheet, "- **", title, "**: ");
-    if (record->mark != MARK_NONE)
-        fprintf(sheet->stream, "(%s) ", mark_names[record->mark]);
-    if (record->verdict != VERDICT_FAIL || !*record->reason)
-        fprintf(sheet->stream, "%s%s", verdict_names[record->verdict], *record->reason ? ": " : "");
-    print_between(sheet, "", record->reason, "\n");
-    if (*worst)
-        print_between(sheet, "  - ", worst, "\n");
-    print_log(sheet, record);
+static void print_point(const struct sheet *sheet, const char *label, const char *text) {
+    if (*text) {
+        fprintf(sheet->stream, "  - %s: ", label);
+        print_between(sheet, "", text, "\n");
+    }
+}
+
+static void print_fault(const struct sheet *sheet, const struct member *member, const struct fault *fault) {
+    const struct results *results = &member->source->results;
+    const enum mark mark = fault_mark(results, fault);
+    struct record record = fault_evidence(results, fault);
+    char *title = record_title(&record), *worst = worst_text(&record),
+         *command = rerun_command(results, &record);
+    char *tests = list_in_words(&fault->tests, sheet->report->verbose ? SIZE_MAX : MOST_NAMES);
+    char *scope = format("%" PRIu64 " cell%s of %s; %s", fault->cells, fault->cells == 1 ? "" : "s", tests,
+                         fault->scope);
+    char *cell = format("%s: %s", title, worst), *known = list_in_words(&fault->known_on, SIZE_MAX);
+    print_between(sheet, "- **", fault->title, "** (");
+    fprintf(sheet->stream, "`%s`%s%s%s)\n", fault->id, fault->rank == RANK_ORDINARY ? ", grave" : "",
+            mark ? ", " : "", mark_names[mark]);
+    print_point(sheet, "example", fault->example.text);
+    print_point(sheet, "cell", *worst ? cell : title);
+    for (size_t i = 0; i < record.location_count; i++) {
+        char *place =
+            format("%s:%d: %s", record.locations[i].file, record.locations[i].line, record.locations[i].what);
+        print_point(sheet, "at", place);
+        free(place);
+    }
+    print_log(sheet, &record);
+    print_point(sheet, "rule", fault->rule);
+    print_point(sheet, "scope", scope);
+    print_point(sheet, "cure", fault->cure);
+    print_point(sheet, "known on", known);
     fputs("  - ", sheet->stream);
     print_markdown_code(sheet->stream, command);
     fputc('\n', sheet->stream);
-    free(command);
-    free(worst);
-    free(title);
+    char *const texts[] = {title, worst, command, tests, scope, cell, known};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    record_free(&record);
 }
 
-/* How many cells fail as the test at `model` does, and in which other tests. */
-static void print_extent(const struct sheet *sheet, const struct failing_test *tests, size_t count,
-                         size_t model) {
-    struct text names = {0};
-    size_t cells = tests[model].failing, others = 0;
-    for (size_t i = model + 1; i < count && !sheet->report->verbose; i++) {
-        if (tests[i].model != model)
-            continue;
-        cells += tests[i].failing;
-        if (others++ < MOST_NAMES)
-            text_add(&names, "%s%s", others > 1 ? ", " : ", here and alike in ", tests[i].sample->test);
-    }
-    if (others > MOST_NAMES)
-        text_add(&names, " and %zu more", others - MOST_NAMES);
-    if (cells > 1) {
-        fprintf(sheet->stream, "  - %zu cells fail", cells);
-        print_between(sheet, "", others ? names.data : "", "\n");
-    }
-    free(names.data);
-}
-
-static void print_failures(const struct sheet *sheet) {
+static void print_faults(const struct sheet *sheet) {
     bool any = false;
-    fputs("\n## Failures\n", sheet->stream);
+    fputs("\n## Faults\n", sheet->stream);
     for (size_t m = 0; m < sheet->count; m++) {
-        size_t count;
-        struct failing_test *tests = failing_tests(sheet->members[m], false, &count);
-        if (count)
-            print_between(sheet, "\n### ", sheet->members[m]->label, "\n\n");
-        for (size_t i = 0; i < count; i++) {
-            if (tests[i].model != i && !sheet->report->verbose)
-                continue;
-            print_fault(sheet, sheet->members[m], tests[i].sample);
-            print_extent(sheet, tests, count, i);
-        }
-        any |= count > 0;
-        free(tests);
+        const struct member *member = sheet->members[m];
+        if (member->failures)
+            print_between(sheet, "\n### ", member->label, "\n\n");
+        for (const struct fault *fault = NULL; member_next_fault(member, &fault);)
+            print_fault(sheet, member, fault);
+        any |= member->failures > 0;
     }
     fputs(any ? "" : "\nNo cell fails.\n", sheet->stream);
 }
@@ -392,9 +400,9 @@ static void write_markdown(const struct report *report, FILE *stream) {
     print_summary(&sheet);
     if (report->old.path)
         print_diff(&sheet);
+    print_faults(&sheet);
     print_findings(&sheet);
     print_measurements(&sheet);
-    print_failures(&sheet);
     free(sheet.members);
 }
 

@@ -15,12 +15,11 @@ static void print_source(struct table_style style, const struct member *members,
     }
     for (size_t m = 0; m < count; m++)
         member_print_table(style, &members[m]);
-    for (size_t m = 0; m < count; m++)
-        member_print_failures(style, &members[m]);
 }
 
-/* Returns how many it shows. In the summary, devices of several files are numbered afresh. */
-static size_t print_members(struct table_style style, const struct report *report) {
+/* Returns those that it shows. In the summary, devices of several files are numbered afresh. */
+static struct member *print_members(struct table_style style, const struct report *report,
+                                    size_t *shown_count) {
     const bool several = report->collection.source_count > 1;
     struct member *shown = NULL;
     size_t count = 0;
@@ -33,8 +32,10 @@ static size_t print_members(struct table_style style, const struct report *repor
         print_source(style, shown + first, end - first, several);
     }
     members_print_summary(style, shown, count, several);
-    free(shown);
-    return count;
+    for (size_t m = 0; m < count; m++)
+        member_print_failures(style, &shown[m]);
+    *shown_count = count;
+    return shown;
 }
 
 static void print_findings(struct table_style style, const struct report *report) {
@@ -52,7 +53,11 @@ static void print_findings(struct table_style style, const struct report *report
 
 static void write_table(const struct report *report, FILE *stream) {
     struct table_style style = table_style_for(stream, report->verbose);
-    const size_t hidden = report->collection.count - print_members(style, report);
+    size_t count;
+    struct member *shown = print_members(style, report, &count);
+    const size_t hidden = report->collection.count - count;
+    members_print_verdicts(style, shown, count);
+    free(shown);
     if (hidden)
         print_owned(
             style, INK_FAINT, 0, 2,

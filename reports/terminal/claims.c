@@ -152,6 +152,24 @@ void claims_print_device(struct table_style style, const struct member *member) 
     }
 }
 
+void claims_print_briefly(struct table_style style, const struct member *member) {
+    struct text line = {0};
+    for (const struct record *probe = member->records; probe < member->records + member->count; probe++) {
+        const char *type = probed_type(probe), *name = probe->test + strlen("probe/");
+        /* What the specification leaves no choice about is news only as a fault. */
+        const bool is_choice =
+            strcmp(probe->claimed, "either") == 0 || starts_with(probe->test, "probe/subnormals/");
+        if (type && strcmp(type, "f32") == 0 && !*probe->flags && *probe->observed && is_choice)
+            text_add(&line, "%s %.*s %s", line.length ? "," : "Probes of f32:", (int)(type - 1 - name), name,
+                     probe->observed);
+    }
+    if (line.length) {
+        text_add(&line, ".");
+        print_owned(style, INK_PLAIN, 0, 2, text_take(&line));
+        fputc('\n', style.stream);
+    }
+}
+
 void claims_print_members(struct table_style style, const struct member *members, size_t count) {
     for (size_t first = 0; first < count; first += COLUMNS) {
         struct claims_grid grid = {.style = style, .count = smaller(COLUMNS, count - first)};

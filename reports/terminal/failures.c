@@ -1,24 +1,30 @@
-/* The failures below the table: input, got and want, and the command that reruns each. */
+/* A device's faults: each in full, or all in a short list. */
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "reports/faults/failing.h"
+#include "reports/faults/faults.h"
 #include "reports/faults/rerun.h"
+#include "reports/faults/wording.h"
 #include "reports/terminal/table.h"
 
-/* Past this many failing tests on a device, one stands for the others of its family with the same reason. */
-enum { ALL_IN_FULL_UP_TO = 40 };
+enum {
+    IN_FULL_UP_TO = 4, /* faults of a device, in a run of few tests */
+    LIST_LINES = 40,   /* of the list of a device that stands alone */
+    MOST_TESTS = 8,
+};
+
+static void print_field(struct table_style style, const char *label, const char *text) {
+    if (*text)
+        print_owned(style, INK_PLAIN, 4, 11, format("%-6s %s", label, text));
+}
 
 /* Hexadecimal as recorded, and decimal beside it. */
 static void print_value(struct table_style style, const char *label, const char *value, int digits) {
-    if (!*value)
-        return;
-    char *end;
-    long double number = strtold(value, &end);
-    if (!*end && strstr(value, "0x"))
+    const long double number = number_in(value);
+    if (!isnan(number) && strstr(value, "0x"))
         print_owned(style, INK_PLAIN, 4, 11, format("%-6s %-27s %.*Lg", label, value, digits, number));
     else
-        print_owned(style, INK_PLAIN, 4, 11, format("%-6s %s", label, value));
+        print_field(style, label, value);
 }
 
 static void print_worst(struct table_style style, const struct record *record) {
@@ -28,7 +34,7 @@ static void print_worst(struct table_style style, const struct record *record) {
         print_value(style, i ? "" : "input", worst->args.items[i], digits);
     print_value(style, "got", worst->got, digits);
     print_value(style, "want", worst->want, digits + 2);
-    print_value(style, "at", worst->where, digits);
+    print_field(style, "at", worst->where);
 }
 
 static void print_rerun(struct table_style style, const struct results *results,
@@ -55,81 +61,242 @@ static void print_log(struct table_style style, const char *log) {
     strings_free(&lines);
 }
 
-static void print_failure(struct table_style style, const struct results *results,
-                          const struct failing_test *failure) {
-    const struct record *record = failure->sample;
-    struct text heading = {0};
-    char *title = record_title(record);
-    text_add(&heading, "%s%s%s", mark_names[record->mark], record->mark ? ": " : "", title);
-    free(title);
-    if (failure->failing > 1)
-        text_add(&heading, " (%zu of its %zu cells fail)", failure->failing, failure->cells);
-    print_owned(style, INK_RED, 2, 4, text_take(&heading));
-    print_owned(style, INK_PLAIN, 4, 4, format("%s: %s", verdict_names[record->verdict], record->reason));
-    if (record->worst)
-        print_worst(style, record);
-    print_log(style, record->build_log);
-    print_rerun(style, results, record);
+static enum ink ink_of(const struct fault *fault) {
+    return fault->rank == RANK_ORDINARY ? INK_RED : fault->rank <= RANK_SPECIAL ? INK_YELLOW : INK_BOLD;
 }
 
-static void print_alike(struct table_style style, const struct failing_test *tests, size_t count,
-                        size_t model) {
-    enum { MOST_NAMES = 24 };
-    struct text names = {0};
-    size_t alike = 0;
-    for (size_t i = model + 1; i < count; i++) {
-        const char *test = tests[i].sample->test;
-        if (tests[i].model == model && alike++ < MOST_NAMES)
-            text_add(&names, " %s", strchr(test, '/') ? strchr(test, '/') + 1 : test);
+static char *heading_of(const struct results *results, const struct fault *fault) {
+    const enum mark mark = fault_mark(results, fault);
+    return format("%s%s%s [%s]", mark_names[mark], mark ? ": " : "", fault->title, fault->id);
+}
+
+/* What the fault's other tests say of themselves. */
+static void print_other_reasons(struct table_style style, const struct member *member,
+                                const struct fault *fault) {
+    const char *last = fault->example.test;
+    for (const struct record *record = member->records; record < member->records + member->count; record++) {
+        if (!record_shows(record, fault) || strcmp(record->test, last) == 0 ||
+            strcmp(record->test, fault->example.test) == 0)
+            continue;
+        last = record->test;
+        char *title = record_title(record);
+        print_owned(style, INK_FAINT, 4, 11, format("also   %s: %s", title, record->reason));
+        free(title);
     }
-    if (alike)
-        print_owned(style, INK_PLAIN, 4, 11,
-                    format("alike  %zu more (--verbose shows each):%s%s", alike, names.data,
-                           alike > MOST_NAMES ? " ..." : ""));
-    free(names.data);
 }
 
-/* Failures that a baseline expects are only named. */
-static void print_expected(struct table_style style, const struct failing_test *tests, size_t count,
-                           enum mark mark) {
-    struct text names = {0};
-    for (size_t i = 0; i < count; i++)
-        if (tests[i].sample->mark == mark)
-            text_add(&names, " %s", tests[i].sample->test);
-    if (names.length) {
-        print_owned(style, INK_PLAIN, 2, 4,
-                    format("%s (--verbose shows each):%s", mark_names[mark], names.data));
+static void print_in_full(struct table_style style, const struct member *member, const struct fault *fault) {
+    const struct results *results = &member->source->results;
+    struct record record = fault_evidence(results, fault);
+    char *title = record_title(&record), *known = list_in_words(&fault->known_on, SIZE_MAX);
+    print_owned(style, ink_of(fault), 2, 4, heading_of(results, fault));
+    print_field(style, "cell", title);
+    print_owned(style, INK_PLAIN, 4, 11,
+                format("%s: %s%s", verdict_names[record.verdict], record.verdict == VERDICT_FAIL ? " " : "",
+                       record.reason));
+    if (record.worst)
+        print_worst(style, &record);
+    for (const struct source_location *at = record.locations; at < record.locations + record.location_count;
+         at++)
+        print_owned(style, INK_PLAIN, 4, 11, format("-->    %s:%d: %s", at->file, at->line, at->what));
+    print_log(style, record.build_log);
+    print_log(style, record.driver_output);
+    print_field(style, "rule", fault->rule);
+    if (fault->cells > 1) {
+        char *tests = list_in_words(&fault->tests, MOST_TESTS);
+        print_owned(style, INK_PLAIN, 4, 11,
+                    format("scope  %zu cells of %s; %s", (size_t)fault->cells, tests, fault->scope));
+        free(tests);
+    }
+    if (style.verbose || *record.source)
+        print_other_reasons(style, member, fault);
+    print_field(style, "cure", fault->cure);
+    if (*known)
+        print_owned(style, INK_PLAIN, 4, 11, format("known  on %s", known));
+    print_rerun(style, results, &record);
+    fputc('\n', style.stream);
+    free(known);
+    free(title);
+    record_free(&record);
+}
+
+/* "  known on ...", or "". If that is longer than `room`, it has only the first word of each driver. */
+static char *known_text(const struct fault *fault, int room) {
+    char *drivers = strings_join(&fault->known_on, ", "),
+         *text = format("%s%s", *drivers ? "  known on " : "", drivers);
+    free(drivers);
+    if (!fault->known_on.count || text_columns(text) <= room)
+        return text;
+    struct strings makers = {0};
+    for (size_t i = 0; i < fault->known_on.count; i++) {
+        char *maker = format("%.*s", (int)strcspn(fault->known_on.items[i], " "), fault->known_on.items[i]);
+        strings_add_new(&makers, maker);
+        free(maker);
+    }
+    free(text);
+    drivers = strings_join(&makers, ", ");
+    text = format("  known on %s", drivers);
+    free(drivers);
+    strings_free(&makers);
+    return text;
+}
+
+/* The title, and with `two_lines` the example and a cure that the title does not give away. The drivers go
+ * on the line that has more room. */
+static void print_briefly(struct table_style style, const struct results *results, const struct fault *fault,
+                          bool two_lines) {
+    const bool says_cure = *fault->cure && !strings_contain(&fault->spares, "no-flags");
+    char *heading = heading_of(results, fault);
+    char *example =
+        format("%s%s%s", fault->example.text, says_cure ? "; cure: " : "", says_cure ? fault->cure : "");
+    const int rooms[] = {PAGE_WIDTH - 2, PAGE_WIDTH - 6};
+    const int left[] = {rooms[0] - text_columns(heading), rooms[1] - text_columns(example)};
+    char *known = known_text(fault, two_lines && left[1] > left[0] ? left[1] : left[0]);
+    const int known_line = two_lines && text_columns(known) > left[0];
+    for (int line = 0; line <= two_lines; line++) {
+        const char *tail = line == known_line && (line || text_columns(known) <= left[0]) ? known : "";
+        fprintf(style.stream, "%*s", PAGE_WIDTH - rooms[line], "");
+        print_cut(style, line ? INK_PLAIN : ink_of(fault), rooms[line] - text_columns(tail),
+                  line ? example : heading);
+        print_padded(style, INK_FAINT, 0, tail);
         fputc('\n', style.stream);
     }
-    free(names.data);
+    free(known);
+    free(example);
+    free(heading);
+}
+
+/* The faults of a device that want attention. Those that a baseline expects are only named. */
+struct fault_list {
+    const struct fault **faults;
+    size_t count;
+    struct strings expected[MARK_COUNT];
+};
+
+static struct fault_list list_of(struct table_style style, const struct member *member) {
+    struct fault_list list = {0};
+    for (const struct fault *fault = NULL; member_next_fault(member, &fault);) {
+        const enum mark mark = fault_mark(&member->source->results, fault);
+        if (!style.verbose && (mark == MARK_KNOWN || mark == MARK_FLAKY))
+            strings_add(&list.expected[mark], fault->id);
+        else
+            APPEND(list.faults, list.count, fault);
+    }
+    return list;
+}
+
+static void list_free(struct fault_list *list) {
+    for (enum mark mark = 0; mark < MARK_COUNT; mark++)
+        strings_free(&list->expected[mark]);
+    free(list->faults);
+}
+
+/* Someone who checks a kernel wants to read all about it. */
+static bool is_in_full(struct table_style style, const struct member *member, const struct fault_list *list) {
+    return style.verbose ||
+           (list->count && !member_has_many_tests(member) &&
+            (list->count <= IN_FULL_UP_TO || starts_with(list->faults[0]->example.test, "case/")));
+}
+
+static void print_heading(struct table_style style, const struct member *member, const char *what) {
+    char *label = device_label(member->device);
+    print_owned(style, INK_BOLD, 0, 2, format("%s of device %d, %s", what, member->id, label));
+    free(label);
 }
 
 void member_print_failures(struct table_style style, const struct member *member) {
-    size_t count;
-    struct failing_test *tests = failing_tests(member, style.verbose, &count);
-    if (count)
-        print_owned(style, INK_BOLD, 0, 2,
-                    format("Failures on device %d: %s", member->device->id, member->device->name));
-    for (enum mark mark = MARK_KNOWN; mark <= MARK_FLAKY && !style.verbose; mark++)
-        print_expected(style, tests, count, mark);
-    for (size_t i = 0; i < count; i++) {
-        const struct record *sample = tests[i].sample;
-        const bool expected = !style.verbose && (sample->mark == MARK_KNOWN || sample->mark == MARK_FLAKY);
-        const bool grouped = count > ALL_IN_FULL_UP_TO || sample->verdict == VERDICT_BUILD_ERROR;
-        if (expected || (grouped && tests[i].model != i))
-            continue;
-        print_failure(style, &member->source->results, &tests[i]);
-        if (grouped && !style.verbose)
-            print_alike(style, tests, count, i);
-        fputc('\n', style.stream);
+    struct fault_list list = list_of(style, member);
+    if (list.count && is_in_full(style, member, &list)) {
+        print_heading(style, member, "Faults");
+        for (size_t i = 0; i < list.count; i++)
+            print_in_full(style, member, list.faults[i]);
     }
-    free(tests);
+    list_free(&list);
 }
 
-void table_print_failures(struct table_style style, const struct results *results) {
-    const struct results_file source = {.results = *results};
-    for (size_t d = 0; d < results->head.device_count; d++) {
-        const struct member member = member_of(&source, &results->head.devices[d]);
-        member_print_failures(style, &member);
+/* The gravest faults get a second line, as long as all the rest still get one. */
+static void print_list(struct table_style style, const struct results *results, const struct fault_list *list,
+                       size_t lines) {
+    const size_t room = lines - RANK_FORMAL, shown = style.verbose ? list->count : smaller(list->count, room);
+    for (size_t i = 0; i < shown; i++) {
+        const struct fault *fault = list->faults[i];
+        if (i == 0 || list->faults[i - 1]->rank != fault->rank)
+            print_owned(
+                style, INK_FAINT, 0, 2,
+                format("%s%s:", fault->rank == RANK_ORDINARY ? "grave, " : "", rank_words(fault->rank)));
+        print_briefly(style, results, fault, list->count + i < room);
     }
+    if (shown < list->count)
+        print_owned(style, INK_PLAIN, 2, 2, format("and %zu more", list->count - shown));
+}
+
+/* Returns the gravest fault that it has printed only briefly; NULL if there is none. */
+static const struct fault *print_faults(struct table_style style, const struct member *member, size_t lines) {
+    struct fault_list list = list_of(style, member);
+    const bool in_full = is_in_full(style, member, &list),
+               listed = list.count > (in_full ? IN_FULL_UP_TO : 0);
+    const bool any = listed || list.expected[MARK_KNOWN].count || list.expected[MARK_FLAKY].count;
+    if (any)
+        print_heading(style, member, in_full && listed ? "In short, the faults" : "Faults");
+    if (listed)
+        print_list(style, &member->source->results, &list, lines);
+    for (enum mark mark = MARK_KNOWN; mark <= MARK_FLAKY; mark++) {
+        char *ids = strings_join(&list.expected[mark], " ");
+        if (*ids)
+            print_owned(style, INK_PLAIN, 2, 4,
+                        format("%s (--verbose shows each): %s", mark_names[mark], ids));
+        free(ids);
+    }
+    fputs(any ? "\n" : "", style.stream);
+    const struct fault *first = listed && !in_full ? list.faults[0] : NULL;
+    list_free(&list);
+    return first;
+}
+
+static void print_next_steps(struct table_style style, const struct member *member,
+                             const struct fault *fault) {
+    const char *path = member->source->path;
+    if (!path) {
+        print_wrapped(style, INK_FAINT, 0, 0,
+                      "-v gives each fault's rule, scope and rerun command. That of the first:");
+        print_rerun(style, &member->source->results, fault_example(&member->source->results, fault));
+        return;
+    }
+    char *word = shell_path(path);
+    print_owned(style, INK_FAINT, 0, 4, format("Details:     clgauge report %s -v", word));
+    print_owned(style, INK_FAINT, 0, 4, format("Reproducer:  clgauge repro %s %s -o bug", word, fault->id));
+    free(word);
+}
+
+static void print_verdict(struct table_style style, const struct member *member) {
+    char *label = device_label(member->device), *verdict = member_verdict(member);
+    const size_t skipped = member->verdicts[VERDICT_SKIP], measured = member->verdicts[VERDICT_MEASURED];
+    struct text line = {0};
+    text_add(&line, "Device %d, %s: %s", member->id, label, verdict);
+    if (measured && !member->failures)
+        text_add(&line, " (%zu of them with no limit to meet)", measured);
+    if (skipped && skipped < member->count)
+        text_add(&line, "; %zu skipped", skipped);
+    text_add(&line, ".");
+    print_owned(style,
+                member->failures                 ? INK_RED
+                : member->verdicts[VERDICT_PASS] ? INK_GREEN
+                                                 : INK_BOLD,
+                0, 2, text_take(&line));
+    free(verdict);
+    free(label);
+}
+
+void members_print_verdicts(struct table_style style, const struct member *members, size_t count) {
+    const struct member *owner = NULL;
+    const struct fault *first = NULL;
+    for (const struct member *member = members; member < members + count; member++) {
+        const struct fault *fault = print_faults(style, member, count > 1 ? LIST_LINES * 3 / 4 : LIST_LINES);
+        owner = first ? owner : member;
+        first = first ? first : fault;
+    }
+    if (first)
+        print_next_steps(style, owner, first);
+    for (size_t m = 0; m < count; m++)
+        print_verdict(style, &members[m]);
 }

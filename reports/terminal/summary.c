@@ -47,9 +47,7 @@ static struct strings tests_to_compare(const struct member *members, size_t coun
     if (tests.count <= MOST_COMPARED)
         return tests;
     strings_free(&tests);
-    return strings_split("math/divide/f32 math/sqrt/f32 math/exp/f32 math/log/f32 math/sin/f32 math/pow/f32 "
-                         "math/exp/f64 math/log/f64 math/sin/f64 math/pow/f64",
-                         " ");
+    return strings_split(headline_tests, " ");
 }
 
 static void print_error(const struct summary_panel *panel, const char *test) {
@@ -64,7 +62,10 @@ static void print_error(const struct summary_panel *panel, const char *test) {
         const bool failed = entry_failed(entries[d]);
         char *text = entries[d].worst ? entry_text(entries[d].worst, true) : duplicate(".");
         print_padded_owned(panel->style, failed ? INK_RED : INK_PLAIN, COLUMN,
-                           format("%s%s", text, failed ? "!" : ""));
+                           format("%s%s", text,
+                                  failed                  ? "!"
+                                  : entries[d].all_inputs ? "*"
+                                                          : ""));
         free(text);
     }
     fputc('\n', panel->style.stream);
@@ -102,9 +103,9 @@ static struct shortcut_row *timed_shortcuts(const struct summary_panel *panel, s
 static char *trade_text(const struct trade *trade) {
     if (!trade->cell)
         return duplicate(".");
-    char *error = entry_text(trade->cell, false);
-    char *text = format("%.*fx, %s%s", trade->speed < 9.95 ? 1 : 0, trade->speed, error,
-                        is_failure(trade->cell->verdict) ? "!" : "");
+    char *error = entry_text(trade->cell, false), *speed = speed_text(trade->speed);
+    char *text = format("%s, %s%s", speed, error, is_failure(trade->cell->verdict) ? "!" : "");
+    free(speed);
     free(error);
     return text;
 }
@@ -121,6 +122,7 @@ static void print_shortcuts(const struct summary_panel *panel) {
             print_padded_owned(panel->style, INK_PLAIN, COLUMN, trade_text(&rows[r].trades[d]));
         fputc('\n', panel->style.stream);
     }
+    fputs(count && panel->count == 1 ? "\n" : "", panel->style.stream);
     free(rows);
 }
 
@@ -145,12 +147,18 @@ static void print_panel(const struct summary_panel *panel, const struct strings 
 
 void members_print_summary(struct table_style style, const struct member *members, size_t count,
                            bool name_files) {
-    claims_print_members(style, members, count);
+    const bool is_brief = count == 1 && !style.verbose && member_has_many_tests(members);
+    if (is_brief)
+        claims_print_briefly(style, members);
+    else
+        claims_print_members(style, members, count);
+    if (count == 1 && !is_brief)
+        print_shortcuts(&(struct summary_panel){style, members, 1});
     struct strings tests = tests_to_compare(members, count);
-    for (size_t first = 0; first < count && members->source->results.count; first += COLUMNS) {
-        fputs(first ? "\n" : "", style.stream);
+    for (size_t first = 0; first < count && count > 1; first += COLUMNS) {
         print_panel(&(struct summary_panel){style, members + first, smaller(COLUMNS, count - first)}, &tests,
                     name_files);
+        fputc('\n', style.stream);
     }
     strings_free(&tests);
     for (size_t d = 0; d < count; d++)
@@ -181,15 +189,22 @@ static void print_incidents(struct table_style style, const struct run *run) {
     }
 }
 
-void table_print_summary(struct table_style style, const struct results *results) {
+void table_print_ending(struct table_style style, const struct results *results, const char *path) {
     const struct results_head *head = &results->head;
-    const struct results_file source = {.results = *results};
+    const struct results_file source = {path, *results};
     struct member *members = allocate(head->device_count, sizeof *members);
     for (size_t d = 0; d < head->device_count; d++)
         members[d] = member_of(&source, &head->devices[d]);
     members_print_summary(style, members, head->device_count, false);
-    free(members);
+    for (size_t d = 0; d < head->device_count; d++)
+        member_print_failures(style, &members[d]);
     print_incidents(style, &head->run);
     if (!head->run.complete)
         print_wrapped(style, INK_YELLOW, 0, 0, "The run is incomplete: some cells have no result.");
+    size_t count = 0;
+    for (size_t d = 0; d < head->device_count; d++)
+        if (members[d].count)
+            members[count++] = members[d];
+    members_print_verdicts(style, members, count);
+    free(members);
 }

@@ -10,7 +10,6 @@
 
 enum {
     NAME_WIDTH = 29,
-    ALL_ROWS_UP_TO = 150, /* tests */
     MOST_WIDE_COLUMNS = 6,
     WIDE_COLUMN = 11,
     /* Narrow columns leave out the limit, which gets a column of its own. More take further lines. */
@@ -31,6 +30,8 @@ struct device_table {
     struct family_total *families;
     size_t family_count;
     struct strings skip_reasons;
+    struct row_choice choice;
+    struct strings words; /* that narrow entries have used, each with its meaning */
 };
 
 static void add_column(struct device_table *table, struct strings *sets, const char *set) {
@@ -80,16 +81,16 @@ static void print_legend(const struct device_table *table, const struct strings 
         if (*sets->items[i] && !of_letters)
             strings_adopt(&parts, format("%s: %s", table->labels.items[i], sets->items[i]));
     }
+    if (!table->wide && parts.count)
+        strings_add(&parts, "letters combine");
     if (parts.count)
         print_owned(table->style, INK_FAINT, 0, 0, strings_join(&parts, ";  "));
     strings_free(&parts);
-    print_wrapped(
-        table->style, INK_FAINT, 0, 0,
-        table->wide
-            ? "Worst error/limit in ulps (cr: correctly rounded), or % of another kind of limit. "
-              "! fails;  = same bits as the first column."
-            : "Worst error in ulps (cr: correctly rounded), or % of another kind of limit. Letters combine. "
-              "! fails;  = same bits as the first column.");
+    print_owned(table->style, INK_FAINT, 0, 0,
+                format("Worst error%s in ulps (cr: correctly rounded), or %% of another limit. It is a lower "
+                       "bound, unless * "
+                       "marks that all inputs were tried.  = same bits as the first column;  ! fails.",
+                       table->wide ? "/limit" : ""));
 }
 
 void print_device_heading(struct table_style style, const struct device *device) {
@@ -108,7 +109,7 @@ struct device_table *device_table_open(struct table_style style, const struct re
     print_legend(table, &sets);
     strings_free(&sets);
     fputc('\n', style.stream);
-    print_name(table, INK_BOLD, table->all_rows ? "test" : "failures and differences", "limit");
+    print_name(table, INK_BOLD, table->all_rows ? "test" : "test (a selection)", "limit");
     for (size_t i = 0; i < table->labels.count; i++) {
         char *label = format("%s%s", table->labels.items[i], table->wide ? " " : "");
         print_in_column(table, i, INK_BOLD, label);
@@ -131,22 +132,25 @@ static void make_room_for_mark(char *body) {
     else if (end != body)
         body[body[2] == '.' ? 2 : 3] = '\0';
     else
-        body[0] = '\0'; /* a word, which the list of failures gives in full */
+        body[3] = '\0';
 }
 
-static void print_entry(const struct device_table *table, size_t column, struct entry entry) {
-    bool failed = entry_failed(entry);
-    char *body = !entry.worst                      ? duplicate(".")
-                 : entry.same_bits && !table->wide ? duplicate("=")
-                                                   : entry_text(entry.worst, table->wide);
+static void print_entry(struct device_table *table, size_t column, struct entry entry) {
+    const bool failed = entry_failed(entry);
+    char *body = !entry.worst                                 ? duplicate(".")
+                 : entry.same_bits && !table->wide && !failed ? duplicate("=")
+                                                              : entry_text(entry.worst, table->wide);
     if (!table->wide && failed && strlen(body) >= NARROW_COLUMN - 1)
         make_room_for_mark(body);
-    const char *mark = failed            ? (entry.same_bits && table->wide ? "=!" : "!")
-                       : !table->wide    ? ""
-                       : entry.same_bits ? "="
-                                         : " ";
-    if (table->wide && strlen(body) + strlen(mark) >= WIDE_COLUMN && strchr(body, '/'))
-        *strchr(body, '/') = '\0'; /* without the limit, it keeps clear of its neighbour */
+    const struct failure_words *why = failed && !table->wide ? failure_words_of(entry.worst) : NULL;
+    if (why) {
+        char *gloss = format("%s: %s", why->shortest, why->meaning);
+        strings_add_new(&table->words, gloss);
+        free(gloss);
+    }
+    const char *mark = failed ? "!" : !table->wide ? "" : entry.same_bits ? "=" : " ";
+    if (table->wide && strlen(body) + strlen(mark) >= WIDE_COLUMN)
+        body[strcspn(body + 1, "/>") + 1] = '\0'; /* without the limit, it keeps clear of its neighbour */
     char *text = format("%s%s", body, mark);
     enum ink ink = failed                                 ? INK_RED
                    : !entry_ran(entry) || entry.same_bits ? INK_FAINT
@@ -169,8 +173,9 @@ static void print_speeds(const struct device_table *table, const struct entry *e
     print_name(table, INK_FAINT, "  speed", "");
     for (size_t i = 0; i < table->keys.count; i++) {
         double speed = entry_speed(entries[i], entries[0]);
-        char *text = speed > 0 ? format("%.*fx%s", speed < 9.95 ? 1 : 0, speed, table->wide ? " " : "")
-                               : duplicate("");
+        char *ratio = speed > 0 ? speed_text(speed) : duplicate(""),
+             *text = format("%s%s", ratio, table->wide ? " " : "");
+        free(ratio);
         print_in_column(table, i, INK_FAINT, text);
         free(text);
     }
@@ -189,37 +194,26 @@ static void print_note(const struct device_table *table, struct records row) {
         print_wrapped(table->style, INK_FAINT, 2, 2, record->note);
 }
 
-/* A failure; or a flag that changes the worst error, or changes bits though it licenses nothing. */
-static bool is_notable(const struct device_table *table, const struct entry *entries) {
-    const unsigned licences =
-        FLAG_UNSAFE_MATH | FLAG_FINITE_MATH | FLAG_NO_SIGNED_ZEROS | FLAG_DENORMS_ARE_ZERO;
-    for (size_t i = 0; i < table->keys.count; i++) {
-        if (entry_failed(entries[i]))
-            return true;
-        if (!entries[i].comparable || entries[i].same_bits || !entries[i].worst || !entries[0].worst)
-            continue;
-        if (!(flags_in_force(table->keys.items[i]) & licences) ||
-            entries[i].worst->max_ulp > 0.01 + entries[0].worst->max_ulp)
-            return true;
-    }
-    return false;
-}
-
-static void print_row(const struct device_table *table, const char *name, struct records row) {
+static void print_row(struct device_table *table, const char *name, struct records row) {
     struct entry *entries = allocate(table->keys.count, sizeof *entries);
-    bool ran = false, failed = false;
+    bool ran = false, failed = false, sampled = false;
     for (size_t i = 0; i < table->keys.count; i++) {
         entries[i] = entry_of(row, table->keys.items[i], table->keys.items[0]);
         ran |= entry_ran(entries[i]);
         failed |= entry_failed(entries[i]);
+        sampled |= entry_ran(entries[i]) && !entries[i].all_inputs;
     }
-    if (table->all_rows || (ran && is_notable(table, entries))) {
+    if (table->all_rows || deserves_row(&table->choice, row, entries, &table->keys)) {
         char *limit = entries[0].worst ? limit_text(entries[0].worst) : duplicate("");
-        print_name(table, failed ? INK_RED : INK_PLAIN, name, limit);
+        char *marked = format("%s%s", name, ran && !sampled ? " *" : "");
+        print_name(table, failed ? INK_RED : INK_PLAIN, marked, limit);
+        free(marked);
         free(limit);
         for (size_t i = 0; i < table->keys.count; i++)
             print_entry(table, i, entries[i]);
         fputc('\n', table->style.stream);
+    }
+    if (table->all_rows) {
         print_speeds(table, entries);
         print_note(table, row);
     }
@@ -233,7 +227,7 @@ static int compare_in_test(const void *first, const void *second) {
     return order ? order : strcmp(a->flags_key, b->flags_key);
 }
 
-static void print_each_variant(const struct device_table *table, struct records test) {
+static void print_each_variant(struct device_table *table, struct records test) {
     for (size_t first = 0, end = 0; first < test.count; first = end) {
         struct record *record = &test.items[first];
         while (end < test.count && test.items[end].width == record->width &&
@@ -297,17 +291,41 @@ static void print_families(const struct device_table *table) {
         print_padded_owned(table->style, failures ? INK_RED : INK_PLAIN, 9, format("%zu", failures));
         fputc('\n', stream);
     }
-    if (!table->all_rows)
-        print_wrapped(table->style, INK_FAINT, 0, 0,
-                      "A pattern, such as 'math/*/f32', or --verbose shows every row.");
+}
+
+static void print_extent(const struct device_table *table) {
+    struct text line = {0};
+    if (table->choice.failing_left_out)
+        text_add(&line, "%zu more tests fail. ", table->choice.failing_left_out);
+    text_add(&line, "A pattern, such as 'math/*/f32', or -v shows every row. Tests:");
+    for (size_t i = 0; i < table->family_count; i++)
+        text_add(&line, "%s %zu %s", i ? "," : "", table->families[i].tests, table->families[i].name);
+    text_add(&line, ".");
+    print_owned(table->style, INK_FAINT, 0, 0, text_take(&line));
+}
+
+static void print_skips(const struct device_table *table) {
+    enum { MOST_REASONS = 6 };
+    if (!table->all_rows && table->skip_reasons.count) {
+        char *reasons = strings_join(&table->skip_reasons, "; "), *line = format("skip: %s", reasons);
+        print_cut(table->style, INK_FAINT, PAGE_WIDTH, line);
+        fputc('\n', table->style.stream);
+        free(line);
+        free(reasons);
+    }
+    for (size_t i = 0;
+         table->all_rows && i < table->skip_reasons.count && (i < MOST_REASONS || table->style.verbose); i++)
+        print_owned(table->style, INK_FAINT, 0, 6, format("skip: %s", table->skip_reasons.items[i]));
 }
 
 void device_table_end(struct device_table *table) {
-    enum { MOST_REASONS = 6 };
-    if (!table->all_rows || table->family_count > 1)
+    if (table->words.count)
+        print_owned(table->style, INK_FAINT, 0, 0, strings_join(&table->words, ";  "));
+    if (!table->all_rows)
+        print_extent(table);
+    else if (table->family_count > 1)
         print_families(table);
-    for (size_t i = 0; i < table->skip_reasons.count && (i < MOST_REASONS || table->style.verbose); i++)
-        print_owned(table->style, INK_FAINT, 0, 6, format("skip: %s", table->skip_reasons.items[i]));
+    print_skips(table);
     fputc('\n', table->style.stream);
     for (size_t i = 0; i < table->family_count; i++)
         free(table->families[i].name);
@@ -315,7 +333,16 @@ void device_table_end(struct device_table *table) {
     strings_free(&table->keys);
     strings_free(&table->labels);
     strings_free(&table->skip_reasons);
+    strings_free(&table->words);
+    strings_free(&table->choice.faults);
     free(table);
+}
+
+/* As in a run: math first, and the built-ins before the compiler's tests of them. */
+static int turn_of(const char *test) {
+    return starts_with(test, "math/")                                         ? 0
+           : starts_with(test, "compiler/") || starts_with(test, "workload/") ? 2
+                                                                              : 1;
 }
 
 void member_print_table(struct table_style style, const struct member *member) {
@@ -327,8 +354,10 @@ void member_print_table(struct table_style style, const struct member *member) {
         test_count++;
     struct device_table *table =
         device_table_open(style, &member->source->results, member->device, &sets, test_count);
-    for (struct records test = {0}; member_next_test(member, &test);)
-        device_table_add_test(table, test);
+    for (int pass = 0; pass < 3; pass++)
+        for (struct records test = {0}; member_next_test(member, &test);)
+            if (turn_of(test.items->test) == pass)
+                device_table_add_test(table, test);
     device_table_end(table);
     strings_free(&sets);
 }

@@ -1,7 +1,7 @@
-/* The terminal table: per device a row a test and a column a flag set, then failures, then a summary. */
+/* The terminal table: per device a row a test and a column a flag set, then a summary, then the faults. */
 #pragma once
 
-#include "reports/faults/collection.h"
+#include "reports/terminal/rows.h"
 #include "reports/terminal/terminal.h"
 
 /* One device's part, printed test by test. */
@@ -19,12 +19,14 @@ void device_table_end(struct device_table *table);
 void print_device_heading(struct table_style style, const struct device *device);
 /* The table of a device whose records are all there. */
 void member_print_table(struct table_style style, const struct member *member);
+/* Its faults in full, if they are few or the style is verbose. */
 void member_print_failures(struct table_style style, const struct member *member);
 /* Side by side. With `name_files`, each device is followed by its file. */
 void members_print_summary(struct table_style style, const struct member *members, size_t count,
                            bool name_files);
+/* The last screen: the faults in short, and a verdict for each device. */
+void members_print_verdicts(struct table_style style, const struct member *members, size_t count);
 
 void table_print_driver_errors(struct table_style style, const struct results *results);
-/* These two need sorted results. */
-void table_print_failures(struct table_style style, const struct results *results);
-void table_print_summary(struct table_style style, const struct results *results);
+/* All that follows the tables of a run. The results have their faults; `path` is their file, or NULL. */
+void table_print_ending(struct table_style style, const struct results *results, const char *path);

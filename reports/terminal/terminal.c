@@ -72,6 +72,17 @@ static size_t line_length(const char *text, int room) {
     return (size_t)(at - text);
 }
 
+int print_cut(struct table_style style, enum ink ink, int room, const char *text) {
+    char *safe = printable(text);
+    const bool fits = text_columns(safe) <= room;
+    char *shown = fits ? duplicate(safe) : format("%.*s...", (int)line_length(safe, room - 3), safe);
+    print_inked(style, ink, shown, strlen(shown));
+    const int columns = text_columns(shown);
+    free(shown);
+    free(safe);
+    return columns;
+}
+
 void print_wrapped(struct table_style style, enum ink ink, int indent, int hanging, const char *text) {
     char *safe = printable(text);
     const char *at = safe;

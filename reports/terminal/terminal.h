@@ -22,6 +22,8 @@ int text_columns(const char *text);
 void print_padded(struct table_style style, enum ink ink, int width, const char *text);
 /* The same, and frees `text`. */
 void print_padded_owned(struct table_style style, enum ink ink, int width, char *text);
+/* At most `room` columns of it, with ... for the rest. Returns the columns that it took. */
+int print_cut(struct table_style style, enum ink ink, int room, const char *text);
 /* The first column of a row. A longer name gets a line to itself. */
 void print_row_name(struct table_style style, enum ink ink, int width, const char *name);
 /* Breaks lines at blanks; those after the first start at column `hanging`. Ends the line. */

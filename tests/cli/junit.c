@@ -19,13 +19,17 @@ static void report(const char *arguments, int status) {
     assert_status(outcome, status);
 }
 
-TEST(each_failing_cell_is_a_case_and_the_others_of_a_test_share_one) {
+TEST(each_fault_is_a_case_and_the_other_cells_of_a_test_share_one) {
     put_results(
         "a.json", "", "{}",
         "{" FAILS ",'worst':{'args':['-0x1p+3'],'got':'0x1p-1','want':'-inf'}},{'width':2," FAILS "},"
         "{'width':3},{'width':4,'verdict':'measured'},{'width':8,'verdict':'crash','reason':'SIGSEGV'},"
         "{'test':'a','verdict':'skip','reason':'no f16'},{'test':'a','width':2,'verdict':'skip'}");
     report("a.json", 0);
+    assert_xpath("concat(//failure/../@name, \" \", //error/../@name, \" \", //error/@message)",
+                 "trig-wrong trig-crash sin crashes");
+    assert_xpath("contains(//failure, \"rule: \")", "true");
+    report("a.json -v", 0);
     assert_counts("5211");
     assert_xpath("string(//failure/../@name)", "math/sin/f32, flags none");
     assert_xpath("string(//testcase[not(*)]/@name)", "math/sin/f32");
@@ -43,7 +47,7 @@ TEST(under_a_baseline_only_what_is_new_or_worse_fails) {
     assert_counts("6302");
     assert_xpath(
         "concat((//failure)[1]/@message, \"|\", (//failure)[2]/@message, \"|\", (//failure)[3]/@message)",
-        "new: r|worse: measured|the GPU is gone");
+        "new: new gives wrong results|worse: measured|the GPU is gone");
 }
 
 TEST(against_older_results_only_what_is_worse_fails) {
@@ -51,7 +55,7 @@ TEST(against_older_results_only_what_is_worse_fails) {
     put_results("same.json", "", "{}", "{'test':'exp','digest':'e'},{" FAILS "}");
     put_results("less.json", "", "{}", "{" FAILS "}");
     report("same.json --against old.json", 0);
-    assert_xpath("concat(/*/@failures, //skipped/@message)", "0known failure: r");
+    assert_xpath("concat(/*/@failures, //skipped/@message)", "0known failure: sin gives wrong results");
     report("same.json --against old.json --strict", 0);
     assert_xpath("concat(/*/@failures, //failure/../@name)", "1exp, flags none");
     report("less.json --against old.json", 0);

@@ -62,8 +62,8 @@ TEST(the_table_shows_rows_failures_and_every_file) {
     put_results("b.json", "'host':'far'", "'name':'B2'", GOOD_EXP "," GOOD_SINE);
     const char *out = report("a.json b.json");
     assert_contains(out, "== b.json, from far");
-    assert_contains(out, "6.50/4!");
-    assert_contains(out, "rerun  clgauge run math/sin/f32 --device 'Acme G1' --flags=none --widths 1");
+    assert_contains(out, "6.50>4!");
+    assert_contains(out, "rerun  clgauge run math/sin/f32 --device G1 --flags=none --widths 1");
     assert_contains(out, "B2 (device 0 in b.json)");
     assert_lacks(out, "Fleet");
     ck_assert_str_eq(shell("clgauge report a.json b.json | awk 'length > 100'").out, "");
@@ -89,25 +89,12 @@ TEST(markdown_sets_devices_side_by_side) {
     assert_contains(out, "| cells: fail | **2** | 0 |\n");
     assert_contains(out, "| denormals/f32 | **\u2717 flushed; claimed: kept** | kept, as claimed |\n");
     assert_contains(out, "| function | G1 | B2 |\n|---|---|---|\n| exp | 1.25/3 | \u2013 |\n"
-                         "| sin | **\u2717 6.50/4** | 1.50/4 |\n");
+                         "| sin | **\u2717 6.50\\>4** | 1.50/4 |\n");
     assert_contains(out, "### Math, f64\n\n| function | B2 |\n|---|---|\n| exp | 0.50/3 |\n");
-    assert_contains(out, "2 of 10 inputs are over the limit\n  - input -0x1p+3, got 0x1p-1, want -inf\n"
-                         "  - `clgauge run math/sin/f32 --device 0 --flags=none --widths 1`\n");
-}
-END_TEST
-
-TEST(markdown_gives_like_failures_once) {
-    put_results(
-        "a.json", "", "",
-        BAD_SINE
-        ","
-        "{'test':'math/tan/f32','width':1,'verdict':'fail','reason':'7 of 99 inputs are over the limit'},"
-        "{'test':'math/tanpi/f32','width':1,'verdict':'fail','reason':'a zero has the wrong sign'}");
-    const char *out = report("a.json --format markdown");
-    assert_contains(out, "2 cells fail, here and alike in math/tan/f32\n");
-    assert_contains(out, "a zero has the wrong sign");
-    assert_lacks(out, "7 of 99");
-    assert_contains(report("a.json --format markdown --verbose"), "7 of 99");
+    assert_contains(
+        out, "| verdict | **2 faults, none of them grave, in 2 of 5 cells** | no fault in 3 cells |\n");
+    assert_contains(out, "  - cell: math/sin/f32, flags none: input -0x1p+3, got 0x1p-1, want -inf\n");
+    assert_contains(out, "  - `clgauge run math/sin/f32 --device G1 --flags=none --widths 1`\n");
 }
 END_TEST
 
@@ -117,10 +104,10 @@ TEST(csv_has_a_row_a_cell) {
                          "'verdict':'pass','worst':{'args':['-128'],'got':'128','want':'128'}}");
     ck_assert_str_eq(
         strchr(report("a.json --format csv"), '\n') + 1,
-        "a.json,node,0,Acme,G1,1.0,integer/abs/i8,,'-cl-opt-disable,4,pass,0,0,,,,,-128,128,128,,,,\n"
+        "a.json,node,0,Acme,G1,1.0,integer/abs/i8,,'-cl-opt-disable,4,pass,0,0,,,,,-128,128,128,,,,,,\n"
         "a.json,node,0,Acme,G1,1.0,math/sin/f32,,,1,fail,10,2,6.5,4,,1500,'-0x1p+3,0x1p-1,'-inf,d3,,,"
-        "2 of 10 inputs are over the limit\n");
-    ck_assert_str_eq(shell("clgauge report a.json --format csv | awk -F, '{print NF}' | uniq").out, "24\n");
+        "2 of 10 inputs are over the limit,trig-huge,\n");
+    ck_assert_str_eq(shell("clgauge report a.json --format csv | awk -F, '{print NF}' | uniq").out, "26\n");
 }
 END_TEST
 
@@ -165,7 +152,7 @@ END_TEST
 TEST(a_fleet_compares_bits_only_where_they_must_be_equal) {
     put_results("plain.json", "", "", GOOD_SINE);
     put_results("bits.json", "", "", OTHER_SINE);
-    put_results("seed.json", "'seed':2", "", OTHER_SINE);
+    put_results("seed.json", "'seed':2,'host':'far'", "", OTHER_SINE);
     put_results("kernel.json", "", "",
                 "{'test':'math/sin/f32','width':1,'verdict':'pass','stimulus':'77','digest':'d9'}");
     put_results("sum1.json", "", "", "{" SINE "'verdict':'pass','order_dependent':true,'digest':'01'}");
@@ -206,7 +193,7 @@ END_TEST
 
 TEST(hostile_text_stays_text) {
     put_hostile_results();
-    report("a.json -o out.xml");
+    report("a.json -v -o out.xml");
     assert_xpath("string(//error/@message)",
                  "=1+1,\"\\x1b[2J\\xc2\\x9b\\xef\\xbf\\xbf</script>&]]> |*x*`y`\n[a](http://b)");
     assert_contains(
@@ -222,7 +209,7 @@ END_TEST
 TEST(bad_requests_are_refused_and_nothing_is_lost) {
     static const char *const cases[][2] = {
         {"", "needs a results file"},
-        {"a.json --format pdf", "csv, html, junit, markdown, table"},
+        {"a.json --format pdf", "csv, faults, html, junit, markdown, table"},
         {"a.json none.json -o kept.md", "none.json"},
         {"a.json cut.json -o kept.md", "cut.json"},
         {"a.json -o no/such/place.html", "cannot write no/such/place.html"},

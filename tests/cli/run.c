@@ -37,7 +37,7 @@ TEST(a_failure_names_input_and_rerun) {
     assert_status(run, 1);
     assert_contains(run.out, "0x1.a00004p+3");
     assert_contains(run.out, "13.0000019");
-    assert_contains(run.out, "clgauge run math/add/f32 --device 0 --flags=none --widths 1 --inputs 7000");
+    assert_contains(run.out, "clgauge run math/add/f32 --device PoCL --flags=none --widths 1 --inputs 7000");
     const json_t *results = load_json("r.json"), *record = find_record(results, "math/add/f32", "", "", 1);
     ck_assert_double_eq(get_number(record, "max_ulp"), 2);
     ck_assert_str_eq(get_string(json_object_get(record, "worst"), "want"), "0x1.ap+3");

@@ -1,0 +1,185 @@
+/* Failing cells, grouped by cause: in files written here, in the published ones, and planted in the kernels.
+ */
+#include <string.h>
+
+#include "tests/support/results_files.h"
+
+/* The rest of a failing record, with one symptom or two. */
+#define SYMPTOM(kind, class, args, got, want)                                                                \
+    "{'kind':'" kind "','class':'" class "','count':10,'args':['" args "'],'got':'" got "','want':'" want    \
+                                         "','ulps':1e6,'limit_used':2e5}"
+#define FAILS(symptoms) "'verdict':'fail','reason':'r','failures':10,'symptoms':[" symptoms "]"
+#define GARBAGE SYMPTOM("over-limit", "ordinary", "0x1p+1", "0x1p+5", "0x1.8p+0")
+#define FLUSHED SYMPTOM("over-limit", "subnormal", "0x1p-130", "0x0p+0", "0x1p-130")
+#define LOST_NAN SYMPTOM("not-finite", "nan", "nan", "0x1p+0", "nan")
+#define ZERO_SIGN SYMPTOM("zero-sign", "zero", "-0x0p+0", "0x0p+0", "-0x0p+0")
+#define OF(test, rest) "{'test':'" test "'," rest "}"
+#define DIES "'verdict':'crash','reason':'r'"
+#define NO_BUILD "'verdict':'build-error','reason':'r'"
+#define WRONG "'verdict':'fail','reason':'r','max_ulp':null,'worst':{'got':'1','want':'2'}"
+#define FAST "'flags':'-cl-fast-relaxed-math',"
+#define RACE(line)                                                                                           \
+    WRONG ",'source':'k.cl','causes':['data-race'],'locations':[{'file':'k.cl','line':" #line ",'what':'w'}" \
+          "]"
+
+/* "ID:CELLS ...", of the file as merge writes it. */
+static const char *faults_in(const char *path) {
+    assert_status(shell("rm -f merged.json; clgauge merge %s -o merged.json", path), 0);
+    const json_t *faults = json_object_get(load_json("merged.json"), "faults");
+    struct text text = {0};
+    for (size_t i = 0; i < json_array_size(faults); i++)
+        text_add(&text, "%s%s:%d", i ? " " : "", get_string(json_array_get(faults, i), "id"),
+                 (int)get_integer(json_array_get(faults, i), "cells"));
+    static char list[4096];
+    snprintf(list, sizeof list, "%s", text.data ? text.data : "");
+    free(text.data);
+    return list;
+}
+
+/* clang-format off */
+static const char *const groupings[][2] = {
+    /* Kin with one symptom; strangers with one symptom; one function with two. */
+    {OF("math/sin/f32", FAILS(GARBAGE)) "," OF("math/cos/f64", FAILS(GARBAGE)), "trig-wrong:2"},
+    {OF("math/sin/f32", FAILS(GARBAGE)) "," OF("math/log/f32", FAILS(GARBAGE)), "log-wrong:1 trig-wrong:1"},
+    {OF("math/sin/f32", FAILS(ZERO_SIGN "," LOST_NAN "," GARBAGE "," FLUSHED)), "trig-wrong:1 trig-nan:1 trig-zero-sign:1"},
+    /* One strikes where the other passes. */
+    {OF("math/sin/f32", "'width':1") "," OF("math/sin/f32", "'width':4," FAILS(GARBAGE)) "," OF("math/cos/f32", FAILS(GARBAGE)),
+     "trig-wrong:1 trig-wrong-vectors:1"},
+    /* Literals, and the worst case of a search, belong to the function. */
+    {OF("math/exp/f32", FAILS(LOST_NAN)) ","
+     OF("math/exp/f32", "'variant':'search','verdict':'fail','reason':'r','failure_kind':'not-finite','worst':{'args':['nan'],'got':'0x1p+0','want':'nan'}") ","
+     OF("compiler/fold_exp/f32", "'variant':'literal','operation':'math/exp/f32'," FAILS(LOST_NAN)), "exp-nan:3"},
+    /* One symptom in most of what ran; but each function has its own code for a zero. */
+    {OF("math/sin/f32", FAILS(FLUSHED)) "," OF("math/tanh/f32", FAILS(FLUSHED)) "," OF("math/fabs/f32", FAILS(FLUSHED)) ","
+     OF("math/add/f32", FAILS(FLUSHED)), "many-subnormal:4"},
+    {OF("math/sin/f32", FAILS(ZERO_SIGN)) "," OF("math/tanh/f32", FAILS(ZERO_SIGN)) "," OF("math/fract/f32", FAILS(ZERO_SIGN)) ","
+     OF("math/sign/f32", FAILS(ZERO_SIGN)), "fract-zero-sign:1 sign-zero-sign:1 tanh-zero-sign:1 trig-zero-sign:1"},
+    /* A flag that breaks builds, and a function that never builds. A lost device. */
+    {OF("math/sin/f32", FAST NO_BUILD) "," OF("math/log/f32", FAST NO_BUILD) "," OF("math/dot/f16", NO_BUILD) ","
+     OF("math/dot/f16", FAST NO_BUILD), "dot-no-build:2 fast-no-build:2"},
+    {OF("math/sin/f32", DIES) "," OF("workload/lu/f32", DIES) "," OF("image/read/f32", DIES), "many-crash:3"},
+    /* A whole kernel goes wrong by turns. */
+    {OF("compiler/max_tree/f32", "'variant':'local=2'," DIES) "," OF("compiler/max_tree/f32", "'variant':'local=3'," WRONG) ","
+     OF("image/read_linear/f32", WRONG) "," OF("future/x", WRONG), "max-tree-fails:2 future-x-fails:1 image-read-linear-fails:1"},
+    /* A user's kernel: a fault a line, and a stage that inherits. */
+    {OF("case/k/a", RACE(3)) "," OF("case/k/b", RACE(3)) "," OF("case/k/c", RACE(9)), "k-data-race:2 k-data-race-2:1"},
+    {OF("case/k/a", WRONG) "," OF("case/k/b", WRONG ",'first_failure':'a'") "," OF("case/k/c", WRONG), "k-a-differs:2 k-c-differs:1"},
+    {OF("math/sin/f32", "'width':1"), ""},
+};
+/* clang-format on */
+
+TEST_EACH(cells_are_grouped_by_cause, COUNT_OF(groupings)) {
+    put_results("a.json", "", "{}", groupings[_i][0]);
+    ck_assert_str_eq(faults_in("a.json"), groupings[_i][1]);
+    const json_t *records = json_object_get(load_json("merged.json"), "results");
+    for (size_t i = 0; i < json_array_size(records); i++)
+        ck_assert_int_eq(json_object_get(json_array_get(records, i), "fault") != NULL,
+                         strcmp(get_string(json_array_get(records, i), "verdict"), "pass") != 0);
+    assert_status(
+        shell("for f in table markdown junit faults; do clgauge report a.json -v --format $f || exit; done"),
+        0);
+}
+
+TEST(generated_kernels_that_fail_alike_are_one_fault) {
+    put_results(
+        "a.json", "'seed':7", "{}",
+        OF("fuzz/1/basic", DIES ",'signature':'goes wrong','ingredient':'a barrier in a loop'") "," OF(
+            "fuzz/2/barrier", FAST WRONG
+            ",'signature':'goes wrong','ingredient':'a barrier in a loop'") "," OF("fuzz/3/basic",
+                                                                                   WRONG ",'signature':'goes "
+                                                                                         "wrong','ingredient'"
+                                                                                         ":'mad_sat'"));
+    const char *out = shell("clgauge report a.json").out;
+    assert_contains(out, "a generated kernel with a barrier in a loop goes wrong");
+    assert_contains(out, "clgauge fuzz fuzz/1/basic --device 'Acme 100' --flags=none --seed 7\n");
+    assert_contains(out, "2 faults, 2 of them grave, in 3 of 3 cells");
+}
+
+TEST(only_a_flag_that_asks_as_much_is_a_cure) {
+    put_results("a.json", "", "{}",
+                OF("math/sin/f32", FAILS(GARBAGE)) "," OF("math/sin/f32", "'flags':'-cl-opt-disable'") "," OF(
+                    "math/log/f32",
+                    FAILS(LOST_NAN)) "," OF("math/log/f32", FAST
+                                            "'width':1") "," OF("math/exp/f32",
+                                                                FAST FAILS(GARBAGE)) "," OF("math/exp/f32",
+                                                                                            "'width':1"));
+    ck_assert_str_eq(faults_in("a.json"), "trig-wrong:1 exp-wrong:1 log-nan:1");
+    const json_t *faults = json_object_get(load_json("merged.json"), "faults");
+    ck_assert_str_eq(get_string(json_array_get(faults, 0), "cure"), "build with -cl-opt-disable");
+    ck_assert_str_eq(get_string(json_array_get(faults, 1), "cure"), "build without -cl-fast-relaxed-math");
+    ck_assert_ptr_null(json_object_get(json_array_get(faults, 2), "cure"));
+}
+
+/* PoCL's sine is wrong only in vectors. */
+TEST(a_published_fault_is_known_and_its_namesake_is_not) {
+    put_results("same.json", "", "{}", OF("math/sin/f32", "'width':4," FAILS(GARBAGE)));
+    put_results("other.json", "", "{}", OF("math/sin/f32", FAILS(GARBAGE)));
+    assert_contains(shell("clgauge report same.json").out, "known  on PoCL 3.1");
+    assert_lacks(shell("clgauge report other.json").out, "known");
+}
+
+TEST(the_published_h200_has_about_a_dozen_faults) {
+    const char *ids = faults_in(project_path("reports/devices/nvidia-h200-standard.json"));
+    ck_assert_uint_lt(json_array_size(json_object_get(load_json("merged.json"), "faults")), 25);
+    static const char *const expected[] = {"convert-sat-nan:",     "mad-sat-huge:",  "normalize-infinite:",
+                                           "normalize-subnormal:", "normalize-nan:", "pi-zero-sign:"};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_contains(ids, expected[i]);
+}
+
+static const char *const quick_runs[] = {"intel-cpu", "pocl-3.1", "rusticl"};
+
+TEST_EACH(a_quick_run_fits_a_page_and_ends_with_its_verdict, COUNT_OF(quick_runs)) {
+    assert_status(
+        shell("clgauge report %s/%s-quick.json >out", project_path("reports/devices"), quick_runs[_i]), 0);
+    ck_assert_str_eq(shell("awk 'length > 100 || NR > 100' out").out, "");
+    assert_contains(shell("tail -n 1 out").out, " of them grave, in ");
+}
+
+TEST(a_failing_entry_says_why_and_a_maximum_is_marked) {
+    put_results(
+        "a.json", "", "{}",
+        OF("math/sinpi/f32", FAILS(ZERO_SIGN)) "," OF("math/log/f32", FAILS(LOST_NAN)) "," OF(
+            "math/exp/f32",
+            "'all_inputs':true") "," OF("math/tan/f32",
+                                        "'width':1") "," OF("math/divide/f32",
+                                                            "'verdict':'fail','reason':'r','failure_kind':'"
+                                                            "over-limit','max_ulp':2.5005,'limit_ulp':2.5,'"
+                                                            "limit_used':1.0002,'worst':{'args':['0x1p+0','"
+                                                            "0x1.8p+1'],'got':'0x1.55555ap-2','want':'0x1."
+                                                            "5555555p-2'}"));
+    const char *out = shell("clgauge report a.json | tr -s ' '").out;
+    assert_contains(out, "math/sinpi/f32 zero sign!\n");
+    assert_contains(out, "math/log/f32 at NaN!\n");
+    assert_contains(out, "math/divide/f32 2.501>2.5!\n");
+    assert_contains(out, "math/exp/f32 * 1.50/4");
+    assert_contains(out, "math/tan/f32 1.50/4");
+    assert_contains(shell("clgauge report a.json --format markdown").out, "| exp | 1.50/4, all |\n");
+}
+
+TEST(a_great_slowdown_is_a_fraction) {
+    put_results("a.json", "", "{}", "{'kernel_ns':1000000},{'flags':'-cl-opt-disable','kernel_ns':40000000}");
+    assert_contains(shell("clgauge report a.json -v").out, " 1/40x");
+}
+
+TEST(a_rerun_tells_boards_of_one_model_apart) {
+    put_results("a.json", "", "{'uuid':'u-1'},{'uuid':'u-2'}",
+                OF("math/sin/f32", "'device':1," FAILS(GARBAGE)));
+    assert_contains(shell("clgauge report a.json").out, "--device u-2 ");
+}
+
+#define OPERATORS "sweep/operators.cl"
+#define ADD "#define op_add(x, y) ((x) + (y))"
+
+TEST(two_faults_in_one_function_get_a_reproducer_each) {
+    edit_kernel(OPERATORS, ADD,
+                "#define op_add(x, y) (isnan(x) ? 1 : (x) == 3 && (y) == 10 ? 99 : (x) + (y))");
+    assert_status(shell("clgauge run math/add/f32 --flags=none --widths 1 --inputs 7000 -o r.json"), 1);
+    ck_assert_str_eq(faults_in("r.json"), "arithmetic-wrong:1 arithmetic-nan:1");
+    const struct outcome repro = shell("clgauge repro r.json -o bugs");
+    assert_status(repro, 0);
+    assert_contains(shell("cat bugs/arithmetic-wrong/repro.cl").out, "for 0x1.8p+1, 0x1.4p+3: got 0x1.8cp+6");
+    assert_contains(shell("cat bugs/arithmetic-nan/repro.cl").out, "got 0x1p+0, want nan");
+    assert_contains(shell("clgauge repro r.json arithmetic-wrng -o bug").err,
+                    "nearest that fails is arithmetic-wrong");
+}
