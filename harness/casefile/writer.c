@@ -131,7 +131,7 @@ static bool add_values(const struct writing *writing, const struct contents *con
     if (shape.layout && period % (size_t)shape.width)
         period = smaller(period * (size_t)shape.width, count);
     bool ok = true;
-    if (period <= MOST_LISTED && !has_payload(shape.type, values, period)) {
+    if ((period <= MOST_LISTED || writing->writer->lists_all) && !has_payload(shape.type, values, period)) {
         text_add(writing->text, "%s", period < count ? " repeat" : "");
         add_list(writing->text, shape, values, period);
     } else {

@@ -8,6 +8,7 @@ struct case_writer {
     const char *directory, *stem; /* of STEM.cl, and of its data files STEM-HASH.bin */
     const char *comment;          /* lines to open the header with; may be NULL */
     const bool *chosen;           /* by test; NULL for all */
+    bool lists_all;               /* however long a list is, it needs no data file */
 
     struct text header; /* as far as it has been written */
     size_t tests_written;

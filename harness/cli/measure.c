@@ -72,7 +72,8 @@ static void on_record(void *context, const struct job *job, struct record *recor
         collector->measurement->amend(collector->measurement->context, job, record);
     results_append(&collector->results, record_take(record));
     write_journal(collector);
-    live_table_update(collector->table);
+    if (collector->table)
+        live_table_update(collector->table);
 }
 
 static void on_progress(void *context, double share, size_t cells_done, size_t cell_count) {
@@ -128,11 +129,15 @@ static void run_plan(struct collector *collector, struct table_style style, stru
     struct results *results = &collector->results;
     collector->progress = progress_start();
     table_print_driver_errors(style, results);
-    collector->table = live_table_new(results, plan, style, &collector->progress);
-    bool complete = session_run(
-        session, plan, (struct listener){.result = on_record, .progress = on_progress, .context = collector});
+    const struct measurement *measurement = collector->measurement;
+    const struct listener listener = {.result = on_record, .progress = on_progress, .context = collector};
+    collector->table = measurement->run ? NULL : live_table_new(results, plan, style, &collector->progress);
+    const bool complete = measurement->run ? measurement->run(measurement->context, session, plan, listener,
+                                                              results, &collector->progress)
+                                           : session_run(session, plan, listener);
     progress_clear(&collector->progress);
-    live_table_finish(collector->table);
+    if (collector->table)
+        live_table_finish(collector->table);
 
     struct run *run = &results->head.run;
     run->complete = complete;
@@ -153,7 +158,7 @@ static enum status conclude(struct collector *collector, struct table_style styl
         measurement->conclude(measurement->context, results);
     kernel_table_print(style, results);
     table_print_ending(style, results, saved && collector->journal.path ? collector->journal.saved_in : NULL);
-    if (measurement->shard.count)
+    if (measurement->shard.count && !measurement->by_time)
         print_owned(style, INK_PLAIN, 0, 0,
                     format("This is shard %d of %d, with %zu of the run's %zu cells.",
                            measurement->shard.index, measurement->shard.count, results->count,

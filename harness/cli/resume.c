@@ -37,6 +37,8 @@ static char *selection_text(const struct measurement *measurement) {
         strings_add(&words, "--exclude");
         strings_adopt(&words, shell_word(request->excludes.items[i]));
     }
+    if (measurement->extent)
+        strings_add(&words, measurement->extent);
     struct text widths = {0};
     for (int width = 1; width <= 16; width++)
         if (request->widths & WIDTH(width))
@@ -55,7 +57,7 @@ void identify_run(struct run *run, const struct measurement *measurement, const 
     replace_text(&run->sources, hex_hash(sources));
     run->shard.index = measurement->shard.index;
     run->shard.count = measurement->shard.count;
-    run->shard.cells = run->shard.count ? plan_cell_count(plan) : 0;
+    run->shard.cells = run->shard.count && !measurement->by_time ? plan_cell_count(plan) : 0;
 }
 
 struct cells_done {

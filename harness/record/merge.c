@@ -209,7 +209,8 @@ static bool check_cells(const struct results *merged, size_t planned, bool compl
             return false;
         }
     }
-    return !complete || merged->count == planned ||
+    /* A run that goes by time plans no number. */
+    return !complete || planned == 0 || merged->count == planned ||
            fail(error, "the shards hold %zu cells, but the run has %zu", merged->count, planned);
 }
 
