@@ -42,9 +42,9 @@ void progress_show(struct progress *progress, double share, size_t cells_done, s
     progress->shown_at = time;
     char *so_far = duration_text(spent),
          *left = share > LEAST_SHARE && spent > 3 ? duration_text(spent * (1 - share) / share) : NULL;
-    fprintf(stderr, "%s%3.0f%%  %zu of %zu cells, %s so far%s%s%s%s", progress->terminal ? "\r" : "",
-            100 * share, cells_done, cell_count, so_far, left ? ", about " : "", left ? left : "",
-            left ? " left" : "", progress->terminal ? "\033[K" : "\n");
+    fprintf(stderr, "%s%3.0f%%  %zu%s%.0zu cells, %s so far%s%s%s%s", progress->terminal ? "\r" : "",
+            100 * share, cells_done, cell_count ? " of " : "", cell_count, so_far, left ? ", about " : "",
+            left ? left : "", left ? " left" : "", progress->terminal ? "\033[K" : "\n");
     progress->visible = progress->terminal;
     free(so_far);
     free(left);

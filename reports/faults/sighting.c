@@ -256,9 +256,9 @@ static char *users_key(const struct cell_sighting *sighting) {
 
 /* Signatures are long, and may differ only at their ends. */
 static char *generated_key(const struct record *record) {
-    const uint64_t hash = XXH3_64bits_withSeed(record->signature, strlen(record->signature),
-                                               XXH3_64bits(record->ingredient, strlen(record->ingredient)));
-    return id_of(format("fuzz-%.24s-%04x", record->ingredient, (unsigned)(hash & 0xffff)));
+    const uint64_t hash = XXH3_64bits(record->signature, strlen(record->signature));
+    return id_of(format("fuzz-%.32s-%04x", *record->ingredient ? record->ingredient : record->signature,
+                        (unsigned)(hash & 0xffff)));
 }
 
 static char *key_of(const struct cell_sighting *sighting) {

@@ -193,11 +193,6 @@ static char *users_title(const struct sighting_group *group) {
     return text_take(&title);
 }
 
-static char *generated_title(const struct record *record) {
-    return format("a generated kernel%s%s%s %s", *record->ingredient ? " with " : "", record->ingredient,
-                  starts_with(record->signature, "the ") ? ":" : "", record->signature);
-}
-
 static bool needs_literals(const struct sighting_group *group) {
     bool all = true;
     for (size_t i = 0; i < group->count; i++)
@@ -210,7 +205,7 @@ char *title_of(const struct sighting_group *group) {
     if (is_users(example))
         return users_title(group);
     if (*example->record->signature)
-        return generated_title(example->record);
+        return duplicate(example->record->signature);
     if (is_of_packing(example))
         return duplicate("the compiler gets a kernel wrong that holds many functions");
     bool several;

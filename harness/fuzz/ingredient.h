@@ -1,0 +1,9 @@
+/* What a kernel is made of, in the terms that faults are told apart by. */
+#pragma once
+
+#include "harness/fuzz/kernel.h"
+
+/* The rarest thing in a shrunk kernel, such as "a barrier in a loop". The caller frees it. */
+char *chief_ingredient(const struct fuzz_kernel *kernel);
+/* Takes it out, changing as few values as it can. The kernel stays defined. False if it had none. */
+bool remove_ingredient(struct fuzz_kernel *kernel, const char *ingredient);
