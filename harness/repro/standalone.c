@@ -59,9 +59,10 @@ static bool add_launch(struct translation *translation, size_t place) {
     const bool ok = translate_arguments(translation, place, &arguments),
                judges_text = test->printed && place + 1 == translation->file->test_count;
     if (translation->fills_local)
-        text_add(steps, "    launch(\"" LOCAL_FILL_KERNEL "\", 1, NULL, (size_t[]){1 << 16}, NULL, 3,\n"
-                        "           (struct argument[]){{16384, NULL}, {4, (cl_uint[]){4096}}, {4, "
-                        "(cl_uint[]){0x01010101U * POISON(0)}}});\n");
+        text_add(steps, "    launch(\"" LOCAL_FILL_KERNEL "\", 1, NULL, (size_t[]){1 << 16}, NULL, 5,\n"
+                        "           (struct argument[]){{16384, NULL}, {4, &(cl_uint){4096}},\n"
+                        "                               {4, &(cl_uint){0x01010101U * POISON(0)}},\n"
+                        "                               {sizeof(cl_mem), NULL}, {4, &(cl_uint){0}}});\n");
     text_add(steps, "%s", judges_text ? "    catch_text();\n" : "");
     text_add(steps, "    launch(");
     c_add_string(steps, launch->kernel);
