@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "harness/base/memory.h"
+#include "reports/faults/faults.h"
 #include "reports/terminal/diff_print.h"
 
 struct diff_request {
@@ -49,13 +50,19 @@ static enum status print(const struct diff *diff, const struct diff_request *req
     return diff_status(diff);
 }
 
+static bool load(struct results *results, const char *path, struct error *error) {
+    const bool ok = results_load(results, path, LOAD_LEAN, error);
+    if (ok)
+        faults_derive(results);
+    return ok;
+}
+
 static enum status compare_files(const struct strings *paths, const struct diff_request *request) {
     struct error error;
     struct results old = {0}, new = {0};
     struct diff diff = {0};
     bool ok = (paths->count == 2 || fail(&error, "diff takes two results files: OLD.json NEW.json")) &&
-              results_load(&old, paths->items[0], LOAD_LEAN, &error) &&
-              results_load(&new, paths->items[1], LOAD_LEAN, &error) &&
+              load(&old, paths->items[0], &error) && load(&new, paths->items[1], &error) &&
               diff_compute(&diff, &old, &new, &request->options, &error);
     enum status status = ok ? print(&diff, request) : unable(&error);
     diff_free(&diff);

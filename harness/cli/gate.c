@@ -36,6 +36,8 @@ static bool load_baseline(struct gate *gate, struct error *error) {
     const bool loaded = results_load(&gate->baseline, path, LOAD_LEAN, error);
     if (measurement->update_baseline)
         forget_input(path);
+    if (loaded)
+        faults_derive(&gate->baseline);
     return loaded;
 }
 

@@ -84,6 +84,21 @@ static void add_reason(struct text *words, const struct record *record, const ch
     }
 }
 
+/* The line that names an error, as a backtrace may follow it; else the driver's last words. */
+static void add_driver_message(struct text *words, const struct record *record) {
+    struct strings lines =
+        strings_split(*record->driver_output ? record->driver_output : record->build_log, "\r\n");
+    size_t chosen = 0;
+    while (chosen + 1 < lines.count && !strcasestr(lines.items[chosen], "error") &&
+           !strcasestr(lines.items[chosen], "assert"))
+        chosen++;
+    if (lines.count && !strstr(record->reason, lines.items[chosen])) {
+        begin_clause(words);
+        text_add(words, "the driver said: %.300s", lines.items[chosen]);
+    }
+    strings_free(&lines);
+}
+
 static void add_figures(struct text *words, const struct change *change) {
     const struct record *old = change->old, *new = change->new;
     if (old->failures != new->failures && old->verdict == new->verdict)
@@ -114,6 +129,8 @@ static void add_verdicts(struct text *words, const struct change *change) {
         add_reason(words, old, "was: ");
     if (new &&is_failure(new->verdict))
         add_worst(words, new->worst, "at");
+    if (new &&new->verdict > VERDICT_FAIL)
+        add_driver_message(words, new);
 }
 
 static void add_numbers(struct text *words, const struct change *change) {
@@ -132,6 +149,12 @@ static void add_numbers(struct text *words, const struct change *change) {
     text_add(words, "digest %s -> %s", old->digest, new->digest);
     if (!isnan(new->max_ulp))
         text_add(words, "; the worst error stays %.3g ulp", new->max_ulp);
+}
+
+char *change_figures(const struct change *change) {
+    struct text words = {0};
+    add_figures(&words, change);
+    return text_take(&words);
 }
 
 char *change_text(const struct change *change) {

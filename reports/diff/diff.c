@@ -206,7 +206,7 @@ static int compare_changes(const void *first, const void *second) {
 
 bool diff_compute(struct diff *diff, const struct results *old, const struct results *new,
                   const struct diff_options *options, struct error *error) {
-    *diff = (struct diff){.marks = allocate(new->count, sizeof *diff->marks)};
+    *diff = (struct diff){old, new, .marks = allocate(new->count, sizeof *diff->marks)};
     struct diffing diffing = {diff, old, new, options,
                               .other_settings =
                                   why_inputs_differ(&old->head.run.settings, &new->head.run.settings)};

@@ -87,6 +87,7 @@ struct diff_options {
 
 /* It is clean only if nothing is `worse` and nothing `undecided`. */
 struct diff {
+    const struct results *old, *new;
     struct device_pair *pairs;
     size_t pair_count;
     struct change *changes; /* by pair, kind and cell */
@@ -105,6 +106,8 @@ bool diff_compute(struct diff *diff, const struct results *old, const struct res
 /* What changed, by how much and at which input, without the cell's name (see record_title). The caller
  * frees it. */
 char *change_text(const struct change *change);
+/* Of a cell on both sides: only the figures that moved. */
+char *change_figures(const struct change *change);
 bool some_cell_ran(const struct results *results);
 /* Cells that both sides have. */
 size_t diff_compared(const struct diff *diff);

@@ -11,6 +11,7 @@
 static void add_plots(struct record *to, const struct record *from) {
     if (!to->worst || !(to->max_ulp > 0.5))
         return;
+    to->judged = from->judged < from->inputs ? from->judged : 0;
     for (size_t i = 0; i < from->bucket_count; i++)
         APPEND(to->histogram, to->bucket_count, from->histogram[i]);
     for (size_t i = 0; i < from->signed_binade_count; i++)

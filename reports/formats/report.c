@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/faults/faults.h"
 
 static const struct report_format **formats; /* by name */
 static size_t format_count;
@@ -42,6 +43,7 @@ static bool compare_with_old(struct report *report, const struct diff_options *o
     if (!results_load(&report->old.results, report->old.path, LOAD_WHOLE, error) ||
         !diff_compute(&report->diff, &report->old.results, new, options, error))
         return false;
+    faults_derive(&report->old.results);
     report->changes = allocate(new->count, sizeof(const struct change *));
     for (size_t i = 0; i < report->diff.count; i++) {
         const struct change *change = &report->diff.changes[i];

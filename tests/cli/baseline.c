@@ -44,7 +44,7 @@ TEST(failures_are_new_known_worse_or_fixed) {
     json_t *broken = record_baseline();
     assert_contains(gate(broken, "", 0, "known"), "2 known");
     override(SUM_CELL(broken), "'failures':1");
-    assert_contains(gate(broken, "", 1, "worse"), "Failing worse");
+    assert_contains(gate(broken, "", 1, "worse"), "Faults that got worse");
     unsetenv("CLGAUGE_KERNELS");
     assert_contains(gate(broken, "", 0, "fixed"), "2 fixed");
     override(SUM_CELL(healthy), "'digest':'0'");

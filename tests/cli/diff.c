@@ -14,13 +14,13 @@ static const struct {
     {"{}", "{}", "--strict --times", 0, "No changes in 1 cell."},
     {"{'flags':'-a -b'}", "{'flags':'-b  -a'}", "", 0, "No changes"},
     {"{}", "{" FAILS ",'worst':{'args':['0x1p+3'],'got':'0x1p+0','want':'0x1p-1'}}", "", 1, "at 0x1p+3"},
-    {"{}", "{'verdict':'build-error','reason':'no'}", "", 1, "Newly failing"},
-    {"{'verdict':'skip'}", "{" FAILS "}", "", 1, "Newly failing"},
-    {"{" FAILS "}", "{}", "", 0, "Fixed"},
+    {"{}", "{'verdict':'build-error','reason':'no'}", "", 1, "Worse: 1 new fault."},
+    {"{'verdict':'skip'}", "{" FAILS "}", "", 1, "Worse: 1 new fault."},
+    {"{" FAILS "}", "{}", "", 0, "1 fixed fault"},
     {"{" FAILS "}", "{" FAILS "}", "", 0, "No changes"},
     {"{" FAILS "}", "{" FAILS ",'failures':11}", "", 1, "10 -> 11 failing inputs"},
     {"{" FAILS "}", "{" FAILS ",'max_ulp':9.0001}", "", 1, "9 -> 9.0001 ulp"},
-    {"{" FAILS "}", "{" FAILS ",'failures':2,'max_ulp':20}", "", 1, "Failing worse"},
+    {"{" FAILS "}", "{" FAILS ",'failures':2,'max_ulp':20}", "", 1, "Worse: 1 worse fault."},
     {"{" FAILS "}", "{" FAILS ",'failures':9,'max_ulp':8}", "", 0, "Still failing"},
     {"{" FAILS ",'limit_ulp':null,'limit_used':2}", "{" FAILS ",'limit_ulp':null,'limit_used':3}", "", 1,
      "200% -> 300% of the limit"},
@@ -37,7 +37,7 @@ static const struct {
     {"{" MEASURED "}", "{" MEASURED ",'max_ulp':1,'not_finite':7}", "", 1, "0 -> 7 wrong or missing NaNs"},
     {"{" MEASURED ",'not_finite':7}", "{" MEASURED ",'not_finite':14,'digest':'e'}", "", 0, "7 -> 14 wrong"},
     {"{" MEASURED ",'max_ulp':2299.3}", "{" MEASURED ",'max_ulp':3976.3}", "", 0, "2299 -> 3976 ulp (+1677,"},
-    {"{" FAILS ",'max_ulp':4.0005}", "{}", "", 0, "4.0005 -> 1.5 ulp"},
+    {"{" FAILS ",'max_ulp':4.0005}", "{}", "-v", 0, "4.0005 -> 1.5 ulp"},
     {"{}", "{" MEASURED "}", "", 0, "pass -> measured"},
     {"{}", "{" MEASURED ",'max_ulp':1e6}", "", 1, "more than doubled"},
     {"{" FAILS "}", "{" MEASURED ",'max_ulp':1e6}", "", 1, "more than doubled"},
@@ -49,10 +49,10 @@ static const struct {
     {"{" FAILS "}", "{'verdict':'skip'}", "", 1, "Now skipped"},
     {"{},{'width':4}", "{}", "", 1, "Missing cells"},
     {"{}", "{},{'width':4}", "", 0, "only in the new"},
-    {"{}", "{},{'width':4," FAILS "}", "", 1, "Newly failing"},
+    {"{}", "{},{'width':4," FAILS "}", "", 1, "Worse: 1 new fault."},
     {"{'order_dependent':true," FAILS "}", "{'order_dependent':true," FAILS ",'failures':99,'digest':'e'}",
      "--strict", 0, "No changes"},
-    {"{'order_dependent':true}", "{'order_dependent':true," FAILS "}", "", 1, "Newly failing"},
+    {"{'order_dependent':true}", "{'order_dependent':true," FAILS "}", "", 1, "Worse: 1 new fault."},
     {"{" FAILS "}", "{" FAILS ",'failures':99,'digest':'e','stimulus':'6'}", "", 2, "stimulus differs"},
     {"{" MEASURED "}", "{" MEASURED ",'stimulus':'6'}", "", 2, "stimulus differs"},
     {"{}", "{'stimulus':'6','digest':'e'}", "", 0, "No changes"},
@@ -74,9 +74,9 @@ static const struct {
     {"{" CASE "}", "{" EDITED "}", "--strict", 1, "Bits changed"},
     {"{" CASE "}", "{" CASE ",'source':'/home/k/a.cl','variant':'/home/k/a.cl'}", "", 0, "No changes"},
     {"{" FAILS "}", "{" FAILS ",'causes':['unwritten-output']}", "", 0, "No changes"},
-    {"{}", "{" FAILS ",'stimulus':'6'}", "", 1, "Newly failing"},
+    {"{}", "{" FAILS ",'stimulus':'6'}", "", 1, "Worse: 1 new fault."},
     {"{'flaky':true}", "{'verdict':'crash'}", "", 0, "Marked flaky"},
-    {"{}", "{'verdict':'crash','flaky':true}", "", 1, "Newly failing"},
+    {"{}", "{'verdict':'crash','flaky':true}", "", 1, "Worse: 1 new fault."},
     {"{}", "{'test':'a\\u202eb'," FAILS "}", "", 1, "a\\xe2\\x80\\xaeb"},
     {"{'flaky':true}", "{'verdict':'skip'}", "", 1, "Now skipped"},
     {"{'kernel_ns':1000000}", "{'kernel_ns':9000000}", "--strict", 0, "No changes"},
@@ -105,18 +105,18 @@ static const struct {
 } unlike[] = {
     {"'seed':2", "{}", "{" FAILS "," DRAWN_ANEW "},{'width':2}", 2, "the seeds differ"},
     {"'seed':2", "{}", "{" CASE "," FAILS "," DRAWN_ANEW "},{'width':2}", 2, "the seeds differ"},
-    {"'seed':2", "{}", "{" DRAWN_ANEW "},{'width':2," DRAWN_ANEW "}", 0, "Fixed"},
+    {"'seed':2", "{}", "{" DRAWN_ANEW "},{'width':2," DRAWN_ANEW "}", 0, "1 fixed fault"},
     {"'seed':2", "{}", "{" FAILS ",'failures':99},{'width':2}", 1, "10 -> 99"},
     {"'seed':2", "{}", "{" FAILS "}", 1, "Missing cells"},
-    {"'seed':2", "{}", "{},{'width':2},{'width':4," FAILS "}", 1, "Newly failing"},
+    {"'seed':2", "{}", "{},{'width':2},{'width':4," FAILS "}", 1, "absent -> fail"},
     {"'inputs':64", "{}", "{" FAILS "," DRAWN_ANEW "},{'width':2}", 2, "inputs differ"},
     {"'depth':'standard'", "{}", "{" FAILS "}", 2, "the depths differ"},
     {"'depth':'standard'", "{}", "{},{'width':2},{'width':4," FAILS "}", 2, "the depths differ"},
-    {"'depth':'standard'", "{}", "{},{'width':2," FAILS "," DRAWN_ANEW "}", 1, "Newly failing"},
+    {"'depth':'standard'", "{}", "{},{'width':2," FAILS "," DRAWN_ANEW "}", 1, "pass -> fail"},
     {"", "{'name':'Acme 200'}", "{" FAILS "},{'width':2}", 0, "No changes"},
     {"", "{'name':'Acme 200'}", "{" FAILS ",'failures':99},{'width':2}", 1, "10 -> 99"},
     {"", "{'name':'Acme 200'}", "{" FAILS "}", 1, "Missing cells"},
-    {"", "{'name':'Acme 200'}", "{},{'width':2},{'width':4," FAILS "}", 1, "Newly failing"},
+    {"", "{'name':'Acme 200'}", "{},{'width':2},{'width':4," FAILS "}", 1, "absent -> fail"},
     {"", "{'name':'Other 7','platform':'Other CL'}", "{" FAILS "}", 2, "the vendors differ"},
 };
 
@@ -300,8 +300,8 @@ TEST(long_lists_are_cut_unless_verbose_or_json) {
     free(old.data);
     free(new.data);
     const char *out = shell("clgauge diff old.json new.json").out;
-    assert_contains(out, "Error grown: 300 cells\n    t66, flags none, width 3 (and 2 more cells)");
-    assert_contains(out, "88 more tests");
+    assert_contains(out, "Error grown: 300 cells of t66, t0, ");
+    assert_contains(out, "more\n      t66, flags none, width 3: error 1.5 -> 4 ulp");
     ck_assert_str_eq(shell("clgauge diff old.json new.json -v | grep -c 'error 1.5'").out, "300\n");
     ck_assert_int_eq(shell("clgauge diff old.json new.json --json >diff.json").status, 0);
     const json_t *changes = json_object_get(load_json("diff.json"), "changes");
@@ -344,5 +344,44 @@ TEST(only_variables_that_change_results_are_recorded) {
     struct outcome diff = shell("clgauge diff a.json b.json");
     assert_status(diff, 0);
     assert_contains(diff.out, "POCL_EXTRA_BUILD_FLAGS: unset -> -w -DKEY=... -I...");
+}
+END_TEST
+
+#define CRASHES "'test':'compiler/barrier_call/u32','verdict':'crash','reason':'signal 6'"
+#define EXP "'test':'math/exp/f32'"
+
+TEST(the_verdict_stands_around_new_faults_fixed_faults_and_drift) {
+    put_results("old.json", "", "{}",
+                "{" FAILS "},{'width':4," FAILS "},{" EXP "},{" CRASHES ",'verdict':'pass'}");
+    put_results("new.json", "", "{}",
+                "{},{'width':4},{" EXP ",'max_ulp':2},{" CRASHES
+                ",'driver_output':'hello\\nAssertion x failed\\n#0 main\\n'}");
+    struct outcome diff = shell("clgauge diff old.json new.json");
+    assert_status(diff, 1);
+    const char *verdict = "Worse: 1 new fault, 1 fixed fault.\n", *at = diff.out;
+    ck_assert_msg(starts_with(diff.out, verdict) && ends_with(diff.out, verdict), "%s", diff.out);
+    static const char *const parts[] = {"New faults", "barrier_call", "Assertion x", "Fixed faults",
+                                        "(2 cells",   "Drift",        "math/exp/f32"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        ck_assert_msg((at = strstr(at, parts[i])) != NULL, "%s in: %s", parts[i], diff.out);
+    shell("clgauge diff old.json new.json --json >diff.json");
+    const json_t *faults = json_object_get(load_json("diff.json"), "faults");
+    ck_assert_uint_eq(json_array_size(faults), 2);
+    ck_assert_str_eq(get_string(json_array_get(faults, 1), "kind"), "fixed");
+}
+END_TEST
+
+TEST(a_fault_is_fixed_only_if_all_its_cells_ran_and_pass) {
+    put_results("old.json", "", "{}", "{" FAILS "},{'width':4," FAILS "}");
+    static const char *const rests[] = {",{'width':4," FAILS "}", ",{'width':4,'verdict':'skip'}", ""};
+    for (size_t i = 0; i < COUNT_OF(rests); i++) {
+        char *records = format("{}%s", rests[i]);
+        put_results("new.json", "", "{}", records);
+        free(records);
+        struct outcome diff = shell("clgauge diff old.json new.json");
+        assert_status(diff, i > 0);
+        assert_contains(diff.out, "1 partly fixed fault");
+        assert_lacks(diff.out, "Fixed faults");
+    }
 }
 END_TEST

@@ -32,7 +32,7 @@ static const struct {
 } edits[] = {
     {"1 1 1 1", WRONG, "out[i + 0] = 1.001f;", 0, "1 known"},
     {"1 1 1 1", WRONG, "out[i] = 1.0001f;", 0, "1 known"},
-    {"1 1 1 1", WRONG, "out[i] = 1.01f;", 1, "Failing worse"},
+    {"1 1 1 1", WRONG, "out[i] = 1.01f;", 1, "Worse: 1 worse fault."},
     {"1 1 1 1", WRONG, "out[i] = NAN;", 1, "0 -> 4 wrong or missing NaNs"},
     {"1 1 1 1", WRONG, WRONG "out[4] = 0;", 1, "new cause out-of-bounds-write"},
     {"oracle tolerance 1 ulp", RIGHT, "out[i] = NAN;", 1, "pass -> measured"},

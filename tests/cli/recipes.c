@@ -29,7 +29,7 @@ TEST(the_gate_fails_on_a_new_failure_and_not_on_a_missing_baseline) {
     edit_kernel("compiler/reductions.cl", "total = 0;", "total = 1;");
     gate = pocl_gate("check " TESTS);
     assert_status(gate, 1);
-    assert_contains(gate.out, "Newly failing");
+    assert_contains(gate.out, "New faults");
 }
 END_TEST
 
