@@ -1,4 +1,4 @@
-// The plots: a histogram of errors, error against input magnitude, and the frame that they share.
+// The plots: a histogram of errors, error against the input, and the frame and the zoom that plots share.
 
 function linearScale(low, high, tickCount = 4) {
   const rough = (high - low) / tickCount, unit = 10 ** Math.floor(Math.log10(rough));
@@ -17,7 +17,7 @@ function logScale(low, high, base = 10) {
 
 // Draws the axes. Returns the picture, and the places in it of values.
 function plotFrame({id, title, width = 408, height = 150, xScale, yScale, xTitle, yTitle}) {
-  const left = 46, right = width - 14, top = 14, bottom = height - 32;
+  const left = 52, right = width - 14, top = 14, bottom = height - 32;
   const x = value => left + xScale.share(value) * (right - left);
   const y = value => bottom - yScale.share(value) * (bottom - top);
   const picture = svg('svg', {id, viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': title},
@@ -31,6 +31,42 @@ function plotFrame({id, title, width = 408, height = 150, xScale, yScale, xTitle
     svg('text', {x: (left + right) / 2, y: height - 3, 'text-anchor': 'middle'}, xTitle),
     svg('text', {transform: `translate(9 ${(top + bottom) / 2}) rotate(-90)`, 'text-anchor': 'middle'}, yTitle));
   return {picture, x, y, left, right, top, bottom, add: (...children) => fill(picture, {}, children)};
+}
+
+// `draw(from, to)` gives plots of that part of the range. Buttons zoom and move, and so does a drag across a plot.
+function zoomable(low, high, least, draw) {
+  let from = low, to = high, plots, dragged = null;
+  const pictures = html('div'), button = (text, name, click) => html('button', {'aria-label': name, title: name, click}, text);
+  function show(middle, span) {
+    span = Math.min(high - low, Math.max(least, span));
+    from = Math.max(low, Math.min(middle - span / 2, high - span));
+    to = from + span;
+    plots = draw(from, to);
+    setChildren(pictures, plots.map(plot => plot.picture));
+  }
+  const shareAt = ({clientX}) => {
+    const {picture, left, right} = plots[0], x = new DOMPoint(clientX).matrixTransform(picture.getScreenCTM().inverse()).x;
+    return Math.max(0, Math.min(1, (x - left) / (right - left)));
+  };
+  const step = (shift, factor) => () => show((from + to) / 2 + shift * (to - from), factor * (to - from));
+  fill(pictures, {class: 'zoomable',
+    pointerdown(event) { dragged = {start: shareAt(event), bands: plots.map(plot => plot.picture.appendChild(svg('rect', {class: 'band'})))}; },
+    pointermove: event => dragged?.bands.forEach((band, i) => {
+      const {left, right, top, bottom} = plots[i], [a, b] = [dragged.start, shareAt(event)].map(share => left + share * (right - left));
+      fill(band, {x: Math.min(a, b), width: Math.abs(a - b), y: top, height: bottom - top}, []);
+    }),
+    pointerup: finish, pointerleave: finish}, []);
+  function finish(event) {
+    if (!dragged) return;
+    const {start, bands} = dragged, end = event.type === 'pointerleave' && event.pointerType === 'touch' ? start : shareAt(event);
+    dragged = null;
+    bands.forEach(band => band.remove());
+    if (Math.abs(end - start) > 0.015) show(from + (start + end) / 2 * (to - from), Math.abs(end - start) * (to - from));
+  }
+  show(low, Infinity);
+  return html('div', {}, pictures, html('div', {class: 'zoom'}, button('+', 'Zoom in', step(0, 0.5)), button('−', 'Zoom out', step(0, 2)),
+    button('←', 'Move left', step(-0.4, 1)), button('→', 'Move right', step(0.4, 1)), button('All', 'Show all', step(0, Infinity)),
+    html('span', {class: 'faint'}, 'or drag across the plot')));
 }
 
 const superscript = number => String(number).replace(/./g, sign => '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'['-0123456789'.indexOf(sign)] ?? sign);
@@ -81,35 +117,46 @@ function histogramChart(sparse, limit) {
   return plot.picture;
 }
 
-// Each entry holds until the next; the last, to the end of the type's range.
-function binadeSteps(binades, test) {
-  const end = Math.max({f16: 16, f32: 128, f64: 1024}[test.split('/').at(-1)] ?? -Infinity, binades.at(-1)[0] + 1);
-  return binades.map(([from, ulps], i) => ({from, to: binades[i + 1]?.[0] ?? end, ulps})).filter(step => step.ulps !== null);
+// The steps of error for each sign of the input, or for both together if the record does not tell them apart.
+// `signed_binades` is coarse, so the finer `binades` and the worst error cap it.
+function binadeSides({binades, signed_binades: signed, max_ulp: most, test}) {
+  const [fine, coarse] = [binades, signed].map(listOf), edges = distinct([...fine, ...coarse].map(([from]) => from)).sort((a, b) => a - b);
+  const end = Math.max({f16: 16, f32: 128, f64: 1024}[typeOf(test)] ?? -Infinity, edges.at(-1) + 1);
+  const valueAt = (entries, column, exponent) =>
+    (entries.length ? entries.findLast(([from]) => from <= exponent)?.[column] ?? null : Infinity);
+  const side = (name, column) => ({name, steps: edges.map((from, i) => {
+    const bounds = [valueAt(fine, 1, from), valueAt(coarse, column, from)];
+    return !bounds.includes(null) && {from, to: edges[i + 1] ?? end, ulps: Math.min(...bounds, most ?? Infinity)};
+  }).filter(Boolean)});
+  return (coarse.length ? [side('positive', 2), side('negative', 1)] : [side('any sign')]).filter(({steps}) => steps.length);
 }
 
-function binadeChart(steps, limit) {
-  const worst = steps.reduce((a, b) => (b.ulps > a.ulps ? b : a));
-  const showsLimit = limit !== null && limit <= 16 * Math.max(worst.ulps, 0.5);
-  const high = Math.max(worst.ulps, showsLimit ? limit : 0, 0.5);
-  const xScale = linearScale(steps[0].from, steps.at(-1).to, 7);
+function binadeChart({name, steps}, xScale, high, limit) {
+  const minus = name === 'negative' ? '−' : '';
   const plot = plotFrame({
-    id: 'binades', title: 'Worst error against the magnitude of the input',
-    xTitle: 'magnitude of the first argument', yTitle: 'worst ulps',
-    xScale: {...xScale, ticks: xScale.ticks.filter(Number.isInteger), text: tick => (tick ? raisedTwo(tick) : '1')},
-    yScale: high > 64 ? logScale(0.1, 2 * high) : linearScale(0, 1.05 * high),
+    title: `Worst error against the first argument, ${name}`, height: 124, xTitle: `first argument, ${name}`, yTitle: 'ulps, at most',
+    xScale: {...xScale, ticks: xScale.ticks.filter(Number.isInteger), text: tick => [minus, tick ? raisedTwo(tick) : '1']},
+    yScale: high > 64 ? logScale(0.1, 2 * high) : linearScale(0, 1.05 * high, 3),
   });
+  plot.picture.dataset.sign = name;
   plot.add(steps.map(({from, to, ulps}) => {
-    const height = Math.max(1, plot.bottom - plot.y(ulps));
-    return svg('rect', {class: limit !== null && ulps > limit ? 'beyond' : 'within', 'shape-rendering': 'crispEdges',
-                        style: 'stroke: none', x: plot.x(from), width: Math.max(1, plot.x(to) - plot.x(from)),
-                        y: plot.bottom - height, height},
-      svg('title', {}, `${powerOfTwo(from)} to ${powerOfTwo(to)}: ${shortNumber(ulps)} ulp`));
+    const height = Math.max(1, plot.bottom - plot.y(ulps)), left = Math.max(plot.left, plot.x(from));
+    return svg('rect', {class: limit !== null && ulps > limit ? 'beyond' : 'within', 'shape-rendering': 'crispEdges', style: 'stroke: none',
+                        x: left, width: Math.max(1, Math.min(plot.right, plot.x(to)) - left), y: plot.bottom - height, height},
+      svg('title', {}, `${minus}${powerOfTwo(from)} to ${minus}${powerOfTwo(to)}: at most ${shortNumber(ulps)} ulp`));
   }));
-  if (showsLimit)
+  if (limit !== null && limit <= high)
     plot.add(svg('line', {class: 'limit', x1: plot.left, x2: plot.right, y1: plot.y(limit), y2: plot.y(limit)}),
       svg('text', {class: 'label', x: plot.left + 2, y: plot.y(limit) - 4}, `limit ${shortNumber(limit)}`));
-  if (worst.ulps > 0)
-    plot.add(svg('circle', {class: 'worst', cx: plot.x((worst.from + worst.to) / 2), cy: plot.y(worst.ulps), r: 3},
-      svg('title', {}, `worst: ${shortNumber(worst.ulps)} ulp from ${powerOfTwo(worst.from)}`)));
-  return plot.picture;
+  return plot;
+}
+
+// One plot for each sign, on the same scales.
+function binadeCharts(sides, limit) {
+  const all = sides.flatMap(({steps}) => steps);
+  return fill(zoomable(Math.min(...all.map(step => step.from)), Math.max(...all.map(step => step.to)), 4, (from, to) => {
+    const inSight = step => step.to > from && step.from < to, worst = Math.max(0.5, ...all.filter(inSight).map(step => step.ulps));
+    const high = limit !== null && limit <= 16 * worst ? Math.max(worst, limit) : worst;
+    return sides.map(side => binadeChart({...side, steps: side.steps.filter(inSight)}, linearScale(from, to, 7), high, limit));
+  }), {id: 'binades'}, []);
 }

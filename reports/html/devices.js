@@ -4,17 +4,16 @@ function observation(cell) {
   if (!cell) return '';
   const {claimed, observed} = detailsOf(cell).record;
   const text = observed === undefined || observed === null ? cell.verdict : inWords(observed);
-  return [html('button', {class: hasFailed(cell) ? 'link bad' : 'link', title: cell.reason, click: () => showCell(cell)},
-    hasFailed(cell) ? `✗ ${text}` : text),
+  return [cellLink(cell, hasFailed(cell) ? `✗ ${text}` : text, {class: hasFailed(cell) ? 'bad' : undefined, title: cell.reason}),
   claimed !== undefined && claimed !== null && html('small', {}, `claimed: ${inWords(claimed)}`)];
 }
 
 // Without a choice of flags: no flags, and whatever fails under others.
 function probeTable(probes, places, plainest) {
-  const rows = new Map(), flags = state.get('under');
+  const rows = new Map(), flags = choice('under');
   const keyOf = cell => `${cellName(cell)}\n${cell.flags}`;
   for (const cell of probes) {
-    if (flags === 'all' || (flags ? cell.flags === +flags : cell.flags === plainest || hasFailed(cell)))
+    if (flags === 'all' || (flags ? flagsKey(cell.flags) === flags : cell.flags === plainest || hasFailed(cell)))
       rows.set(keyOf(cell), {cell, byDevice: new Map()});
   }
   for (const cell of probes) rows.get(keyOf(cell))?.byDevice.set(cell.device, cell);
@@ -29,13 +28,13 @@ function advertisedTable(places) {
   for (const type of distinct(claims.flatMap(Object.keys)).sort())
     for (const name of distinct(claims.flatMap(claim => Object.keys(claim[type] ?? {}))))
       rows.push([`${type} ${name.replaceAll('_', ' ')}`, ...claims.map(claim => inWords(claim[type]?.[name] ?? '–'))]);
-  return rows.length > 0 && [html('h2', {}, 'What the drivers advertise'), plainTable(['', ...places.map(deviceHeading)], rows)];
+  return rows.length > 0 && [html('h2', {}, 'What the drivers advertise'), scrolling(plainTable(['', ...places.map(deviceHeading)], rows))];
 }
 
 function claimsView(view) {
   if (stillLoading()) {
     setChildren(view, html('div', {class: 'page'}, faint('Loading…')));
-    return;
+    return null;
   }
   const places = unfoldedDevices(), page = html('div', {class: 'page'});
   const probes = cells.filter(cell => cell.test.startsWith('probe/') && places.includes(cell.device));
@@ -45,8 +44,8 @@ function claimsView(view) {
       : faint('These results hold no probes. "clgauge run probe" runs them.'),
     advertisedTable(places));
   setChildren(view, sets.length > 1 && html('div', {class: 'controls'}, chooser('under', 'flags',
-    [['', 'Plain, and failures'], ['all', 'All flags'], ...sets.map(place => [place, flagSets[place].flags || 'no flags'])], update)), page);
-  update();
+    [['', 'Plain, and failures'], ['all', 'All flags'], ...sets.map(place => [flagsKey(place), flagSets[place].flags || 'no flags'])])), page);
+  return update;
 }
 
 function findingBlock({text, alarming, headline, examples}) {
@@ -56,18 +55,22 @@ function findingBlock({text, alarming, headline, examples}) {
 }
 
 function deviceRow(place) {
-  const {label, description, verdicts, failures, source, odd} = devices[place], {path, run} = report.sources[source];
-  const lines = (first, ...others) => [inWords(first ?? ''), others.filter(Boolean).map(line => html('small', {}, inWords(line)))];
-  return [[html('b', {}, label), odd && html('div', {class: 'bad'}, 'odd one out')],
+  const {description} = devices[place], runs = runsOf(place), failures = sumOf(runs, run => devices[run].failures);
+  const lines = (first, ...others) => [inWords(first ?? ''), others.filter(Boolean).map(line => small(inWords(line)))];
+  const runLines = member => {
+    const {path, run} = sourceOf(member);
+    return html('div', {}, lines(path, run.host, run.started, [run.depth, run.seed !== undefined && `seed ${run.seed}`].filter(Boolean).join(', '),
+      ...listOf(devices[member].description.environment)));
+  };
+  return [[html('b', {}, labelOf(place)), isOdd(place) && html('div', {class: 'bad'}, 'odd one out')],
     lines(description.name, description.pci, description.uuid), lines(description.driver, description.platform, description.version),
-    lines(run.host, path, run.started, [run.depth, run.seed !== undefined && `seed ${run.seed}`].filter(Boolean).join(', ')),
-    ...['pass', 'measured', 'skip'].map(verdict => verdicts[verdict].toLocaleString('en')),
-    failures ? link(html('span', {class: 'bad'}, `✗ ${failures.toLocaleString('en')}`), () => {
-      location.hash = new URLSearchParams({view: 'heat', device: place, show: 'failures'});
-    }) : '0'];
+    runs.map(runLines),
+    ...['pass', 'measured', 'skip'].map(verdict => sumOf(runs, run => devices[run].verdicts[verdict]).toLocaleString('en')),
+    failures ? link(`✗ ${failures.toLocaleString('en')}`, {view: 'heat', device: deviceKey(place), show: 'failures'}, {class: 'bad'}) : '0'];
 }
 
 function devicesView(view) {
   setChildren(view, html('div', {class: 'page'}, report.findings.map(findingBlock), html('h2', {}, 'Devices'),
-    pagedTable(['', 'name', 'driver', 'run', 'pass', 'measured', 'skip', 'fail'], ownDevices(), deviceRow)));
+    pagedTable(['', 'name', 'driver', 'run', 'pass', 'measured', 'skip', 'fail'], ownDevices(), deviceRow),
+    report.warnings.length > 0 && [html('h2', {}, 'Notes on the runs'), html('ul', {id: 'notes'}, report.warnings.map(text => html('li', {}, text)))]));
 }

@@ -8,7 +8,7 @@ function fill(node, attributes, children) {
     if (typeof value === 'function') node.addEventListener(name, value);
     else if (value !== undefined) node.setAttribute(name, value);
   }
-  for (const child of children.flat(3)) if (child || child === 0) node.append(child);
+  for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
   return node;
 }
 
@@ -23,9 +23,11 @@ function setChildren(node, ...children) {
 }
 
 const faint = (...children) => html('p', {class: 'faint'}, children);
-const link = (text, click) => html('button', {class: 'link', click}, text);
+const code = text => html('code', {}, text);
+const small = (...children) => html('small', {}, children);
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 const distinct = values => [...new Set(values)];
+const sumOf = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
 const listOf = value => (Array.isArray(value) ? value : []);
 const inWords = value =>
   value === true ? 'yes' : value === false ? 'no' : typeof value === 'object' ? JSON.stringify(value) : String(value);
@@ -33,7 +35,7 @@ const inWords = value =>
 function shortNumber(value) {
   if (value === null || value === undefined) return '';
   const size = Math.abs(value);
-  return size === 0 || (size >= 0.001 && size < 1e5) ? String(+Number(value).toPrecision(size < 1000 ? 3 : 5))
+  return size === 0 || (size >= 0.001 && size < 1e5) ? String(size < 1000 ? +Number(value).toPrecision(3) : Math.round(value))
     : Number(value).toExponential(1).replace('.0e', 'e').replace('e+', 'e');
 }
 
@@ -49,61 +51,30 @@ function plainTable(headings, rows) {
 
 // A table that makes its rows a page at a time.
 function pagedTable(headings, items, rowOf, pageSize = 100) {
-  const table = plainTable(headings, []), more = link('', addPage);
+  const table = plainTable(headings, []), body = table.tBodies[0];
+  const more = html('button', {click() {
+    const first = body.rows.length;
+    addPage();
+    fill(body.rows[first], {tabindex: -1}, []).focus();
+  }});
   function addPage() {
-    const body = table.tBodies[0];
     fill(body, {}, items.slice(body.rows.length, body.rows.length + pageSize).map(item => tableRow(rowOf(item))));
     more.textContent = `Show more (${(items.length - body.rows.length).toLocaleString('en')} left)`;
     more.hidden = body.rows.length >= items.length;
   }
   addPage();
-  return html('div', {}, table, html('p', {}, more));
+  return html('div', {}, scrolling(table), html('p', {}, more));
 }
 
-// What the reader has chosen. It lives in the address, so that a link shows the same to someone else.
-const state = {
-  values: new URLSearchParams(),
-  read() { this.values = new URLSearchParams(location.hash.slice(1)); },
-  get(name) { return this.values.get(name) ?? ''; },
-  set(name, value) {
-    if (value === '') this.values.delete(name);
-    else this.values.set(name, value);
-    try {
-      history.replaceState(null, '', `#${this.values}`);
-    } catch {
-      // A sandboxed frame may not change its address. The choice holds all the same.
-    }
-  },
-};
+// In a narrow window a wide table moves sideways, and the page does not.
+const scrolling = table => html('div', {class: 'scrolling'}, table);
 
-// `options` are [value, text] pairs; the first is the default.
-function chooser(name, label, options, changed) {
-  if (!options.some(([value]) => String(value) === state.get(name))) state.values.delete(name);
-  const select = html('select', {id: name, 'aria-label': label, change() { state.set(name, select.value); changed(); }},
-    options.map(([value, text]) => html('option', {value}, text)));
-  if (state.get(name)) select.value = state.get(name);
-  return select;
-}
-
-function searchBox(placeholder, changed) {
-  return html('input', {
-    id: 'search', type: 'search', placeholder, 'aria-label': 'Search', value: state.get('search'),
-    input(event) { state.set('search', event.target.value); changed(); },
-  });
-}
-
-// True of a text that holds every word of the search, in any case. A * stands for anything.
-function searchMatcher() {
-  const words = state.get('search').toLowerCase().split(/\s+/).filter(Boolean).map(word => word.split('*'));
-  return text => {
-    const lower = text.toLowerCase();
-    return words.every(parts => {
-      let from = 0;
-      return parts.every(part => {
-        const at = lower.indexOf(part, from);
-        from = at + part.length;
-        return at >= 0;
-      });
-    });
-  };
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
 }

@@ -2,9 +2,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/base/embed.h"
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "reports/diff/fault_changes.h"
 #include "reports/faults/entry.h"
+#include "reports/faults/faults.h"
 #include "reports/faults/rerun.h"
 #include "reports/faults/trades.h"
 #include "reports/formats/escape.h"
@@ -12,17 +15,14 @@
 
 /* The assembler reads the files; ci/report.mk rebuilds this one when they change. */
 #define FILE_BYTES(name) ".incbin \"reports/html/" name "\"\n"
-#define EMBED(symbol, bytes)                                                                                 \
-    __asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n" #symbol ":\n" bytes            \
-            ".byte 0\n.popsection");                                                                         \
-    extern const char symbol[] /* NOLINT(bugprone-macro-parentheses): a name */
 
 EMBED(html_head, FILE_BYTES("head.html"));
 EMBED(html_style, FILE_BYTES("style.css"));
 EMBED(html_body, FILE_BYTES("body.html"));
-EMBED(html_script, FILE_BYTES("dom.js") FILE_BYTES("cells.js") FILE_BYTES("charts.js") FILE_BYTES("detail.js")
-                       FILE_BYTES("heat.js") FILE_BYTES("speed.js") FILE_BYTES("devices.js")
-                           FILE_BYTES("changes.js") FILE_BYTES("main.js"));
+EMBED(html_script,
+      FILE_BYTES("dom.js") FILE_BYTES("cells.js") FILE_BYTES("address.js") FILE_BYTES("charts.js")
+          FILE_BYTES("detail.js") FILE_BYTES("summary.js") FILE_BYTES("heat.js") FILE_BYTES("legend.js")
+              FILE_BYTES("speed.js") FILE_BYTES("devices.js") FILE_BYTES("changes.js") FILE_BYTES("main.js"));
 
 /* The cells of the page, by their number there: the report's own, then the old side of each change. */
 struct page {
@@ -75,6 +75,7 @@ static json_t *device_json(const struct page *page, size_t place) {
         set_string(json, "label", member->label);
         set_integer(json, "source", member->source - report->collection.sources);
         set_integer(json, "twin", (int64_t)report->fleets.twin[place]);
+        set_integer(json, "firstRun", (int64_t)report->fleets.first_run[place]);
         set_bool(json, "odd", report->fleets.odd[place]);
     } else {
         set_owned_string(json, "label", format("%s, in %s", member->device->name, report->old.path));
@@ -145,6 +146,53 @@ static json_t *trades_json(const struct collection *collection) {
     return json;
 }
 
+/* `first_cell` is the number of the member's first record. */
+static json_t *fault_json(const struct member *member, json_int_t first_cell, const struct fault *fault) {
+    const struct record *example = fault_example(&member->source->results, fault);
+    json_t *json = form_to_json(&fault_form, fault), *cells = json_array();
+    for (size_t i = 0; i < member->count; i++)
+        if (is_failure(member->records[i].verdict) && record_shows(&member->records[i], fault))
+            json_array_append_new(cells, json_integer(first_cell + (json_int_t)i));
+    json_object_del(json, "tests");
+    json_object_set_new(json, "cells", cells);
+    if (example)
+        set_integer(json, "exampleCell", first_cell + (example - member->records));
+    return json;
+}
+
+static json_t *faults_json(const struct collection *collection) {
+    json_t *json = json_array();
+    json_int_t first_cell = 0;
+    for (size_t m = 0; m < collection->count; m++) {
+        const struct member *member = &collection->members[m];
+        for (const struct fault *fault = NULL; member_next_fault(member, &fault);) {
+            json_t *item = fault_json(member, first_cell, fault);
+            set_integer(item, "member", (int64_t)m);
+            json_array_append_new(json, item);
+        }
+        first_cell += (json_int_t)member->count;
+    }
+    return json;
+}
+
+/* The words that stand for failures on this page, with their meanings. */
+static json_t *failure_words_json(const struct page *page) {
+    json_t *json = json_object();
+    for (size_t i = 0; i < page->cell_count; i++) {
+        const struct failure_words *why = failure_words_of(page->cells[i].record);
+        if (why)
+            set_string(json, why->word, why->meaning);
+    }
+    return json;
+}
+
+static json_t *ranks_json(void) {
+    json_t *json = json_array();
+    for (int rank = RANK_ORDINARY; rank <= RANK_FORMAL; rank++)
+        json_array_append_new(json, json_string(rank_words(rank)));
+    return json;
+}
+
 /* Adds an old record to the page, and returns its number. */
 static json_t *add_old_cell(struct page *page, const struct record *record) {
     size_t member = page->report->collection.count;
@@ -161,6 +209,22 @@ static json_t *pair_json(const struct device_pair *pair) {
                         : duplicate("");
     return json_pack("{so so}", "title", owned_string_json(report_pair_title(pair)), "summary",
                      owned_string_json(summary));
+}
+
+/* Each is [pair, heading, worse, title, words, new cell]. */
+static json_t *fault_changes_json(const struct diff *diff) {
+    struct fault_changes changes = fault_changes_of(diff);
+    json_t *json = json_array();
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct fault_change *change = &changes.items[i];
+        json_array_append_new(json, json_pack("[IsbooI]", (json_int_t)change->pair,
+                                              fate_names[change->fate].heading, change->fate <= FATE_WORSE,
+                                              page_string(change->fault->title),
+                                              owned_string_json(fault_change_text(change)),
+                                              (json_int_t)(change->example->new - diff->new->records)));
+    }
+    fault_changes_free(&changes);
+    return json;
 }
 
 /* A change is [pair, kind, worse, words, new cell, old cell]. */
@@ -180,12 +244,12 @@ static json_t *diff_json(struct page *page) {
                                         change->new ? json_integer(change->new - new_records) : json_null(),
                                         change->old ? add_old_cell(page, change->old) : json_null()));
     }
-    return json_pack("{so sb so so so so}", "verdict", owned_string_json(report_diff_verdict(page->report)),
-                     "clean", !diff->worse && !diff->undecided.count, "notes", strings_json(&diff->notes),
-                     "kinds", kinds, "pairs", pairs, "changes", changes);
+    return json_pack("{so sb so so so so so}", "verdict", owned_string_json(diff_verdict(diff)), "clean",
+                     !diff->worse && !diff->undecided.count, "notes", strings_json(&diff->notes), "kinds",
+                     kinds, "pairs", pairs, "faults", fault_changes_json(diff), "changes", changes);
 }
 
-/* Fills `page`, and returns all that is not cells: devices, flag sets, fleets, speeds and changes. */
+/* Fills `page`, and returns all that is not cells: devices, faults, flag sets, fleets, speeds and changes. */
 static json_t *page_describe(struct page *page, const struct report *report) {
     *page = (struct page){.report = report, .flag_places = json_object()};
     for (size_t m = 0; m < report->collection.count; m++) {
@@ -207,6 +271,9 @@ static json_t *page_describe(struct page *page, const struct report *report) {
         json_pack("{sI so so so so so so}", "cellCount", (json_int_t)page->cell_count, "verdicts", verdicts,
                   "devices", devices, "sources", sources, "warnings", strings_json(&report->warnings),
                   "findings", findings_json(report), "trades", trades_json(&report->collection));
+    json_object_set_new(json, "faults", faults_json(&report->collection));
+    json_object_set_new(json, "ranks", ranks_json());
+    json_object_set_new(json, "failureWords", failure_words_json(page));
     if (report->old.path) {
         json_array_append_new(sources, source_json(&report->old));
         json_object_set_new(json, "diff", diff_json(page));
@@ -241,33 +308,24 @@ static void print_json(FILE *stream, const char *id, json_t *value) {
     json_decref(value);
 }
 
-/* Why a cell fails whose largest finite error is within the limit, where that number would mislead. */
-static const char *fault_word(const struct record *record) {
-    static const char *const words[FAILURE_KIND_COUNT] = {
-        [FAILURE_NOT_FINITE] = "NaN", [FAILURE_EDGE_CASE] = "edge", [FAILURE_ZERO_SIGN] = "\u00b10"};
-    const char *word = words[record->failure_kind];
-    return word && record->verdict == VERDICT_FAIL && !(record->limit_used > 1) ? word : "";
-}
-
 /* The columns that readCells in cells.js names. */
 static void print_index_row(FILE *stream, const struct page *page, struct page_cell cell, json_t *strings,
                             json_t *digests) {
     const struct record *record = cell.record;
-    char *text = *record->brief ? duplicate(record->brief) : entry_text(record, false),
-         *limit = limit_text(record);
-    const char *const texts[] = {record->test, record->variant, mark_names[record->mark], text,
-                                 limit,        record->reason,  fault_word(record)};
+    const struct failure_words *why = failure_words_of(record);
+    const char *const texts[] = {record->test,  record->variant, mark_names[record->mark],
+                                 record->brief, record->reason,  why ? why->word : ""};
     const char *digest = record->order_dependent ? "" : record->digest;
-    fprintf(stream, "[%zu,%d,%d,%d", cell.member, (int)get_integer(page->flag_places, record->flags_key),
-            record->width, record->verdict);
+    fprintf(stream, "[%zu,%d,%d,%d,%d,%d", cell.member,
+            (int)get_integer(page->flag_places, record->flags_key), record->width, record->verdict,
+            record->correctly_rounded, record->all_inputs);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         print_place(stream, ',', strings, texts[i], strlen(texts[i]));
     print_number(stream, record->limit_used);
     print_number(stream, record->max_ulp);
+    print_number(stream, record->limit_ulp);
     print_place(stream, ',', digests, digest, strlen(digest));
     fputc(']', stream);
-    free(text);
-    free(limit);
 }
 
 /* Frees `numbers`. */

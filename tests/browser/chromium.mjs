@@ -116,8 +116,23 @@ export class Browser {
     await this.settle();
   }
 
+  // Across an element, between two shares of its width.
+  async drag(selector, from, to) {
+    const [[left, y, width]] = await this.each(selector,
+      '(node.scrollIntoView({block: "nearest"}), (box => [box.x, box.y + box.height / 2, box.width])(node.getBoundingClientRect()))');
+    for (const [type, share] of [['mousePressed', from], ['mouseMoved', to], ['mouseReleased', to]])
+      await this.send('Input.dispatchMouseEvent', {type, x: left + share * width, y, button: 'left', clickCount: 1});
+    await this.settle();
+  }
+
   async press(key) {
-    for (const type of ['keyDown', 'keyUp']) await this.send('Input.dispatchKeyEvent', {type, key, code: key});
+    const typed = {Enter: {text: '\r', windowsVirtualKeyCode: 13}, Tab: {windowsVirtualKeyCode: 9}}[key];
+    for (const type of ['keyDown', 'keyUp']) await this.send('Input.dispatchKeyEvent', {type, key, code: key, ...typed});
+    await this.settle();
+  }
+
+  async back() {
+    await this.evaluate('new Promise(done => { addEventListener("popstate", () => done(), {once: true}); history.back(); })');
     await this.settle();
   }
 
