@@ -27,7 +27,7 @@ static char *new_directory(const struct reproduction *work, const char *name) {
 
 /* A kernel that strays, or does not build, does so in double too: the oracle's values would be worthless. */
 static bool shows_without_oracle(const struct failing_cell *failure) {
-    return failure->record->verdict == VERDICT_BUILD_ERROR || (failure->causes & MEMORY_FAULTS);
+    return failure->record->verdict == VERDICT_BUILD_ERROR || (failure->causes & KERNEL_FAULTS);
 }
 
 static bool try_and_translate(struct reproduction *work, struct reproducer *attempt,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/sanitizer.h"
 #include "harness/plan/family.h"
 #include "harness/process/system.h"
 #include "harness/repro/recorder.h"
@@ -135,8 +136,21 @@ static bool is_alike(enum verdict found, enum verdict sought) {
     return found == sought || (is_failure(found) && !refused);
 }
 
+/* What the sanitizer found need not show on the device, and could hang it. */
+static bool sanitizer_finds_again(struct local_session *here, const struct failing_cell *failure,
+                                  const struct user_case *reproducer) {
+    const size_t count = reproducer->program.file.test_count;
+    if (!count || !failure->record->sanitizer || !(failure->causes & KERNEL_FAULTS))
+        return false;
+    sanitize_cases(&here->session, &reproducer, 1);
+    const struct record *report = sanitizer_report(reproducer, count - 1);
+    return report && (report->causes & failure->causes);
+}
+
 bool rerun_case(struct local_session *here, struct failing_cell *failure, const struct user_case *reproducer,
                 const char *flags, const struct job *oracle) {
+    if (sanitizer_finds_again(here, failure, reproducer))
+        return true;
     struct plan plan = {0};
     struct job *job = add_tests(&plan, CASE_JOB, reproducer, here->device, flags);
     if (oracle)

@@ -205,6 +205,11 @@ bool standalone_save(const struct standalone *standalone, struct error *error) {
         .options = program_build_options(standalone->program, failure->device, standalone->flags),
         .error = error};
     add_comment(&translation.c.summary, " *", failure->summary);
+    if (has_cause(failure, CAUSE_DATA_RACE) || has_cause(failure, CAUSE_DIVERGENT_BARRIER) || reads_unset)
+        add_comment(
+            &translation.c.summary, " *",
+            "A device may give the right values all the same. To see the fault itself, run this program "
+            "under: oclgrind --data-races --uninitialized");
     add_program(&translation);
     bool ok = file->test_count == 0 || add_tests(&translation);
     add_entry(&translation);
