@@ -12,7 +12,7 @@
 #include "harness/casefile/builder.h"
 #include "harness/casefile/writer.h"
 
-enum { MOST_TESTS = CASE_MAX_TESTS / 2 };
+enum { MOST_TESTS = CASE_MAX_TESTS / 2, LONGEST_STEM = 16 };
 
 /* A launch on disk, before it is read. */
 struct listed_launch {
@@ -128,7 +128,8 @@ static char *as_header_value(const char *text) {
 static void begin_file(struct conversion *conversion, const struct raw_launch *first, size_t serial) {
     struct case_file *file = &conversion->file;
     int length = 0;
-    while (length < 60 && (isalnum((unsigned char)first->kernel[length]) || first->kernel[length] == '_'))
+    while (length < LONGEST_STEM &&
+           (isalnum((unsigned char)first->kernel[length]) || first->kernel[length] == '_'))
         length++;
     conversion->stem = format("%03zu-%.*s", serial, length, first->kernel);
     size_t size = 0;

@@ -156,8 +156,8 @@ static enum status conclude(struct collector *collector, struct table_style styl
     bool saved = journal_finish(&collector->journal, results, &error);
     if (measurement->conclude)
         measurement->conclude(measurement->context, results);
-    kernel_table_print(style, results);
     table_print_ending(style, results, saved && collector->journal.path ? collector->journal.saved_in : NULL);
+    kernel_table_print(style, results);
     if (measurement->shard.count && !measurement->by_time)
         print_owned(style, INK_PLAIN, 0, 0,
                     format("This is shard %d of %d, with %zu of the run's %zu cells.",

@@ -223,11 +223,13 @@ static void add_remarks(struct agreement_page *page, const struct record *record
 static void print_test(struct agreement_page *page, const struct test_cells *cells) {
     const size_t before = page->outputs_printed;
     size_t outputs = SIZE_MAX;
+    bool is_wanted = page->style.verbose || !*cells->records[0]->kernel; /* a recording has its own table */
     for (size_t i = 0; i < cells->count; i++) {
         outputs = smaller(outputs, cells->records[i]->output_count);
+        is_wanted |= is_failure(cells->records[i]->verdict);
         add_remarks(page, cells->records[i]);
     }
-    for (size_t place = 0; place < outputs; place++) {
+    for (size_t place = 0; is_wanted && place < outputs; place++) {
         if (page->style.verbose || (is_notable(cells, place) && before < MOST_OUTPUTS)) {
             print_output(page->style, cells, place);
             page->outputs_printed++;

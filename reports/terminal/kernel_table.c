@@ -5,7 +5,7 @@
 
 #include "harness/base/memory.h"
 
-enum { MOST_QUIET_ROWS = 30, NAME_COLUMNS = 24 };
+enum { MOST_QUIET_ROWS = 30, NAME_COLUMNS = 24, COLUMNS = 7, NUMBERS = 3 /* columns after the name */ };
 
 struct device_replays {
     size_t same, all;
@@ -88,30 +88,45 @@ static char *replay_words(const struct kernel_row *row) {
     return words;
 }
 
+/* The file is named without its folder, so that a row fits on a line. */
 static char *place_of(const struct record *record) {
     const struct source_location *found =
         is_failure(record->verdict) && record->location_count ? record->locations : NULL;
+    const char *file = found ? found->file : record->source, *slash = strrchr(file, '/');
     const int line = found ? found->line : record->kernel_line;
-    return format("%s%s%.0d", found ? found->file : record->source, line ? ":" : "", line);
+    return format("%s%s%.0d", slash ? slash + 1 : file, line ? ":" : "", line);
 }
 
-static void print_columns(struct table_style style, enum ink ink, char *const *columns) {
-    static const int widths[] = {9, 10, 9, -14, -14, 0};
-    for (size_t i = 0; i < COUNT_OF(widths); i++) {
-        fputs(i == 3 ? "  " : i > 3 ? " " : "", style.stream);
-        print_padded_owned(style, ink, widths[i], columns[i]);
+static void add_row(struct strings *cells, const struct kernel_row *row, size_t device_count) {
+    strings_add(cells, row->worst->kernel);
+    strings_adopt(cells, format("%zu", row->launches));
+    strings_adopt(cells, isnan(row->max_ulp) ? duplicate("-") : short_number(row->max_ulp));
+    strings_adopt(cells, isnan(row->normwise) ? duplicate("-") : format("%.1g", row->normwise));
+    strings_adopt(cells, verdict_words(row, device_count));
+    strings_adopt(cells, replay_words(row));
+    strings_adopt(cells, place_of(row->worst));
+}
+
+/* The first row is the heading, and those from `first_failing` on are red. */
+static void print_cells(struct table_style style, const struct strings *cells, size_t first_failing) {
+    int widths[COLUMNS] = {0};
+    for (size_t i = 0; i < cells->count; i++)
+        widths[i % COLUMNS] = (int)larger(widths[i % COLUMNS], text_columns(cells->items[i]));
+    for (size_t i = 0; i < cells->count; i++) {
+        const size_t row = i / COLUMNS, column = i % COLUMNS;
+        const enum ink ink = row == 0 ? INK_BOLD : row >= first_failing ? INK_RED : INK_PLAIN;
+        if (column == 0) {
+            print_row_name(style, ink, (int)smaller(widths[0] + 1, NAME_COLUMNS), cells->items[i]);
+            continue;
+        }
+        fputs(column == 1 ? "" : "  ", style.stream);
+        print_padded(style, ink,
+                     column == COLUMNS - 1 ? 0
+                     : column > NUMBERS    ? -widths[column]
+                                           : widths[column],
+                     cells->items[i]);
+        fputs(column == COLUMNS - 1 ? "\n" : "", style.stream);
     }
-    fputc('\n', style.stream);
-}
-
-static void print_row(struct table_style style, const struct kernel_row *row, size_t device_count) {
-    const enum ink ink = is_failure(row->worst->verdict) ? INK_RED : INK_PLAIN;
-    print_row_name(style, ink, NAME_COLUMNS, row->worst->kernel);
-    print_columns(style, ink,
-                  (char *[]){format("%zu", row->launches),
-                             isnan(row->max_ulp) ? duplicate("-") : short_number(row->max_ulp),
-                             isnan(row->normwise) ? duplicate("-") : format("%.2g", row->normwise),
-                             verdict_words(row, device_count), replay_words(row), place_of(row->worst)});
 }
 
 static struct kernel_row *rows_of(const struct results *results, size_t *row_count, size_t *device_count) {
@@ -145,21 +160,22 @@ void kernel_table_print(struct table_style style, const struct results *results)
     struct kernel_row *rows = rows_of(results, &count, &device_count);
     if (count == 0)
         return;
-    fputc('\n', style.stream);
-    print_row_name(style, INK_BOLD, NAME_COLUMNS, "kernel");
-    print_columns(style, INK_BOLD,
-                  (char *[]){duplicate("launches"), duplicate("worst ulp"), duplicate("normwise"),
-                             duplicate("verdict"), duplicate("recorded bits"), duplicate("line")});
+    struct strings cells =
+        strings_split("kernel,launches,worst ulp,normwise,verdict,recorded bits,line", ",");
     for (size_t i = 0; i < count; i++)
         if (!is_failure(rows[i].worst->verdict) && (++quiet <= MOST_QUIET_ROWS || style.verbose))
-            print_row(style, &rows[i], device_count);
-    if (quiet > MOST_QUIET_ROWS && !style.verbose)
-        print_owned(style, INK_FAINT, 0, 2,
-                    format("and %zu more that do not fail; --verbose shows each", quiet - MOST_QUIET_ROWS));
+            add_row(&cells, &rows[i], device_count);
+    const size_t first_failing = cells.count / COLUMNS;
     for (size_t i = 0; i < count; i++) {
         if (is_failure(rows[i].worst->verdict))
-            print_row(style, &rows[i], device_count);
+            add_row(&cells, &rows[i], device_count);
         free(rows[i].devices);
     }
+    fputc('\n', style.stream);
+    print_cells(style, &cells, first_failing);
+    if (quiet >= first_failing)
+        print_owned(style, INK_FAINT, 0, 2,
+                    format("%zu more kernels do not fail; --verbose shows each.", quiet + 1 - first_failing));
+    strings_free(&cells);
     free(rows);
 }

@@ -75,7 +75,7 @@ TEST(what_programs_do_is_replayed_bit_for_bit) {
     const struct outcome checked = shell(CHECK " moved -o r.json");
     assert_status(checked, 0);
     assert_contains(shell("tr -s ' ' <<'END'\n%s\nEND", strstr(checked.out, "\nkernel  ")).out,
-                    "\ntwice 16 0 0 measured same moved/001-twice.cl:");
+                    "\ntwice 16 0 0 measured same 001-twice.cl:");
     const json_t *records = json_object_get(load_json("r.json"), "results");
     ck_assert_uint_eq(json_array_size(records), COUNT_OF(launches));
     for (size_t i = 0; i < COUNT_OF(launches); i++) {
@@ -95,7 +95,7 @@ TEST(a_baseline_notices_a_kernel_that_goes_wrong) {
               " rec --baseline b.json");
     assert_status(after, 1);
     assert_contains(shell("tr -s ' ' <<'END'\n%s\nEND", strstr(after.out, "\nkernel  ")).out,
-                    " fail differ rec/001-twice.cl:");
+                    " fail differ 001-twice.cl:");
 }
 
 TEST(few_launches_of_each_shape_are_kept_over_all_processes) {
