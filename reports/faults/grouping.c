@@ -39,9 +39,9 @@ static int flag_weight(const struct record *record) {
 /* Negative if `a` makes the better example: the cell's own failure, the plainest cell, the gravest effect. */
 static int compare_examples(const struct cell_sighting *a, const struct cell_sighting *b) {
     const struct record *x = a->cell, *y = b->cell;
-    const int orders[] = {(a->record != x) - (b->record != y),
+    const int orders[] = {(*y->shrunk != 0) - (*x->shrunk != 0),
+                          (a->record != x) - (b->record != y),
                           is_regression(y->mark) - is_regression(x->mark),
-                          (*y->shrunk != 0) - (*x->shrunk != 0),
                           x->only_packed - y->only_packed,
                           a->absorbed - b->absorbed,
                           flag_weight(x) - flag_weight(y),

@@ -254,11 +254,13 @@ static char *users_key(const struct cell_sighting *sighting) {
                                                       : "differs");
 }
 
-/* Signatures are long, and may differ only at their ends. */
-static char *generated_key(const struct record *record) {
-    const uint64_t hash = XXH3_64bits(record->signature, strlen(record->signature));
-    return id_of(format("fuzz-%.32s-%04x", *record->ingredient ? record->ingredient : record->signature,
-                        (unsigned)(hash & 0xffff)));
+/* A long signature may differ from another only at its end. */
+static char *generated_key(const char *signature) {
+    enum { LONGEST = 48 };
+    if (strlen(signature) <= LONGEST)
+        return id_of(format("fuzz-%s", signature));
+    return id_of(format("fuzz-%.*s-%06x", LONGEST, signature,
+                        (unsigned)(XXH3_64bits(signature, strlen(signature)) & 0xffffff)));
 }
 
 static char *key_of(const struct cell_sighting *sighting) {
@@ -266,7 +268,7 @@ static char *key_of(const struct cell_sighting *sighting) {
     if (is_users(sighting))
         return id_of(users_key(sighting));
     if (*sighting->record->signature)
-        return generated_key(sighting->record);
+        return generated_key(sighting->record->signature);
     if (is_of_packing(sighting))
         return duplicate("shared-kernel-wrong");
     /* A store that is lost for a literal is the compiler's doing, whatever the function. */

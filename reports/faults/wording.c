@@ -108,7 +108,8 @@ static struct deed deed_of_values(const struct cell_sighting *sighting) {
     if (ends_with(sighting->example.got, "nan"))
         return (struct deed){"gives", "give", "NaN"};
     if (isinf(got))
-        return (struct deed){"overflows", "overflow", ""};
+        return sighting->input_class == CLASS_ORDINARY ? (struct deed){"overflows", "overflow", ""}
+                                                       : (struct deed){"gives", "give", "infinity"};
     if (got == 0 && strstr(sighting->example.got, "0x"))
         return (struct deed){"gives", "give", "0"};
     if (sighting->input_class == CLASS_HUGE && strstr(sighting->subject, "_sat"))
@@ -157,16 +158,29 @@ static bool has_subnormal(const struct cell_sighting *sighting) {
     return found;
 }
 
+/* Whether the class is that of an operand, and not only of the result. */
+static bool is_of_operand(const struct cell_sighting *sighting) {
+    const enum type type = type_of_test(sighting->test);
+    bool found = false;
+    for (size_t k = 0; type <= F64 && k < sighting->example.args.count; k++) {
+        const real operand = number_in(sighting->example.args.items[k]);
+        found |= input_class_of(&type, &operand, 1, type, 1) == sighting->input_class;
+    }
+    return found;
+}
+
 static const char *inputs_text(const struct cell_sighting *example, struct deed deed) {
     static const char *const words[CLASS_COUNT] = {
         "", " for zero", " for huge values", " for tiny values", " for infinity", " for NaN"};
+    const enum input_class input_class = example->input_class;
     if (example->effect == EFFECT_ZERO_SIGN || ends_with(deed.rest, "saturate") ||
-        (example->input_class == CLASS_NAN && ends_with(deed.rest, "of NaN")))
+        (input_class == CLASS_NAN ? ends_with(deed.rest, "of NaN") : example->effect == EFFECT_UNWRITTEN))
         return "";
-    if (example->effect == EFFECT_UNWRITTEN && example->input_class != CLASS_NAN)
-        return "";
-    return example->input_class == CLASS_SUBNORMAL && has_subnormal(example) ? " for subnormals"
-                                                                             : words[example->input_class];
+    if (input_class == CLASS_SUBNORMAL && has_subnormal(example))
+        return " for subnormals";
+    if ((input_class == CLASS_HUGE || input_class == CLASS_SUBNORMAL) && !is_of_operand(example))
+        return input_class == CLASS_HUGE ? " near overflow" : " near underflow";
+    return words[input_class];
 }
 
 static char *users_title(const struct sighting_group *group) {
@@ -320,6 +334,8 @@ char *cure_of(const struct sighting_group *group, struct records records) {
     const struct cell_sighting *example = group->example;
     if (example->effect == EFFECT_FINDING || *example->record->fix) /* luck under some flags cures nothing */
         return duplicate(example->record->fix);
+    if (*example->record->signature) /* each generated kernel runs under one flag set */
+        return duplicate("");
     if (group->spares & WITHOUT_FLAGS)
         return format("build without %s", example->cell->flags);
     const struct records test = records_beside(records, example->cell);

@@ -80,19 +80,15 @@ TEST_EACH(cells_are_grouped_by_cause, COUNT_OF(groupings)) {
         0);
 }
 
+#define IN_A_LOOP ",'signature':'a barrier in a loop goes wrong'"
+
 TEST(generated_kernels_that_fail_alike_are_one_fault) {
-    put_results(
-        "a.json", "'seed':7", "{}",
-        OF("fuzz/1/basic", DIES ",'signature':'goes wrong','ingredient':'a barrier in a loop'") "," OF(
-            "fuzz/2/barrier", FAST WRONG
-            ",'signature':'goes wrong','ingredient':'a barrier in a loop'") "," OF("fuzz/3/basic",
-                                                                                   WRONG ",'signature':'goes "
-                                                                                         "wrong','ingredient'"
-                                                                                         ":'mad_sat'"));
-    const char *out = shell("clgauge report a.json").out;
-    assert_contains(out, "a generated kernel with a barrier in a loop goes wrong");
-    assert_contains(out, "clgauge fuzz fuzz/1/basic --device 'Acme 100' --flags=none --seed 7\n");
-    assert_contains(out, "2 faults, 2 of them grave, in 3 of 3 cells");
+    put_results("a.json", "'seed':7", "{}",
+                OF("fuzz/1/basic", DIES IN_A_LOOP) "," OF("fuzz/2/barrier", FAST WRONG IN_A_LOOP) "," OF(
+                    "fuzz/3/basic", WRONG ",'signature':'mad_sat goes wrong'"));
+    ck_assert_str_eq(faults_in("a.json"), "fuzz-a-barrier-in-a-loop-goes-wrong:2 fuzz-mad-sat-goes-wrong:1");
+    assert_contains(shell("clgauge report a.json").out,
+                    "clgauge fuzz fuzz/1/basic --device 'Acme 100' --flags=none --seed 7\n");
 }
 
 TEST(only_a_flag_that_asks_as_much_is_a_cure) {
