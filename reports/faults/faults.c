@@ -189,22 +189,43 @@ enum mark fault_mark(const struct results *results, const struct fault *fault) {
     return has[MARK_NONE] ? MARK_NONE : has[MARK_KNOWN] ? MARK_KNOWN : MARK_FLAKY;
 }
 
+bool is_of_case(const struct fault *fault) {
+    return starts_with(fault->example.test, "case/");
+}
+
+bool is_the_kernels(const struct results *results, const struct fault *fault) {
+    const struct record *record = is_of_case(fault) ? fault_example(results, fault) : NULL;
+    return record && ((record->causes & KERNEL_FAULTS) || record->conclusion == CONCLUSION_KERNEL);
+}
+
+/* Of the suite's faults it counts the grave ones. Those of a user's kernel need not be the device's at all,
+ * so of them it counts those that are known not to be. */
 char *member_verdict(const struct member *member) {
     const size_t ran = member->count - member->verdicts[VERDICT_SKIP];
-    size_t faults = 0, grave = 0;
-    for (const struct fault *fault = NULL; member_next_fault(member, &fault); faults++)
-        grave += fault->rank == RANK_ORDINARY;
-    const char *plural = ran == 1 ? "" : "s";
+    size_t faults = 0, marked = 0;
+    bool of_cases = false;
+    for (const struct fault *fault = NULL; member_next_fault(member, &fault); faults++) {
+        of_cases |= is_of_case(fault);
+        marked += is_of_case(fault) ? is_the_kernels(&member->source->results, fault)
+                                    : fault->rank == RANK_ORDINARY;
+    }
     if (ran == 0)
         return duplicate("no cell ran");
+    struct text verdict = {0};
     if (faults == 0)
-        return format("no fault in %zu cell%s", ran, plural);
-    if (faults == 1)
-        return format("1 %sfault, in %zu of %zu cell%s", grave ? "grave " : "", member->failures, ran,
-                      plural);
-    char *how_many = grave ? format("%zu", grave) : duplicate("none");
-    char *verdict = format("%zu faults, %s of them grave, in %zu of %zu cell%s", faults, how_many,
-                           member->failures, ran, plural);
-    free(how_many);
-    return verdict;
+        text_add(&verdict, "no fault in");
+    else if (faults == 1)
+        text_add(&verdict, "1 %s,",
+                 !marked    ? "fault"
+                 : of_cases ? "fault of the kernel itself"
+                            : "grave fault");
+    else if (marked)
+        text_add(&verdict, "%zu faults, %zu of them %s,", faults, marked,
+                 of_cases ? "in the kernel itself" : "grave");
+    else
+        text_add(&verdict, "%zu faults,%s", faults, of_cases ? "" : " none of them grave,");
+    if (faults)
+        text_add(&verdict, " in %zu of", member->failures);
+    text_add(&verdict, " %zu cell%s", ran, ran == 1 ? "" : "s");
+    return text_take(&verdict);
 }

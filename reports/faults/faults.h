@@ -17,6 +17,9 @@ struct record fault_evidence(const struct results *results, const struct fault *
 struct results faults_of_test(struct records test);
 /* How a fault stands against the run's baseline: as the most alarming of its cells. */
 enum mark fault_mark(const struct results *results, const struct fault *fault);
+/* Whether it shows in a user's kernel, and whether that kernel is known to be the cause. */
+bool is_of_case(const struct fault *fault);
+bool is_the_kernels(const struct results *results, const struct fault *fault);
 /* Such as "wrong for ordinary inputs". */
 const char *rank_words(int rank);
 /* Such as "15 faults, 2 of them grave, in 1455 of 52000 cells". The caller frees it. */

@@ -78,18 +78,6 @@ const struct change *report_change(const struct report *report, const struct rec
     return report->changes ? report->changes[record - report->collection.sources[0].results.records] : NULL;
 }
 
-char *report_diff_verdict(const struct report *report) {
-    const struct diff *diff = &report->diff;
-    const char *old = report->old.path, *plural = diff->count == 1 ? "" : "s";
-    if (diff->worse)
-        return format("Worse than %s: %zu of %zu change%s.", old, diff->worse, diff->count, plural);
-    if (diff->undecided.count)
-        return format("Not everything could be compared with %s.", old);
-    if (diff->count)
-        return format("No worse than %s: %zu change%s.", old, diff->count, plural);
-    return format("No change since %s.", old);
-}
-
 char *report_pair_title(const struct device_pair *pair) {
     const struct device *old = pair->old_device, *new = pair->new_device;
     struct text title = {0};

@@ -27,8 +27,7 @@ static inline bool report_shows(const struct report *report, size_t member) {
 
 /* How a record changed; NULL if it did not, or without --against. */
 const struct change *report_change(const struct report *report, const struct record *record);
-/* The diff in one sentence, and a pair of its devices in a few words. The caller frees them. */
-char *report_diff_verdict(const struct report *report);
+/* A pair of the diff's devices in a few words. The caller frees it. */
 char *report_pair_title(const struct device_pair *pair);
 
 /* A format of `clgauge report`. A new one is a file that ends with REGISTER_FORMAT. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "reports/diff/fault_changes.h"
 #include "reports/faults/entry.h"
 #include "reports/faults/faults.h"
 #include "reports/faults/rerun.h"
@@ -114,27 +115,50 @@ static void print_findings(const struct sheet *sheet) {
     }
 }
 
-/* Changes of one pair and one kind. */
-static void print_changes(const struct sheet *sheet, const struct change *changes, size_t count) {
-    enum { MOST_CHANGES = 20 };
-    size_t shown = sheet->report->verbose ? count : smaller(count, MOST_CHANGES);
-    fprintf(sheet->stream, "\n**%s: %zu**\n\n", change_names[changes->kind].heading, count);
-    for (size_t i = 0; i < shown; i++) {
+/* Changes of one pair and one kind, but for those that a fault stands for. */
+static void print_changes(const struct sheet *sheet, const struct change *changes, const bool *told,
+                          size_t count) {
+    const size_t most = sheet->report->verbose ? SIZE_MAX : 20;
+    size_t untold = 0, shown = 0;
+    for (size_t i = 0; i < count; i++)
+        untold += !told[i];
+    if (untold)
+        fprintf(sheet->stream, "\n**%s: %zu**\n\n", change_names[changes->kind].heading, untold);
+    for (size_t i = 0; i < count && shown < most; i++) {
+        if (told[i])
+            continue;
         const struct record *record = change_cell(&changes[i]);
         char *title = record ? record_title(record) : duplicate(""), *words = change_text(&changes[i]);
         print_between(sheet, "- ", title, *title && *words ? ": " : "");
         print_between(sheet, "", words, "\n");
         free(title);
         free(words);
+        shown++;
     }
-    if (shown < count)
-        fprintf(sheet->stream, "- and %zu more\n", count - shown);
+    if (shown < untold)
+        fprintf(sheet->stream, "- and %zu more\n", untold - shown);
+}
+
+static void print_fault_changes(const struct sheet *sheet, const struct fault_changes *faults, size_t pair) {
+    for (size_t i = 0; i < faults->count; i++) {
+        const struct fault_change *change = &faults->items[i];
+        if (change->pair != pair)
+            continue;
+        if (i == 0 || change[-1].pair != pair || change[-1].fate != change->fate)
+            fprintf(sheet->stream, "\n**%s**\n\n", fate_names[change->fate].heading);
+        char *words = fault_change_text(change);
+        print_between(sheet, "- ", change->fault->title, ": ");
+        print_between(sheet, "", words, "\n");
+        free(words);
+    }
 }
 
 static void print_diff(const struct sheet *sheet) {
     const struct diff *diff = &sheet->report->diff;
-    char *verdict = report_diff_verdict(sheet->report);
-    print_between(sheet, "\n## Changes\n\n**", verdict, "**\n");
+    struct fault_changes faults = fault_changes_of(diff);
+    char *verdict = diff_verdict(diff);
+    print_between(sheet, "\n## Changes since ", sheet->report->old.path, "\n");
+    print_between(sheet, "\n**", verdict, "**\n");
     free(verdict);
     for (size_t i = 0; i < diff->notes.count; i++)
         print_between(sheet, "\n", diff->notes.items[i], "\n");
@@ -147,9 +171,11 @@ static void print_diff(const struct sheet *sheet) {
             char *title = report_pair_title(&diff->pairs[change->pair]);
             print_between(sheet, "\n### ", title, "\n");
             free(title);
+            print_fault_changes(sheet, &faults, change->pair);
         }
-        print_changes(sheet, change, end - first);
+        print_changes(sheet, change, faults.told + first, end - first);
     }
+    fault_changes_free(&faults);
 }
 
 /* The tests outside math/ and probe/ get a table if they are no more than this. */
@@ -350,8 +376,9 @@ static void print_fault(const struct sheet *sheet, const struct member *member, 
                          fault->scope);
     char *cell = format("%s: %s", title, worst), *known = list_in_words(&fault->known_on, SIZE_MAX);
     print_between(sheet, "- **", fault->title, "** (");
-    fprintf(sheet->stream, "`%s`%s%s%s)\n", fault->id, fault->rank == RANK_ORDINARY ? ", grave" : "",
-            mark ? ", " : "", mark_names[mark]);
+    fprintf(sheet->stream, "`%s`%s%s%s)\n", fault->id,
+            fault->rank == RANK_ORDINARY && !is_of_case(fault) ? ", grave" : "", mark ? ", " : "",
+            mark_names[mark]);
     print_point(sheet, "example", fault->example.text);
     print_point(sheet, "cell", *worst ? cell : title);
     for (size_t i = 0; i < record.location_count; i++) {

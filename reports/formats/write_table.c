@@ -32,8 +32,7 @@ static struct member *print_members(struct table_style style, const struct repor
         print_source(style, shown + first, end - first, several);
     }
     members_print_summary(style, shown, count, several);
-    for (size_t m = 0; m < count; m++)
-        member_print_failures(style, &shown[m]);
+    members_print_failures(style, shown, count);
     *shown_count = count;
     return shown;
 }

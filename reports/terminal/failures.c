@@ -114,6 +114,10 @@ static void print_in_full(struct table_style style, const struct member *member,
     if (*known)
         print_owned(style, INK_PLAIN, 4, 11, format("known  on %s", known));
     print_rerun(style, results, &record);
+    if (*record.source && record.verdict == VERDICT_FAIL && record.conclusion == CONCLUSION_NONE &&
+        !is_the_kernels(results, fault))
+        print_field(style, "next",
+                    "With explain in place of check, this tells rounding, kernel and device apart.");
     fputc('\n', style.stream);
     free(known);
     free(title);
@@ -193,25 +197,45 @@ static void list_free(struct fault_list *list) {
 
 /* Someone who checks a kernel wants to read all about it. */
 static bool is_in_full(struct table_style style, const struct member *member, const struct fault_list *list) {
-    return style.verbose ||
-           (list->count && !member_has_many_tests(member) &&
-            (list->count <= IN_FULL_UP_TO || starts_with(list->faults[0]->example.test, "case/")));
+    return style.verbose || (list->count && !member_has_many_tests(member) &&
+                             (list->count <= IN_FULL_UP_TO || is_of_case(list->faults[0])));
 }
 
 static void print_heading(struct table_style style, const struct member *member, const char *what) {
     char *label = device_label(member->device);
-    print_owned(style, INK_BOLD, 0, 2, format("%s of device %d, %s", what, member->id, label));
+    print_owned(style, INK_BOLD, 0, 2, format("%s on device %d, %s", what, member->id, label));
     free(label);
 }
 
-void member_print_failures(struct table_style style, const struct member *member) {
-    struct fault_list list = list_of(style, member);
-    if (list.count && is_in_full(style, member, &list)) {
-        print_heading(style, member, "Faults");
-        for (size_t i = 0; i < list.count; i++)
-            print_in_full(style, member, list.faults[i]);
+/* What is wrong with the kernel itself is wrong on every device, and is told once. */
+static const struct member *told_for(const struct member *members, const struct member *member,
+                                     const struct fault *fault) {
+    if (!is_the_kernels(&member->source->results, fault))
+        return NULL;
+    for (const struct member *earlier = members; earlier < member; earlier++)
+        if (earlier->source == member->source &&
+            fault_find(&member->source->results, earlier->device->id, fault->id))
+            return earlier;
+    return NULL;
+}
+
+void members_print_failures(struct table_style style, const struct member *members, size_t count) {
+    for (const struct member *member = members; member < members + count; member++) {
+        struct fault_list list = list_of(style, member);
+        const size_t shown = is_in_full(style, member, &list) ? list.count : 0;
+        if (shown)
+            print_heading(style, member, "Faults");
+        for (size_t i = 0; i < shown; i++) {
+            const struct member *earlier = style.verbose ? NULL : told_for(members, member, list.faults[i]);
+            if (earlier)
+                print_owned(style, ink_of(list.faults[i]), 2, 4,
+                            format("%s, as on device %d", list.faults[i]->title, earlier->id));
+            else
+                print_in_full(style, member, list.faults[i]);
+            fputs(earlier ? "\n" : "", style.stream);
+        }
+        list_free(&list);
     }
-    list_free(&list);
 }
 
 /* The gravest faults get a second line, as long as all the rest still get one. */
@@ -220,7 +244,7 @@ static void print_list(struct table_style style, const struct results *results, 
     const size_t room = lines - RANK_FORMAL, shown = style.verbose ? list->count : smaller(list->count, room);
     for (size_t i = 0; i < shown; i++) {
         const struct fault *fault = list->faults[i];
-        if (i == 0 || list->faults[i - 1]->rank != fault->rank)
+        if (!is_of_case(fault) && (i == 0 || list->faults[i - 1]->rank != fault->rank))
             print_owned(
                 style, INK_FAINT, 0, 2,
                 format("%s%s:", fault->rank == RANK_ORDINARY ? "grave, " : "", rank_words(fault->rank)));

@@ -196,8 +196,7 @@ void table_print_ending(struct table_style style, const struct results *results,
     for (size_t d = 0; d < head->device_count; d++)
         members[d] = member_of(&source, &head->devices[d]);
     members_print_summary(style, members, head->device_count, false);
-    for (size_t d = 0; d < head->device_count; d++)
-        member_print_failures(style, &members[d]);
+    members_print_failures(style, members, head->device_count);
     print_incidents(style, &head->run);
     if (!head->run.complete)
         print_wrapped(style, INK_YELLOW, 0, 0, "The run is incomplete: some cells have no result.");

@@ -19,8 +19,8 @@ void device_table_end(struct device_table *table);
 void print_device_heading(struct table_style style, const struct device *device);
 /* The table of a device whose records are all there. */
 void member_print_table(struct table_style style, const struct member *member);
-/* Its faults in full, if they are few or the style is verbose. */
-void member_print_failures(struct table_style style, const struct member *member);
+/* A device's faults in full, if they are few or the style is verbose. */
+void members_print_failures(struct table_style style, const struct member *members, size_t count);
 /* Side by side. With `name_files`, each device is followed by its file. */
 void members_print_summary(struct table_style style, const struct member *members, size_t count,
                            bool name_files);

@@ -40,7 +40,7 @@ TEST(failures_are_new_known_worse_or_fixed) {
     json_t *healthy = record_baseline();
     assert_contains(gate(healthy, "--strict", 0, ""), "No changes in 4 cells.");
     break_the_sum();
-    assert_contains(gate(healthy, "", 1, "new"), "new: " SUM);
+    assert_contains(gate(healthy, "", 1, "new"), "new: the sum_serial kernel");
     json_t *broken = record_baseline();
     assert_contains(gate(broken, "", 0, "known"), "2 known");
     override(SUM_CELL(broken), "'failures':1");

@@ -91,6 +91,15 @@ TEST(generated_kernels_that_fail_alike_are_one_fault) {
                     "clgauge fuzz fuzz/1/basic --device 'Acme 100' --flags=none --seed 7\n");
 }
 
+TEST(a_fault_of_the_kernel_is_told_once_and_not_laid_to_the_devices) {
+    put_results("a.json", "", "{},{'name':'B2'}",
+                OF("case/k/a", RACE(3)) "," OF("case/k/a", "'device':1," RACE(3)));
+    const char *out = shell("clgauge report a.json").out;
+    assert_contains(out, "-->    k.cl:3: w\n");
+    assert_contains(out, "k/a has a data race at k.cl:3, as on device 0\n");
+    assert_contains(out, "Device 1, B2: 1 fault of the kernel itself, in 1 of 1 cell.\n");
+}
+
 TEST(only_a_flag_that_asks_as_much_is_a_cure) {
     put_results("a.json", "", "{}",
                 OF("math/sin/f32", FAILS(GARBAGE)) "," OF("math/sin/f32", "'flags':'-cl-opt-disable'") "," OF(

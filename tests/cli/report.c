@@ -115,8 +115,11 @@ TEST(markdown_says_whether_it_is_worse_than_older_results) {
     put_results("old.json", "", "", GOOD_EXP "," BAD_SINE);
     put_results("less.json", "", "", BAD_SINE);
     assert_contains(report("less.json --against old.json --format markdown"),
-                    "**Worse than old.json: 1 of 1 change.**");
-    assert_contains(report("old.json --against old.json --format markdown"), "**No change since old.json.**");
+                    "## Changes since old.json\n\n**Worse");
+    assert_contains(report("old.json --against old.json --format markdown"), "**No change");
+    put_results("mended.json", "", "", GOOD_EXP "," GOOD_SINE);
+    assert_contains(report("mended.json --against old.json --format markdown"),
+                    "**\n\n- sin is less accurate");
 }
 END_TEST
 
