@@ -27,6 +27,18 @@ bool site_writes(const struct alarm_site *site) {
            starts_with(callee, "write_image") || site_is_atomic(site);
 }
 
+bool sites_match(const struct alarm_site *a, const struct alarm_site *b) {
+    return a->line == b->line && a->column == b->column && strcmp(a->file, b->file) == 0;
+}
+
+const struct alarm_site *race_read(const struct alarm *race) {
+    return &race->sites[site_writes(race->sites) || strstr(race->sites[1].instruction, "load")];
+}
+
+const struct alarm_site *race_other(const struct alarm *race, const struct alarm_site *site) {
+    return &race->sites[site == race->sites];
+}
+
 static struct alarm alarm_of_headline(const char *line) {
     static const struct {
         const char *start;
@@ -115,15 +127,16 @@ static void finish(struct alarms *alarms, json_t *seen, struct alarm_reader *rea
                          strcmp(last->sites[0].instruction, sites[0].instruction) == 0;
         APPEND(alarms->items, alarms->count, *alarm);
     }
-    json_object_set_new_nocheck(seen, key, json_true());
+    if (seen)
+        json_object_set_new_nocheck(seen, key, json_true());
     free(key);
 }
 
-struct alarms alarms_read(char *log) {
+struct alarms alarms_read(char *log, bool with_repeats) {
     struct alarms alarms = {.log = log};
     struct alarm_reader reader = {.alarm = alarm_of_headline("")};
     reader.site = reader.alarm.sites;
-    json_t *seen = json_object();
+    json_t *seen = with_repeats ? NULL : json_object();
     for (char *line = log, *end; (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
         if (reader.is_source) {

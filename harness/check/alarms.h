@@ -36,16 +36,21 @@ struct alarm {
 };
 
 struct alarms {
-    struct alarm *items; /* in the log's order, without repeats */
+    struct alarm *items; /* in the log's order */
     size_t count;
     char *log; /* which the strings are part of */
 };
 
 /* Takes over the log, which may break off anywhere. */
-struct alarms alarms_read(char *log);
+struct alarms alarms_read(char *log, bool with_repeats);
 /* The first of this kind, or NULL. */
 const struct alarm *alarm_of_kind(const struct alarms *alarms, enum alarm_kind kind);
 void alarms_free(struct alarms *alarms);
 
 bool site_is_atomic(const struct alarm_site *site);
 bool site_writes(const struct alarm_site *site);
+/* Whether they are at one place of the source. */
+bool sites_match(const struct alarm_site *a, const struct alarm_site *b);
+/* Of a race between a read and a write, the read. A copy of a struct may be either. */
+const struct alarm_site *race_read(const struct alarm *race);
+const struct alarm_site *race_other(const struct alarm *race, const struct alarm_site *site);

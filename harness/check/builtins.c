@@ -22,7 +22,7 @@ bool is_unbounded_builtin(const char *name) {
     return list && word_among(strchr(name, '_') + 1, list);
 }
 
-static bool is_inexact(const char *name) {
+bool is_inexact_builtin(const char *name) {
     return word_among(name, inexact) || is_unbounded_builtin(name);
 }
 
@@ -57,7 +57,7 @@ static void add_words_of(const struct program *program, const char *kernel, bool
 }
 
 void add_inexact_builtins(const struct program *program, const char *kernel, struct strings *names) {
-    add_words_of(program, kernel, is_inexact, true, names);
+    add_words_of(program, kernel, is_inexact_builtin, true, names);
 }
 
 bool kernel_cooperates(const struct program *program, const char *kernel) {
@@ -68,13 +68,27 @@ bool kernel_cooperates(const struct program *program, const char *kernel) {
     return cooperates;
 }
 
+static bool is_inexact_sampler(const char *name) {
+    return word_among(name, "CLK_FILTER_LINEAR CLK_NORMALIZED_COORDS_TRUE");
+}
+
+bool samples_inexactly(const struct program *program, const struct case_test *test) {
+    struct strings words = {0};
+    add_words_of(program, test->launch.kernel, is_inexact_sampler, false, &words);
+    bool does = words.count > 0;
+    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
+        does |= a->kind == ARGUMENT_SAMPLER && (a->sampler.linear || a->sampler.normalized);
+    strings_free(&words);
+    return does;
+}
+
 /* sin(x) becomes (sin(x) * 1.0000002). */
 struct edits nudged_builtins(const struct tree *tree, int precision, uint64_t seed) {
     struct edits edits = {0};
     for (size_t i = 0; i < tree->node_count; i++) {
         const struct node *node = &tree->nodes[i];
         char *name = node->kind == NODE_CALL && !node->declaration ? token_text(node_name(tree, node)) : NULL;
-        if (name && is_inexact(name)) {
+        if (name && is_inexact_builtin(name)) {
             struct random random = random_at(seed, i);
             const double size = ldexp(NUDGE_ULPS * random_uniform(&random, 0.5, 1), 1 - precision);
             char *factor = format("* %a)", random_below(&random, 2) ? 1 + size : 1 - size);

@@ -8,10 +8,15 @@
 
 /* Whether the specification leaves a function's accuracy to the device, or nearly so. */
 bool is_unbounded_builtin(const char *name);
+/* Whether it permits an error at all, sqrt aside. */
+bool is_inexact_builtin(const char *name);
 /* Adds the inexact ones that a kernel calls, once each; without clang, those of the whole file. */
 void add_inexact_builtins(const struct program *program, const char *kernel, struct strings *names);
 /* Whether its work-items may work together, by local memory, a barrier or an atomic function. */
 bool kernel_cooperates(const struct program *program, const char *kernel);
+/* Whether it reads images with a linear filter or normalized coordinates, for which OpenCL sets no precision.
+ */
+bool samples_inexactly(const struct program *program, const struct case_test *test);
 /* Edits that put each call of an inexact one off by about what the specification allows a type with this
  * `precision`, up or down by the seed. */
 struct edits nudged_builtins(const struct tree *tree, int precision, uint64_t seed);

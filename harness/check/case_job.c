@@ -2,10 +2,13 @@
  *
  * Its spec may have "save", the directory of --save-outputs; "repeats", further launches that look for
  * variation; "strict", which drops the file's own relaxing options; "unsafe", an object with the tests that
- * must not be launched; and "only_carry", to keep the buffers that tests hand on in place of the outputs. */
+ * must not be launched; "clean", one with those that the sanitizer has cleared;
+ * and "only_carry", to keep the buffers that tests hand on in place of the outputs. */
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/builtins.h"
+#include "harness/check/idle.h"
 #include "harness/check/outcome.h"
 #include "harness/check/piglit.h"
 #include "harness/check/plan.h"
@@ -93,9 +96,15 @@ static bool store_outputs(const struct case_run *run, size_t place, const struct
 static struct test_result try_test(const struct case_run *run, size_t place, const struct test_launch *launch,
                                    struct launch_outcome *found) {
     struct task *task = run->chain.task;
+    const struct case_test *test = &run->chain.program.file.tests[place];
     struct launch_effort effort = EVERY_POISON;
     effort.repeats = (int)get_integer(task->spec, "repeats");
+    effort.poison_local = !task->settings.no_guards && !get_bool(task->spec, "only_carry") &&
+                          !json_object_get(json_object_get(task->spec, "clean"), test->name) &&
+                          kernel_cooperates(&run->chain.program, test->launch.kernel);
     *found = launch_examine(task, &launch->description, effort);
+    if (!found->fault.words)
+        found->fault = idle_kernel_fault(&run->chain, place, launch, found);
     return judge_test(&run->chain, place, found, &launch->names, flags_in_force(run->options));
 }
 

@@ -36,6 +36,17 @@ struct array array_converted(struct array array, enum type type) {
     return copy;
 }
 
+real root_mean_square(struct array array) {
+    real squares = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < array.count; i++) {
+        const real value = array_value(array, i);
+        squares += isfinite(value) ? value * value : 0;
+        count += isfinite(value);
+    }
+    return count ? sqrtl(squares / (real)count) : 0;
+}
+
 /* Selects by the digits of the bit patterns, which rise with non-negative floats: linear for any data. */
 double median_of(float *values, size_t count) {
     size_t rank = count / 2;
@@ -60,10 +71,20 @@ static bool is_boundless(struct tolerance tolerance, enum type type) {
 
 bool expectation_binds(const struct expectation *expectation, enum type type) {
     if (!type_info[type].is_float)
-        return true;
+        return !expectation->rounds_integers;
     if (expectation->tolerance.kind == TOLERANCE_NONE)
         return !expectation->from_oracle;
     return !is_boundless(expectation->tolerance, type);
+}
+
+/* A trial errs by 12 roundings on average where a device errs by half of one, so the limit is about 200 times
+ * a device's typical error. Six independent trials all fall that short less than once in 10^11 values. The
+ * last rounding, which no trial makes, and those that are exact by luck get a share of their own. */
+real rounding_limit(enum type type, real want, double reach) {
+    enum { FACTOR = 8, LAST_ULPS = 16 };
+    if (!type_info[type].is_float)
+        return FACTOR * reach;
+    return FACTOR * (real)reach + (type == F16 ? 2 : LAST_ULPS) * ulp_of(type, want);
 }
 
 /* A listed value is itself rounded, and may stand for a slightly larger one: at a power of two the gap above
@@ -75,7 +96,7 @@ static real ulp_at(enum type type, real want, bool from_oracle) {
 struct distance_sums {
     struct distance distance;
     const struct expectation *expectation;
-    enum type type;
+    enum type type; /* of the value at hand */
     bool binds;
     real worst_score, error_squares, want_squares;
     float *ulps;
@@ -103,6 +124,15 @@ static void raise_to(double *most, real value) {
         *most = value < DBL_MAX ? (double)value : DBL_MAX;
 }
 
+/* A pixel's channel may be rounded either way. */
+static real value_limit(const struct distance_sums *sums, size_t index, real want) {
+    const struct type_info *info = &type_info[sums->type];
+    return rounding_limit(sums->type, want, sums->expectation->reach[index]) +
+           (!info->is_float                ? sums->expectation->layout != NULL
+            : sums->expectation->may_flush ? power_of_two(info->min_exponent)
+                                           : 0);
+}
+
 static void add_finite(struct distance_sums *sums, size_t index, real got, real want) {
     const struct expectation *expectation = sums->expectation;
     const struct tolerance tolerance = expectation->tolerance;
@@ -117,10 +147,12 @@ static void add_finite(struct distance_sums *sums, size_t index, real got, real 
         return;
     const real ulps = is_float ? error / ulp_at(sums->type, want, expectation->from_oracle) : error;
     const real relative = want != 0 ? error / fabsl(want) : 0;
-    const real score = tolerance.kind == TOLERANCE_ABSOLUTE   ? error
-                       : tolerance.kind != TOLERANCE_RELATIVE ? ulps
-                       : want != 0                            ? relative
-                                                              : LDBL_MAX;
+    const real limit = expectation->reach && !sums->binds ? value_limit(sums, index, want) : NAN;
+    const real score = error > limit ? error / fmaxl(limit, LDBL_MIN)
+                       : tolerance.kind == TOLERANCE_ABSOLUTE || tolerance.kind == TOLERANCE_NORM ? error
+                       : tolerance.kind != TOLERANCE_RELATIVE                                     ? ulps
+                       : want != 0                                                                ? relative
+                                                                                                  : LDBL_MAX;
     /* No tolerance can ask for more than the nearest value of the type. */
     const bool differs = !is_float || got != round_to(sums->type, want, TO_NEAREST);
     sums->error_squares += error * error;
@@ -129,10 +161,21 @@ static void add_finite(struct distance_sums *sums, size_t index, real got, real 
     raise_to(&distance->max_ulp, ulps);
     raise_to(&distance->max_relative, relative);
     raise_to(&distance->max_absolute, error);
-    if (tolerance.amount > 0)
+    if (tolerance.amount > 0 && tolerance.kind != TOLERANCE_NORM)
         raise_to(&distance->limit_used,
                  differs ? score / tolerance.amount : fminl(1, score / tolerance.amount));
-    note(sums, index, sums->binds && differs && score > tolerance.amount, score);
+    const bool misses =
+        sums->binds && differs && tolerance.kind != TOLERANCE_NORM && score > tolerance.amount;
+    note(sums, index, misses || error > limit, score);
+}
+
+/* The buffer fails as a whole: so do all its values that differ. */
+static void judge_norm(struct distance *distance, real amount) {
+    if (amount > 0)
+        raise_to(&distance->limit_used,
+                 distance->differing ? distance->normwise / amount : fminl(1, distance->normwise / amount));
+    if (distance->normwise > amount && distance->unlike == 0)
+        distance->failures = distance->differing;
 }
 
 struct distance distance_between(struct array got, const struct expectation *expectation) {
@@ -143,6 +186,10 @@ struct distance distance_between(struct array got, const struct expectation *exp
                                  .ulps = allocate(got.count, sizeof(float))};
     for (size_t i = 0; i < got.count; i++) {
         real value = array_value(got, i), want = array_value(expectation->want, i);
+        if (expectation->layout) {
+            sums.type = layout_slot_at(expectation->layout, i)->type;
+            sums.binds = expectation_binds(expectation, sums.type);
+        }
         if (isfinite(value) && isfinite(want))
             add_finite(&sums, i, value, want);
         else if (value != want && !(isnan(value) && isnan(want)))
@@ -151,6 +198,8 @@ struct distance distance_between(struct array got, const struct expectation *exp
     sums.distance.median_ulp = median_of(sums.ulps, sums.distance.finite);
     sums.distance.normwise =
         sums.error_squares == 0 ? 0 : (double)sqrtl(sums.error_squares / sums.want_squares);
+    if (expectation->tolerance.kind == TOLERANCE_NORM)
+        judge_norm(&sums.distance, expectation->tolerance.amount);
     free(sums.ulps);
     return sums.distance;
 }

@@ -96,7 +96,7 @@ static bool is_other_lane(const struct alarm *race, const struct alarm_site *rea
                         : starts_with(element, " x half") || starts_with(element, " x i16") ? 2
                         : starts_with(element, " x i8")                                     ? 1
                                                                                             : 4;
-    const struct alarm_site *write = read == race->sites ? read + 1 : race->sites;
+    const struct alarm_site *write = race_other(race, read);
     return width > 1 && !strchr(write->instruction, '<') && starts_with(write->instruction, "store ") &&
            !(lanes_taken(expression, width) >> race->address / size % vector_room((int)width) & 1);
 }

@@ -75,8 +75,10 @@ static void report_outside(struct record *report, const struct sighting_place *p
     char *where = alarm->length
                       ? format("element %" PRId64 " of an array of %zu", alarm->index, alarm->length)
                   : memory.argument != NO_ARGUMENT ? format("%s, which has %zu", memory.words, memory.length)
-                  : alarm->address >> 24 == 0      ? duplicate("through a null pointer")
-                                                   : format("outside of its array in %s", memory.words);
+                  : alarm->address >> 24 == 0
+                      ? duplicate("through a null pointer")
+                      : format("outside of its array in %s",
+                               strcmp(alarm->space, "global") == 0 ? "constant memory" : memory.words);
     char *what = format("%s %s %s", item, writes ? "writes" : "reads", where);
     if (report->verdict != VERDICT_FAIL && memory.argument != NO_ARGUMENT)
         report->argument = (int64_t)memory.argument;
@@ -89,27 +91,40 @@ static void report_outside(struct record *report, const struct sighting_place *p
     free(memory.words);
 }
 
-/* The read comes first: a missing barrier belongs next to it. A copy of a struct may be either. */
-static void report_race(struct record *report, const struct sighting_place *place,
-                        const struct alarm *alarm) {
-    const bool both_write = starts_with(alarm->headline, "Write-write"),
-               apart = is_between_groups(alarm, place->sample),
-               swap =
-                   !both_write && (site_writes(alarm->sites) || strstr(alarm->sites[1].instruction, "load"));
-    const struct alarm_site *one = &alarm->sites[swap], *other = &alarm->sites[!swap];
-    struct memory_place memory = memory_of(place, alarm);
+static const char *race_fix(const struct alarm *race, bool apart, bool lacks_flag) {
+    const bool is_local = strcmp(race->space, "local") == 0;
+    if (apart)
+        return "No barrier orders work-groups: use an atomic function, a place for each group, or a second "
+               "kernel.";
+    if (lacks_flag)
+        return is_local ? "Add CLK_LOCAL_MEM_FENCE to that barrier."
+                        : "Add CLK_GLOBAL_MEM_FENCE to that barrier.";
+    if (!race->sites[0].has_item || !race->sites[1].has_item)
+        return "Call wait_group_events after the copy, and barrier before it.";
+    if (starts_with(race->headline, "Write-write"))
+        return "Give each work-item a place of its own, or use an atomic function.";
+    return is_local
+               ? "Put barrier(CLK_LOCAL_MEM_FENCE) between the two, where every work-item reaches it."
+               : "Put barrier(CLK_GLOBAL_MEM_FENCE) between the two, use an atomic function, or write to "
+                 "another buffer than is read.";
+}
+
+/* The read comes first: a missing barrier belongs next to it. */
+void report_race(struct record *report, const struct sighting_place *place, const struct alarm *race,
+                 bool lacks_flag) {
+    const bool both_write = starts_with(race->headline, "Write-write"),
+               apart = is_between_groups(race, place->sample);
+    const struct alarm_site *one = both_write ? race->sites : race_read(race), *other = race_other(race, one);
+    struct memory_place memory = memory_of(place, race);
     char *first = who(place, one), *second = who(place, other);
     char *what = format("%s %s %s that %s%s writes%s", first, both_write ? "writes" : "reads", memory.words,
                         second, apart ? ", of another work-group," : "", both_write ? " too" : "");
-    state(
-        report, CAUSE_DATA_RACE, "race",
-        format("data race: %s%s", what, apart ? "" : ", with no barrier between them"),
-        apart ? "No barrier orders work-groups: use an atomic function, a place for each group, or a second "
-                "kernel."
-        : both_write ? "Give each work-item a place of its own, or use an atomic function."
-        : *alarm->space == 'l'
-            ? "Put barrier(CLK_LOCAL_MEM_FENCE) between the two, where every work-item reaches it."
-            : "Put barrier(CLK_GLOBAL_MEM_FENCE) between the two, or write to another buffer than is read.");
+    state(report, CAUSE_DATA_RACE, "race",
+          format("data race: %s%s", what,
+                 apart        ? ""
+                 : lacks_flag ? ", and the barrier between them lacks the fence for that memory"
+                              : ", with no barrier between them"),
+          race_fix(race, apart, lacks_flag));
     locate(report, one, what);
     locate(report, other, format("%s writes it here", second));
     free(first);
@@ -133,8 +148,6 @@ static void report_divergence(struct record *report, const struct alarm *alarm) 
 void report_alarm(struct record *report, const struct sighting_place *place, const struct alarm *alarm) {
     if (alarm->kind == ALARM_DIVERGENCE)
         report_divergence(report, alarm);
-    else if (alarm->kind == ALARM_RACE)
-        report_race(report, place, alarm);
     else
         report_outside(report, place, alarm);
 }
@@ -153,9 +166,9 @@ void report_unset(struct record *report, const struct sighting_place *place, con
                    : "Give it a value before it is read, on every path.");
     if (use)
         locate(report, use->sites,
-               duplicate(starts_with(use->headline, "Uninitialized value") ? "the unset value is stored here"
-                         : starts_with(use->headline, "Controlflow") ? "the unset value decides a branch"
-                                                                     : "the unset value is an index"));
+               duplicate(starts_with(use->sites[0].instruction, "store ") && strstr(use->headline, "value")
+                             ? "the unset value is stored here"
+                             : "the unset value is used here"));
     if (culprit)
         locate(report, &(struct alarm_site){.file = tree->strings + culprit->file, .line = culprit->line},
                format("'%s' starts without a value", name));

@@ -11,8 +11,12 @@ struct sighting_place {
     const struct simulation *simulation;
 };
 
-/* The first call makes the report a failure. Later ones add their lines. */
+/* Of a divergence or an access outside. The first call makes the report a failure. Later ones add their
+ * lines. */
 void report_alarm(struct record *report, const struct sighting_place *place, const struct alarm *alarm);
+/* The same for a race. With `lacks_flag`, it would be none if its barrier had both fences. */
+void report_race(struct record *report, const struct sighting_place *place, const struct alarm *race,
+                 bool lacks_flag);
 /* `use` is Oclgrind's alarm, and `culprit` the declaration. Either may be NULL. */
 void report_unset(struct record *report, const struct sighting_place *place, const struct alarm *use,
                   const struct node *culprit);

@@ -1,154 +1,102 @@
-/* The job that runs a case file's kernels in double, and leaves their outputs in the scratch space.
+/* The job that runs a case file's kernels in double, and leaves their outputs in the scratch space. A kernel
+ * that cannot be had in double runs as it is written, and its record's note says why.
  *
  * With "nudge" in its spec, a seed, every floating input is first moved by about one rounding; with
  * "nudge_builtins", so is the result of each inexact built-in function. Without either, every stage
  * runs again to see that the oracle has one answer; with "repeats" that many times more, and for all
- * outputs. */
+ * outputs. With "rivals", which lists for each test the directories of other oracles' outputs, it runs once,
+ * and a record's `argument` is the place of the first of those that agrees. */
 #include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/check/builtins.h"
 #include "harness/check/distance.h"
+#include "harness/check/oracle_stage.h"
 #include "harness/check/plan.h"
-#include "harness/check/test_launch.h"
-#include "harness/check/validate.h"
-#include "harness/inputs/random.h"
 
 #define ORACLE_VARIES "its results change from run to run beyond rounding, as in a race between work-items"
 
-/* A kernel in double, or why it does not build. */
-struct oracle_build {
-    const char *kernel; /* the promoted one; "" for the program as it is, with its reference kernels */
-    struct ocl_program *built;
-    char *failure;
-};
-
 struct oracle_stage {
-    char *failure; /* its own or an earlier stage's; NULL if it has outputs */
+    char *failure;        /* its own or an earlier stage's; NULL if it has outputs */
+    const char *obstacle; /* why it or an earlier stage is not in double; else NULL */
     bool varies;
+    uint64_t kernel_ns; /* of the slowest of them */
 };
 
 struct oracle_run {
     struct chain chain;
+    struct oracle_builds builds;
     struct chain *echoes; /* the same again, each with its own carried buffers */
     size_t echo_count;
-    uint64_t nudge;
-    struct oracle_build *builds;
-    size_t build_count;
     struct oracle_stage *stages; /* by test */
 };
 
-static char *oracle_text(const struct oracle_run *run, const char *kernel, struct error *error) {
-    const struct program *program = &run->chain.program;
-    if (!*kernel)
-        return format("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n%s", program->text);
-    const int precision = (int)get_integer(run->chain.task->spec, "nudge_builtins");
-    struct edits edits =
-        precision ? nudged_builtins(&program->tree, precision, run->nudge) : (struct edits){0};
-    return program_promote(program, kernel, &edits, error).text;
-}
-
-/* A promoted kernel is preprocessed, so of the options it needs only the language's version. */
-static char *oracle_options(const struct oracle_run *run, const char *kernel) {
-    const struct task *task = run->chain.task;
-    char *all = program_build_options(&run->chain.program, &task->device, task->cells[0].flags);
-    char *strict = without_licences(all);
-    const char *kept = !*kernel ? strict : strstr(strict, "-cl-std=") ? strstr(strict, "-cl-std=") : "";
-    char *options = format("-cl-opt-disable %.*s", (int)strcspn(kept, *kernel ? " " : ""), kept);
-    free(strict);
-    free(all);
-    return options;
-}
-
-static struct oracle_build build_anew(const struct oracle_run *run, const char *kernel) {
-    struct error error;
-    char *text = oracle_text(run, kernel, &error), *options = oracle_options(run, kernel), *log = NULL;
-    struct oracle_build build = {kernel, text ? ocl_build(run->chain.task->ocl, text, options, &log) : NULL,
-                                 NULL};
-    const char *first = log ? strcasestr(log, "error") : NULL;
-    while (first && first > log && first[-1] != '\n')
-        first--;
-    first = first ? first : log;
-    if (log)
-        fail(&error,
-             "it does not build in double (%.*s); give a reference_kernel, or expected values in a file",
-             (int)smaller(strcspn(first, "\n"), 600), first);
-    build.failure = build.built ? NULL : duplicate(error.text);
-    free(log);
-    free(options);
-    free(text);
-    return build;
-}
-
-static struct oracle_build build_once(struct oracle_run *run, const struct case_test *test) {
-    const char *kernel = test->launch.reference_kernel ? "" : test->launch.kernel;
-    for (size_t i = 0; i < run->build_count; i++)
-        if (strcmp(run->builds[i].kernel, kernel) == 0)
-            return run->builds[i];
-    const struct oracle_build build = build_anew(run, kernel);
-    APPEND(run->builds, run->build_count, build);
-    return build;
-}
-
-/* By a half to one unit roundoff of the header's type, up or down; for double, by whole ulps. Whole numbers
- * that are passed by value are mostly counts, and stay. */
-static void nudge_inputs(const struct case_test *test, struct array *inputs, uint64_t seed) {
-    for (size_t a = 0; a < test->argument_count; a++) {
-        const struct argument *argument = &test->arguments[a];
-        const enum type type = argument->in.shape.type;
-        double *values = inputs[a].type == F64 ? inputs[a].values : NULL;
-        const double unit = ldexp(type == F64 ? 2 : 1, -type_info[type].precision);
-        const uint64_t key = random_at(seed, a).key;
-        for (size_t i = 0; values && i < inputs[a].count; i++) {
-            struct random random = random_at(key, i);
-            double size = unit * random_uniform(&random, 0.5, 1);
-            if (isfinite(values[i]) && (argument->kind != ARGUMENT_VALUE || values[i] != floor(values[i])))
-                values[i] += values[i] * (random_below(&random, 2) ? size : -size);
-        }
-    }
-}
-
-/* The order of a sum moves a result in double by far less than one rounding in float. */
-static bool is_alike(struct array a, struct array b, struct tolerance tolerance) {
+/* Whether two runs differ only as the order of a sum or another library makes them. In double that is far
+ * less than one rounding in float. */
+static bool is_alike(struct array a, struct array b, const struct contents *out, bool in_double) {
     if (memcmp(a.values, b.values, a.count * (size_t)type_info[a.type].size) == 0)
         return true;
-    const struct distance distance =
-        distance_between(a, &(struct expectation){.want = b, .tolerance = tolerance});
-    const double unit = ldexp(1, -type_info[F32].precision);
-    return distance.failures == 0 || (type_info[a.type].is_float && distance.unlike == 0 &&
-                                      (a.type != F64 || distance.normwise <= unit));
-}
-
-/* Only the outputs that will be compared count: a buffer on the way may well be filled in any order. */
-static bool outputs_are_alike(const struct chain *chain, size_t place, const struct launch_results *first,
-                              const struct launch_results *again) {
-    const bool all = get_integer(chain->task->spec, "repeats") > 0;
-    for (size_t a = 0; a < again->count; a++) {
-        const struct contents *out = &chain->program.file.tests[place].arguments[a].out;
-        if ((out->fill == FILL_ORACLE || (all && out->fill != FILL_ABSENT)) &&
-            !is_alike(again->arrays[a], first->arrays[a], out->tolerance))
+    const struct expectation expectation = {
+        .want = b, .tolerance = out->tolerance, .layout = out->shape.layout};
+    if (distance_between(a, &expectation).failures == 0)
+        return true;
+    const real unit = in_double ? 0x1p-24L : out->shape.type == F16 ? 0x1p-7L : 0x1p-12L;
+    const real least = root_mean_square(b) * (in_double ? 0x1p-40L : unit);
+    for (size_t i = 0; i < a.count; i++) {
+        const real x = array_value(a, i), y = array_value(b, i);
+        const real room = type_info[shape_type_at(out->shape, i)].is_float
+                              ? unit * fabsl(y) + least
+                              : !shape_is_plain(out->shape) && !in_double;
+        if (x != y && !(isnan(x) && isnan(y)) && !(isfinite(y) && fabsl(x - y) <= room))
             return false;
     }
     return true;
 }
 
-/* From the earlier stages of the run's chain, or of an echo. Free the outcome either way. */
+/* Whether the values have more digits than a float, as they do unless their memory keeps its layout. */
+static bool is_in_double(const struct oracle_run *run, size_t place, struct array array) {
+    bool finer = false;
+    for (size_t i = 0; !finer && array.type == F64 && !run->stages[place].obstacle && i < array.count; i++)
+        finer = isfinite(array_value(array, i)) && array_value(array, i) != (float)array_value(array, i);
+    return finer;
+}
+
+/* Only the outputs that will be compared count: a buffer on the way may well be filled in any order. */
+static bool outputs_are_alike(const struct oracle_run *run, size_t place, const struct launch_results *first,
+                              const struct launch_results *again) {
+    const bool all = get_integer(run->chain.task->spec, "repeats") > 0;
+    for (size_t a = 0; a < again->count; a++) {
+        const struct contents *out = &run->chain.program.file.tests[place].arguments[a].out;
+        if ((out->fill == FILL_ORACLE || (all && out->fill != FILL_ABSENT)) &&
+            !is_alike(again->arrays[a], first->arrays[a], out, is_in_double(run, place, first->arrays[a])))
+            return false;
+    }
+    return true;
+}
+
+static bool agrees_with(const struct oracle_run *run, size_t place, const char *directory) {
+    const struct case_test *test = &run->chain.program.file.tests[place];
+    bool agrees = true;
+    for (size_t a = 0; agrees && a < test->argument_count; a++) {
+        const struct contents *out = &test->arguments[a].out;
+        const enum type type = oracle_type(out->shape.type);
+        struct array own = {0}, other = {0};
+        struct error ignored;
+        agrees = out->fill != FILL_ORACLE ||
+                 (output_fetch(get_string(run->chain.task->spec, "keep"), place, a, type,
+                               shape_values(out->shape), &own, &ignored) &&
+                  output_fetch(directory, place, a, type, own.count, &other, &ignored) &&
+                  is_alike(own, other, out, is_in_double(run, place, other)));
+        free(own.values);
+        free(other.values);
+    }
+    return agrees;
+}
+
+/* Free the outcome either way. */
 static bool launch_stage(struct oracle_run *run, struct chain *chain, size_t place,
                          struct launch_outcome *outcome, struct error *error) {
-    const struct case_test *test = &chain->program.file.tests[place];
-    const char *kernel = test->launch.reference_kernel ? test->launch.reference_kernel : test->launch.kernel;
-    const struct oracle_build build = build_once(run, test);
-    struct test_launch launch = {0};
-    *outcome = (struct launch_outcome){0};
-    const bool ok = (build.built || fail(error, "%s", build.failure)) &&
-                    chain_describe(chain, place, build.built, kernel, true, &launch, error);
-    if (ok && run->nudge)
-        nudge_inputs(test, launch.inputs, random_at(run->nudge, place).key);
-    if (ok)
-        *outcome = launch_examine(chain->task, &launch.description, ONE_POISON(POISON_NAN));
-    test_launch_free(&launch);
-    return ok && !task_failed(chain->task) &&
+    return oracle_launch(&run->builds, chain, place, TRIAL_EXACT, outcome, error) &&
            (!outcome->fault.words || fail(error, "%s", outcome->fault.words));
 }
 
@@ -169,16 +117,21 @@ static bool keep_outputs(const struct chain *chain, size_t place, const struct l
 
 static bool run_stage(struct oracle_run *run, size_t place, struct error *error) {
     const struct case_file *file = &run->chain.program.file;
-    for (size_t line = 0; line < 2 * file->tests[place].argument_count; line++)
-        if (run->stages[stage_before(file, place, line)].failure)
-            return fail(error, "%s", run->stages[stage_before(file, place, line)].failure);
-    if (!validate_oracle(&run->chain.program, &file->tests[place], error))
-        return false;
+    struct oracle_stage *stage = &run->stages[place];
+    stage->obstacle = oracle_build_for(&run->builds, &file->tests[place]).obstacle;
+    for (size_t line = 0; line < 2 * file->tests[place].argument_count; line++) {
+        const struct oracle_stage *earlier = &run->stages[stage_before(file, place, line)];
+        if (earlier->failure)
+            return fail(error, "%s", earlier->failure);
+        stage->obstacle = stage->obstacle ? stage->obstacle : earlier->obstacle;
+        stage->kernel_ns = larger(stage->kernel_ns, earlier->kernel_ns);
+    }
     struct launch_outcome first, again;
-    bool ok = launch_stage(run, &run->chain, place, &first, error), *varies = &run->stages[place].varies;
+    bool ok = launch_stage(run, &run->chain, place, &first, error), *varies = &stage->varies;
+    stage->kernel_ns = larger(stage->kernel_ns, first.kernel_ns);
     for (size_t e = 0; ok && e < run->echo_count; e++) {
         ok = launch_stage(run, &run->echoes[e], place, &again, error);
-        *varies |= ok && !outputs_are_alike(&run->chain, place, &first.first, &again.first);
+        *varies |= ok && !outputs_are_alike(run, place, &first.first, &again.first);
         chain_hand_on(&run->echoes[e], place, &again.first);
         launch_outcome_free(&again);
     }
@@ -222,37 +175,38 @@ static void run_cell(struct oracle_run *run, size_t cell, bool *taken) {
     failure = failure || save_outputs(&run->chain, cell, &error) ? failure : error.text;
     struct record record = record_of_verdict(failure ? VERDICT_ERROR : VERDICT_PASS, failure);
     record.failure_kind = run->stages[place].varies ? FAILURE_ORACLE_VARIES : FAILURE_OTHER;
+    record.kernel_ns = run->stages[place].kernel_ns;
+    if (run->stages[place].obstacle)
+        record.note = duplicate(run->stages[place].obstacle);
+    const json_t *rivals = json_object_get(json_object_get(task->spec, "rivals"), task->cells[cell].test);
+    for (size_t i = 0; !failure && record.argument == NO_INDEX && i < json_array_size(rivals); i++)
+        if (agrees_with(run, place, json_string_value(json_array_get(rivals, i))))
+            record.argument = (int64_t)i;
     task_record(task, cell, &record);
     free(stages);
 }
 
 static void run_oracle(struct task *task) {
-    struct oracle_run run = {.nudge = (uint64_t)get_integer(task->spec, "nudge")};
+    struct oracle_run run = {.builds = {&run.chain, .nudge = (uint64_t)get_integer(task->spec, "nudge")}};
     const bool opened = chain_open(&run.chain, task);
     const size_t count = run.chain.program.file.test_count;
     bool *taken = allocate(count, sizeof *taken);
     run.stages = allocate(count, sizeof *run.stages);
-    for (int64_t i = 0; !run.nudge && i <= get_integer(task->spec, "repeats"); i++) {
-        struct chain echo = run.chain;
-        echo.carried = allocate(count, sizeof(struct array *));
-        APPEND(run.echoes, run.echo_count, echo);
-    }
+    const bool is_echoed = !run.builds.nudge && !json_object_get(task->spec, "rivals");
+    for (int64_t i = 0; is_echoed && i <= get_integer(task->spec, "repeats"); i++)
+        APPEND(run.echoes, run.echo_count, chain_anew(&run.chain));
     for (size_t cell = 0; opened && cell < task->cell_count && !task_failed(task); cell++)
         if (*get_string(task->spec, "obstacle"))
             task_verdict(task, cell, VERDICT_ERROR, get_string(task->spec, "obstacle"));
         else
             run_cell(&run, cell, taken);
-    for (size_t i = 0; i < run.build_count; i++) {
-        ocl_program_free(run.builds[i].built);
-        free(run.builds[i].failure);
-    }
+    oracle_builds_free(&run.builds);
     for (size_t t = 0; t < count; t++)
         free(run.stages[t].failure);
     for (size_t e = 0; e < run.echo_count; e++)
         chain_drop_carried(&run.echoes[e]);
     free(run.echoes);
     free(run.stages);
-    free(run.builds);
     free(taken);
     chain_close(&run.chain);
 }

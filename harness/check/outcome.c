@@ -14,6 +14,7 @@ struct judging {
     const struct strings *names;
     unsigned in_force;
     struct record *record; /* its limit_ulp is NAN unless all floats have the same limit in ulps */
+    const json_t *oracle;  /* what the parent knows of this test's, or NULL */
     char *mismatch;        /* the first failing output in words */
     struct error trouble;  /* why an output could not be judged; "" if all could */
     size_t unlike, differing, judged, unbound, floats;
@@ -21,10 +22,9 @@ struct judging {
 
 /* "4 ulp", "1e-05 rel" or "0.5"; "" for none. */
 static char *tolerance_text(struct tolerance tolerance) {
-    static const char *const units[] = {
-        [TOLERANCE_ABSOLUTE] = "", [TOLERANCE_ULP] = " ulp", [TOLERANCE_RELATIVE] = " rel"};
-    return tolerance.kind == TOLERANCE_NONE ? duplicate("")
-                                            : format("%.9Lg%s", tolerance.amount, units[tolerance.kind]);
+    return tolerance.kind == TOLERANCE_NONE
+               ? duplicate("")
+               : format("%.9Lg%s", tolerance.amount, tolerance_units[tolerance.kind]);
 }
 
 static bool fetch_expected(const struct judging *judging, size_t index, struct array *want,
@@ -42,6 +42,27 @@ static bool fetch_expected(const struct judging *judging, size_t index, struct a
                         shape_values(out->shape), want, error);
 }
 
+/* A kernel that stands in for its own oracle is no exact answer, so no tolerance can be held against it. */
+static void add_reach(const struct judging *judging, size_t index, struct expectation *expectation) {
+    const struct program *program = &judging->chain->program;
+    const struct argument *argument = &program->file.tests[judging->place].arguments[index];
+    const bool is_plain = *get_string(judging->oracle, "obstacle");
+    struct array reach;
+    struct error ignored; /* the note says why there is none */
+    if (is_plain)
+        expectation->tolerance = (struct tolerance){0};
+    expectation->rounds_integers =
+        expectation->tolerance.kind == TOLERANCE_NONE && (is_plain || is_rounded_image(program, argument));
+    if (expectation->tolerance.kind == TOLERANCE_NONE &&
+        output_fetch(get_string(judging->oracle, "reach"), judging->place, index, F64,
+                     expectation->want.count, &reach, &ignored))
+        expectation->reach = reach.values;
+}
+
+static enum type type_at(struct array got, const struct expectation *expectation, size_t index) {
+    return expectation->layout ? layout_slot_at(expectation->layout, index)->type : got.type;
+}
+
 static char *mismatch_words(struct array got, const struct expectation *expectation,
                             const struct distance *distance, const char *name) {
     const real value = array_value(got, distance->worst),
@@ -50,13 +71,20 @@ static char *mismatch_words(struct array got, const struct expectation *expectat
     const char *whose = expectation->from_oracle  ? "the oracle"
                         : distance->failures == 1 ? "the expected value"
                                                   : "the expected values";
+    const enum type type = type_at(got, expectation, distance->worst);
+    const bool binds = expectation_binds(expectation, type), is_finite = isfinite(value) && isfinite(want);
+    if (tolerance.kind == TOLERANCE_NORM && is_finite && isfinite(distance->normwise))
+        return format("%s misses %s by %.3g in the 2-norm, and the tolerance is %.9Lg", name, whose,
+                      distance->normwise, tolerance.amount);
     struct text words = {0};
     const bool one = distance->failures == 1;
     if (got.count == 1)
         text_add(&words, "%s ", name);
     else
         text_add(&words, "%zu of the %zu values of %s ", distance->failures, got.count, name);
-    if (!expectation_binds(expectation, got.type)) {
+    if (!binds && is_finite) {
+        text_add(&words, "%s further from the oracle than rounding can explain", one ? "is" : "are");
+    } else if (!binds) {
         text_add(&words, "%s NaN or infinite where the oracle is finite", one ? "is" : "are");
     } else if (tolerance.amount > 0) {
         char *limit = tolerance_text(tolerance);
@@ -65,10 +93,13 @@ static char *mismatch_words(struct array got, const struct expectation *expectat
     } else {
         text_add(&words, "%s from %s", one ? "differs" : "differ", whose);
     }
-    if (isinf(value) && isfinite(want) && isinf(round_to(got.type, want, TO_NEAREST)))
-        text_add(&words, "; the right value is too large for %s", type_info[got.type].cl_name);
-    else if (isfinite(value) && isfinite(want) && type_info[got.type].is_float)
+    if (isinf(value) && isfinite(want) && isinf(round_to(type, want, TO_NEAREST)))
+        text_add(&words, "; the right value is too large for %s", type_info[type].cl_name);
+    else if (is_finite && (type_info[type].is_float || !binds))
         text_add(&words, "; %s is off by %.3Lg", one ? "it" : "the worst", fabsl(value - want));
+    if (is_finite && !binds && expectation->reach)
+        text_add(&words, ", and rounding accounts for %.2Lg at most",
+                 rounding_limit(type, want, expectation->reach[distance->worst]));
     return text_take(&words);
 }
 
@@ -78,8 +109,9 @@ static void add_figures(struct output_figures *output, struct array got,
     output->differing = distance->differing;
     output->not_finite = distance->unlike;
     output->worst_index = distance->worst;
-    output->got = value_text(got.type, array_value(got, distance->worst));
-    output->want = value_text(got.type, array_value(expectation->want, distance->worst));
+    const enum type type = type_at(got, expectation, distance->worst);
+    output->got = value_text(type, array_value(got, distance->worst));
+    output->want = value_text(type, array_value(expectation->want, distance->worst));
     if (distance->unlike == got.count)
         return;
     if (type_info[got.type].is_float) {
@@ -90,7 +122,8 @@ static void add_figures(struct output_figures *output, struct array got,
     /* Errors only where 0 is expected have no relative size. */
     if (distance->max_relative > 0 || distance->max_absolute == 0)
         output->max_rel = distance->max_relative;
-    output->normwise = distance->normwise;
+    if (isfinite(distance->normwise))
+        output->normwise = distance->normwise;
 }
 
 static void add_up(struct judging *judging, struct array got, const struct expectation *expectation,
@@ -142,6 +175,7 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
     struct expectation expectation = {
         .from_oracle = out->fill == FILL_ORACLE,
         .tolerance = out->tolerance,
+        .layout = out->shape.layout,
         .may_flush = device_may_flush(&judging->chain->task->device, got.type, judging->in_force) &&
                      device_has_type(&judging->chain->task->device, got.type)};
     struct output_figures *output = describe_output(judging, index, got);
@@ -151,6 +185,8 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
         judging->trouble = error;
         return;
     }
+    if (expectation.from_oracle)
+        add_reach(judging, index, &expectation);
     struct distance distance = distance_between(got, &expectation);
     for (size_t i = 0; found->varies && i < found->other_count && distance.failures == 0; i++) {
         struct distance again = distance_between(found->others[i].arrays[index], &expectation);
@@ -160,13 +196,21 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
     add_figures(output, got, &expectation, &distance);
     if (!judging->mismatch &&
         (distance.failures || !judging->judged || distance.max_ulp > fmax(judging->record->max_ulp, 0)))
-        record_set_worst(judging->record, got.type, array_value(got, distance.worst),
-                         array_value(expectation.want, distance.worst),
+        record_set_worst(judging->record, type_at(got, &expectation, distance.worst),
+                         array_value(got, distance.worst), array_value(expectation.want, distance.worst),
                          format("index %zu of %s", distance.worst, name));
-    if (!judging->mismatch && distance.failures)
+    if (!judging->mismatch && distance.failures) {
         judging->mismatch = mismatch_words(got, &expectation, &distance, name);
+        if (!distance.unlike && !expectation_binds(&expectation, type_at(got, &expectation, distance.worst)))
+            judging->record->failure_kind = FAILURE_BEYOND_ROUNDING;
+        if (expectation.from_oracle && *get_string(judging->oracle, "dispute"))
+            fail(&judging->trouble, "the oracle is not confirmed, so no device is blamed: %s",
+                 get_string(judging->oracle, "dispute"));
+    }
+    judging->unbound += expectation.from_oracle && *get_string(judging->oracle, "dispute");
     add_up(judging, got, &expectation, &distance);
     free(expectation.want.values);
+    free((double *)expectation.reach);
 }
 
 /* The order in which work-items swap a float into place changes its rounding, if only now and then. */
@@ -179,7 +223,9 @@ static void add_findings(const struct judging *judging, const struct launch_outc
     struct record *record = judging->record;
     const struct launch_fault *fault = &found->fault;
     if (fault->words) {
-        record->brief = duplicate(fault->cause == CAUSE_UNWRITTEN_OUTPUT ? "unset" : "overrun");
+        record->brief = duplicate(fault->cause == CAUSE_UNWRITTEN_OUTPUT ? "unset"
+                                  : fault->cause == CAUSE_UNINITIALIZED  ? "uninit"
+                                                                         : "overrun");
         record->causes = CAUSE_BIT(fault->cause);
         record->argument = fault->argument == NO_ARGUMENT ? NO_INDEX : (int64_t)fault->argument;
         if (!record->failures) /* no value to show: the fault is elsewhere */
@@ -198,7 +244,7 @@ static void add_findings(const struct judging *judging, const struct launch_outc
 
 static char *fault_words(const struct launch_fault *fault) {
     return format("%s%s", fault->words,
-                  fault->cause == CAUSE_UNWRITTEN_OUTPUT
+                  fault->cause == CAUSE_UNWRITTEN_OUTPUT && fault->index != NO_INDEX
                       ? "; if the kernel adds to an output or may skip some of it, give an arg_in too"
                       : "");
 }
@@ -208,7 +254,8 @@ static void decide(const struct judging *judging, const char *failure, bool is_f
     struct record *record = judging->record;
     const bool licensed = !is_fault && (flags_in_force(judging->chain->task->cells[0].flags) & LICENCES);
     const bool should_fail = judging->chain->program.file.tests[judging->place].launch.expect_failure;
-    if (!failure && *judging->trouble.text) {
+    const bool is_disputed = *get_string(judging->oracle, "dispute") && !is_fault && !licensed;
+    if ((!failure || is_disputed) && *judging->trouble.text) {
         record->verdict = VERDICT_ERROR;
         record->reason = duplicate(judging->trouble.text);
     } else if (!failure && !should_fail) {
@@ -226,6 +273,8 @@ static void decide(const struct judging *judging, const char *failure, bool is_f
         record->verdict = VERDICT_FAIL;
         record->reason = duplicate(failure ? failure : "expect_test_fail is set, but every output is right");
     }
+    if (record->verdict != VERDICT_FAIL || is_fault)
+        record->failure_kind = FAILURE_OTHER;
 }
 
 struct test_result judge_test(const struct chain *chain, size_t place, const struct launch_outcome *found,
@@ -233,6 +282,9 @@ struct test_result judge_test(const struct chain *chain, size_t place, const str
     const struct case_test *test = &chain->program.file.tests[place];
     struct test_result result = {.record = record_blank()};
     struct judging judging = {chain, place, names, in_force, .record = &result.record};
+    char *name = format("%s%s", get_string(chain->task->spec, "prefix"), test->name);
+    judging.oracle = json_object_get(json_object_get(chain->task->spec, "oracles"), name);
+    free(name);
     for (size_t i = 0; i < test->argument_count; i++)
         if (test->arguments[i].out.fill != FILL_ABSENT)
             judge_output(&judging, i, found);

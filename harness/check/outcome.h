@@ -10,6 +10,6 @@ struct test_result {
 };
 
 /* `in_force` are the cell's flags and the file's own. The job's spec has "oracle", the directory of the
- * oracle's outputs, and in "oracle_errors" the tests that have none. */
+ * oracle's outputs, in "oracle_errors" the tests that have none, and "oracles": see oracles.h. */
 struct test_result judge_test(const struct chain *chain, size_t place, const struct launch_outcome *found,
                               const struct strings *names, unsigned in_force);

@@ -44,7 +44,21 @@ static const char *oracle_method(const struct program *program, const struct cas
     return *promotion.kept.text ? "mixed" : wider ? "promoted" : "strict";
 }
 
-static json_t *member(json_t *object, const char *key) {
+static bool lacks_a_limit(const struct program *program, const struct case_test *test) {
+    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
+        if (a->out.fill == FILL_ORACLE && a->out.tolerance.kind == TOLERANCE_NONE &&
+            (type_info[a->out.shape.type].is_float || is_rounded_image(program, a)))
+            return true;
+    return false;
+}
+
+static bool is_watched_whole(const struct user_case *user_case, size_t place) {
+    const struct record *report = sanitizer_report(user_case, place);
+    return report && report->verdict == VERDICT_PASS &&
+           report->sanitizer->groups == report->sanitizer->total_groups;
+}
+
+json_t *spec_member(json_t *object, const char *key) {
     if (!json_object_get(object, key))
         json_object_set_new(object, key, json_object());
     return json_object_get(object, key);
@@ -59,11 +73,10 @@ static void add_cell(struct job *job, const struct user_case *user_case, size_t 
     const bool is_oracle = strcmp(job->kind, ORACLE_JOB) == 0;
     job_add_cell(job, name, user_case->variant, flags, 1, is_oracle || !*skip ? NULL : skip);
     if (is_oracle && test_uses_oracle(&file->tests[place])) {
-        json_t *oracle = member(member(job->spec, "oracles"), name);
-        set_integer(oracle, "device", device->id);
-        set_string(oracle, "name", device->name);
-        set_string(oracle, "platform", device->platform);
-        set_string(oracle, "driver", device->driver);
+        json_t *oracle = spec_member(spec_member(job->spec, "oracles"), name);
+        oracle_set_device(oracle, device);
+        set_bool(oracle, "ends", is_watched_whole(user_case, place));
+        set_bool(oracle, "unlimited", lacks_a_limit(&user_case->program, &file->tests[place]));
         set_string(oracle, "method", oracle_method(&user_case->program, &file->tests[place]));
         const struct promotion promotion = promotion_for(&user_case->program, &file->tests[place]);
         if (*promotion.kept.text)
@@ -89,17 +102,8 @@ const char *case_keep_outputs(struct job *job, const struct session *session) {
 
 void case_use_oracle(struct job *job, const struct job *oracle) {
     set_string(job->spec, "oracle", get_string(oracle->spec, "keep"));
-    json_object_set(job->spec, "oracles", member(oracle->spec, "oracles"));
-    json_object_set(job->spec, "oracle_errors", member(oracle->spec, "oracle_errors"));
-}
-
-void case_note_oracle_result(void *unused, const struct job *job, struct record *record) {
-    (void)unused;
-    if (record->verdict != VERDICT_PASS)
-        set_string(member(job->spec, "oracle_errors"), record->test + strlen(get_string(job->spec, "prefix")),
-                   record->reason);
-    if (record->failure_kind == FAILURE_ORACLE_VARIES)
-        set_bool(member(member(job->spec, "oracles"), record->test), "varies", true);
+    json_object_set(job->spec, "oracles", spec_member(oracle->spec, "oracles"));
+    json_object_set(job->spec, "oracle_errors", spec_member(oracle->spec, "oracle_errors"));
 }
 
 void case_amend_result(void *unused, const struct job *job, struct record *record) {
@@ -115,7 +119,12 @@ void case_amend_result(void *unused, const struct job *job, struct record *recor
     origin->name = duplicate(get_string(oracle, "name"));
     origin->platform = duplicate(get_string(oracle, "platform"));
     origin->driver = duplicate(get_string(oracle, "driver"));
-    origin->method = duplicate(get_string(oracle, "method"));
+    origin->method = duplicate(*get_string(oracle, "obstacle") ? "plain" : get_string(oracle, "method"));
+    origin->confirmed_by = duplicate(get_string(oracle, "confirmed_by"));
+    char *remarks = record->verdict == VERDICT_ERROR ? duplicate("") : oracle_remarks(oracle);
+    if (*remarks)
+        replace_text(&record->note, format("%s%s%s", record->note, *record->note ? " " : "", remarks));
+    free(remarks);
 }
 
 /* The last of equals, since a driver's newer release tends to be listed later. */
@@ -171,7 +180,6 @@ struct planning {
     struct plan *plan, oracles;
     size_t first_oracle; /* of the case at hand */
     const struct device *oracle;
-    struct error no_oracle;
     struct check_target *targets; /* each selected device under each flag set */
     size_t target_count;
 };
@@ -250,8 +258,10 @@ static void plan_job(struct planning *planning, size_t number) {
             continue;
         add_cell(job, compiled, t, device, flags, skips.items[t]);
         const struct cell *cell = &job->cells[job->cell_count - 1];
+        if (is_watched_whole(compiled, t) && !*sanitizer_report(compiled, t)->sanitizer->reason)
+            set_bool(spec_member(job->spec, "clean"), file->tests[t].name, true);
         if (is_unsafe_to_launch(compiled, t))
-            set_bool(member(job->spec, "unsafe"), cell->test, true);
+            set_bool(spec_member(job->spec, "unsafe"), cell->test, true);
         else if (oracle && !cell->skip && test_uses_oracle(&file->tests[t]) &&
                  !json_object_get(json_object_get(oracle->spec, "oracles"), cell->test))
             add_cell(oracle, compiled, t, planning->oracle, defining, "");
@@ -277,8 +287,6 @@ static bool is_valid_somewhere(const struct user_case *user_case, struct error *
 /* Adds the case to `compiled` once for each target. */
 static bool compile_case(struct planning *planning, struct user_case *user_case, struct error *error) {
     struct check *check = planning->check;
-    if (!planning->oracle && user_case_uses_oracle(user_case))
-        return fail(error, "%s: %s", user_case->program.file.path, planning->no_oracle.text);
     for (size_t i = 0; i < planning->target_count; i++) {
         const struct check_target *target = &planning->targets[i];
         const struct device *asked = must_ask(planning, user_case, target) ? target->device : NULL;
@@ -339,12 +347,25 @@ bool run_aside(struct session *session, const struct plan *plan, struct listener
     return complete;
 }
 
+/* Without a CPU that has f64: a device under test, with f64 if one has it. */
+static const struct device *stand_in_device(const struct session *session) {
+    const struct device *best = NULL;
+    for (const struct device *device = session->devices; device < session->devices + session->device_count;
+         device++)
+        if (session->selected[device->id] &&
+            (!best || device_has_type(device, F64) > device_has_type(best, F64)))
+            best = device;
+    return best;
+}
+
 bool check_plan(void *context, struct session *session, struct plan *plan, struct error *error) {
     struct check *check = context;
     struct planning planning = {.check = check, .session = session, .plan = plan};
-    planning.oracle = oracle_device(session, check->oracle, &planning.no_oracle);
+    planning.oracle = oracle_device(session, check->oracle, error);
     if (check->oracle && !planning.oracle)
-        return fail(error, "%s", planning.no_oracle.text);
+        return false;
+    if (!planning.oracle)
+        planning.oracle = stand_in_device(session);
     struct strings sets = request_flag_sets(session->request, FLAG_ANY);
     for (size_t d = 0; d < session->device_count; d++)
         for (size_t s = 0; s < sets.count && session->selected[d]; s++)
@@ -353,8 +374,7 @@ bool check_plan(void *context, struct session *session, struct plan *plan, struc
     plan_cases(&planning, check);
     free(planning.targets);
     strings_free(&sets);
-    bool complete =
-        run_aside(session, &planning.oracles, (struct listener){.result = case_note_oracle_result});
+    bool complete = run_oracles(session, &planning.oracles);
     plan_free(&planning.oracles);
     if (!complete || interrupted())
         return fail(error, "interrupted");

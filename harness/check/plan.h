@@ -1,10 +1,12 @@
 /* The parent's side of checking case files: their jobs, and their oracles. */
 #pragma once
 
+#include "harness/check/oracles.h"
 #include "harness/check/user_case.h"
 
 #define CASE_JOB "case"
 #define ORACLE_JOB "case-oracle"
+#define REACH_JOB "case-reach"
 
 /* A job of either kind without cells, for a case that case_as_compiled gave. Its spec can take more. */
 struct job *case_add_job(struct plan *plan, const char *kind, const struct user_case *user_case, int device);
@@ -15,8 +17,8 @@ void case_add_cell(struct job *job, const struct user_case *user_case, size_t pl
 const char *case_keep_outputs(struct job *job, const struct session *session);
 /* Tells a case's job where the oracle's job left its outputs, and which tests have none. */
 void case_use_oracle(struct job *job, const struct job *oracle);
-/* A listener for the records of oracle jobs: notes failures in the job's spec. */
-void case_note_oracle_result(void *unused, const struct job *job, struct record *record);
+/* The object under this key, which is added if need be. */
+json_t *spec_member(json_t *object, const char *key);
 /* Adds `source` to a record, and `oracle` where one served. */
 void case_amend_result(void *unused, const struct job *job, struct record *record);
 

@@ -292,6 +292,11 @@ bool *stages_of(const struct case_file *file, size_t place) {
     return needed;
 }
 
+bool is_rounded_image(const struct program *program, const struct argument *argument) {
+    return argument->kind == ARGUMENT_IMAGE && !type_info[argument->out.shape.type].is_float &&
+           (strstr(program->text, "write_imagef") || strstr(program->text, "write_imageh"));
+}
+
 bool test_uses_oracle(const struct case_test *test) {
     for (size_t i = 0; i < test->argument_count; i++)
         if (test->arguments[i].out.fill == FILL_ORACLE)

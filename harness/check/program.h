@@ -67,4 +67,6 @@ size_t *stages_missing(const struct case_file *file, size_t place, bool *taken, 
 /* The earlier test that an argument's arg_in (0) or arg_out (1) comes from, by 2 * argument + that; else
  * `place` itself. */
 size_t stage_before(const struct case_file *file, size_t place, size_t line);
+/* Whether an output is an image of integers that the kernel writes as floats. */
+bool is_rounded_image(const struct program *program, const struct argument *argument);
 bool test_uses_oracle(const struct case_test *test);

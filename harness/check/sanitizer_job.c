@@ -6,6 +6,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/false_alarms.h"
+#include "harness/check/fences.h"
 #include "harness/check/finding.h"
 #include "harness/check/piglit.h"
 #include "harness/check/sanitizer.h"
@@ -70,26 +71,44 @@ static void add_gap(struct sanitizing *run, char *words) {
     free(words);
 }
 
-/* Reports the alarms of the gravest kind that holds. */
-static void weigh_alarms(struct sanitizing *run, const struct sighting_place *place) {
+static void weigh_races(struct sanitizing *run, struct simulation_order order,
+                        const struct sighting_place *place) {
     const struct alarms *alarms = &place->simulation->alarms;
+    struct fence_trials trials = {run->simulator, order, .seen = place->simulation};
+    for (const struct alarm *race = alarms->items; race < alarms->items + alarms->count; race++) {
+        const enum alarm_worth worth =
+            race->kind == ALARM_RACE
+                ? alarm_worth(race, place->program, place->test->launch.kernel, place->sample)
+                : ALARM_IS_FALSE;
+        const enum fence_answer fence = worth == ALARM_HOLDS ? try_fences(&trials, race) : FENCE_NOT_NEEDED;
+        if (fence != FENCE_NOT_NEEDED)
+            report_race(&run->report, place, race, fence == FENCE_MISSING);
+        if (worth == ALARM_IS_UNDECIDED)
+            add_gap(run, duplicate("races between work-groups were not judged, since the kernel orders "
+                                   "them with atomic functions and fences"));
+    }
+    fence_trials_free(&trials);
+}
+
+/* Reports the alarms of the gravest kind that holds. */
+static void weigh_alarms(struct sanitizing *run, struct simulation_order order,
+                         const struct simulation *seen) {
+    const struct sighting_place place = place_of(run, &order, seen);
+    const struct alarms *alarms = &seen->alarms;
     run->is_guarded = true;
-    for (enum alarm_kind kind = 0; kind <= ALARM_RACE; kind++) {
+    for (enum alarm_kind kind = 0; kind < ALARM_RACE; kind++) {
         const bool is_open = run->report.verdict != VERDICT_FAIL;
         for (const struct alarm *alarm = alarms->items; alarm < alarms->items + alarms->count; alarm++) {
-            const enum alarm_worth worth =
-                alarm->kind == kind
-                    ? alarm_worth(alarm, place->program, place->test->launch.kernel, place->sample)
-                    : ALARM_IS_FALSE;
-            if (worth == ALARM_HOLDS && is_open)
-                report_alarm(&run->report, place, alarm);
-            if (worth == ALARM_HOLDS && kind != ALARM_RACE)
-                run->is_guarded &= stays_in_guard_zones(place, alarm);
-            if (worth == ALARM_IS_UNDECIDED)
-                add_gap(run, duplicate("races between work-groups were not judged, since the kernel orders "
-                                       "them with atomic functions and fences"));
+            if (alarm->kind != kind ||
+                alarm_worth(alarm, place.program, place.test->launch.kernel, place.sample) != ALARM_HOLDS)
+                continue;
+            if (is_open)
+                report_alarm(&run->report, &place, alarm);
+            run->is_guarded &= stays_in_guard_zones(&place, alarm);
         }
     }
+    if (run->report.verdict != VERDICT_FAIL)
+        weigh_races(run, order, &place);
     const struct alarm *other = alarm_of_kind(alarms, ALARM_OTHER);
     if (other)
         replace_text(&run->report.note, format("Oclgrind remarks on line %d of %s: %.200s.",
@@ -127,9 +146,8 @@ static double watch_groups(struct sanitizing *run, size_t count, double limit) {
         order.watch = run->watch &= ~(unsigned)WATCH_UNSET; /* the part of Oclgrind that crashes most */
         seen = simulate(run->simulator, order);
     }
-    const struct sighting_place place = place_of(run, &order, &seen);
     struct sanitizer_coverage *coverage = record_sanitizer(&run->report);
-    weigh_alarms(run, &place);
+    weigh_alarms(run, order, &seen);
     if (seen.ending == ENDING_DONE && run->report.verdict != VERDICT_FAIL)
         weigh_unset(run, order, &seen);
     coverage->total_groups = sample.total;
@@ -151,15 +169,18 @@ static void watch_races_on_cut_buffers(struct sanitizing *run, size_t buffers) {
                                            .most_bytes = MOST_RACE_BYTES / 4 / buffers,
                                            .cpu_seconds = FIRST_SECONDS};
     struct simulation seen = simulate(run->simulator, order);
-    const struct sighting_place place = place_of(run, &order, &seen);
     const bool stayed =
         !alarm_of_kind(&seen.alarms, ALARM_READ_OUTSIDE) && !alarm_of_kind(&seen.alarms, ALARM_WRITE_OUTSIDE);
     if (stayed)
-        weigh_alarms(run, &place);
-    if (run->report.verdict != VERDICT_FAIL)
+        weigh_alarms(run, order, &seen);
+    if (run->report.verdict == VERDICT_FAIL) {
+        record_sanitizer(&run->report)->groups = sample.count;
+        record_sanitizer(&run->report)->total_groups = sample.total;
+    } else {
         add_gap(run, format("with over %d MiB of buffers, races were %s", MOST_RACE_BYTES >> 20,
                             stayed && seen.ending == ENDING_DONE ? "watched in the first two work-groups only"
                                                                  : "not watched"));
+    }
     alarms_free(&seen.alarms);
     free(sample.chosen);
 }
@@ -178,6 +199,10 @@ static void watch_test(struct sanitizing *run, double more) {
     for (size_t d = 0; d < run->range.dimensions; d++)
         items *= run->range.global[d];
     run->watch = WATCH_UNSET | (bytes <= MOST_RACE_BYTES ? WATCH_RACES : 0);
+    if (buffers && !(run->watch & WATCH_RACES))
+        watch_races_on_cut_buffers(run, buffers);
+    if (run->report.verdict == VERDICT_FAIL)
+        return;
     const double seconds = watch_groups(run, items <= FIRST_ITEMS ? SIZE_MAX : FIRST_GROUPS, FIRST_SECONDS);
     /* By powers of two, so that a little noise in the time seldom changes the sample. */
     size_t wider = coverage->groups;
@@ -185,8 +210,6 @@ static void watch_test(struct sanitizing *run, double more) {
         wider *= 2;
     if (wider > coverage->groups)
         watch_groups(run, wider, 1 + 3 * more);
-    if (buffers && !(run->watch & WATCH_RACES) && coverage->groups && run->report.verdict != VERDICT_FAIL)
-        watch_races_on_cut_buffers(run, buffers);
 }
 
 /* Loads what the test takes from earlier ones. */

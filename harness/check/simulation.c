@@ -131,6 +131,8 @@ static void launch_apart(const void *context, void *result) {
         return;
     for (size_t i = 0; i < launch.description.call.argument_count; i++)
         adapt(&launch.arguments[i], order->most_bytes);
+    if (order->traced)
+        launch.arguments[order->traced - 1] = LOCAL_ARGUMENT(U8, sizeof(void *));
     launch.description.call.range = group_sample_range(order->sample);
     report->address = latest_address(given->simulator);
     report->has_begun = !task_failed(chain->task);
@@ -159,6 +161,10 @@ struct simulation simulate(struct simulator *simulator, struct simulation_order 
     add_group_sample_code(&text, order.sample);
     if (order.text)
         text_add(&text, "#define clgauge_byte %d\n", order.byte);
+    if (order.traced)
+        text_add(&text, "#define clgauge_fence_mark %lluul\n", (unsigned long long)FENCE_MARK);
+    if (order.all_fences)
+        text_add(&text, "#define clgauge_all_fences\n");
     add_kernel_file(&text, "check/sanitizer.cl");
     text_add(&text, "#line 1\n%s", order.text ? order.text : simulator->chain->program.text);
     build(simulator, text_take(&text), order.watch);
@@ -183,7 +189,7 @@ struct simulation simulate(struct simulator *simulator, struct simulation_order 
                                      report.has_begun,
                                      report.seconds,
                                      report.digest,
-                                     alarms_read(log ? log : duplicate("")),
+                                     alarms_read(log ? log : duplicate(""), order.traced),
                                      .first_buffer = (report.address >> OFFSET_BITS) + 1};
     describe_ending(&simulation, &order);
     return simulation;

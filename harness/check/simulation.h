@@ -9,6 +9,8 @@
 /* Bounds and barriers are always watched. */
 enum { WATCH_RACES = 1, WATCH_UNSET = 2 };
 
+#define FENCE_MARK (UINT64_C(1) << 46) /* the address that stands for a global fence in a trace */
+
 /* The latest build, which serves again if it can. Starts with `chain` alone. */
 struct simulator {
     struct chain *chain;
@@ -25,6 +27,10 @@ struct simulation_order {
     const char *text;  /* in place of the program's, or NULL */
     int byte;          /* what the calls of clgauge_fill in that text write */
     size_t most_bytes; /* if not 0, longer buffers are cut to this */
+    bool all_fences;   /* every barrier orders both local and global memory */
+    /* If not 0, this argument less one is a null pointer. The alarms then list every access to it, in order.
+     */
+    size_t traced;
     double cpu_seconds;
 };
 

@@ -140,21 +140,26 @@ struct promotion program_promote(const struct program *program, const char *kern
     return promotion;
 }
 
-/* Frees `needed`, which is by test. `lenient` lets code with a mistake pass. */
+/* Frees `needed`, which is by test. `lenient` lets a kernel pass that cannot be promoted. */
 static bool stages_have_oracles(const struct program *program, bool *needed, bool lenient,
                                 struct error *error) {
-    struct strings promoted = {0};
+    struct strings promoted = {0}, refused = {0};
     bool ok = true;
     for (size_t t = 0; ok && t < program->file.test_count; t++) {
         const struct case_test *test = &program->file.tests[t];
         if (needed[t] && !test->launch.reference_kernel && !strings_contain(&promoted, test->launch.kernel)) {
             const struct promotion promotion = program_promote(program, test->launch.kernel, NULL, error);
-            ok = promotion.text || (lenient && promotion.unreadable);
+            ok = promotion.text || lenient;
+            if (!promotion.text)
+                strings_add(&refused, test->launch.kernel);
             strings_add(&promoted, test->launch.kernel);
             free(promotion.text);
         }
-        ok = ok && (!needed[t] || validate_oracle(program, test, error));
+        const bool stands_in =
+            !test->launch.reference_kernel && strings_contain(&refused, test->launch.kernel);
+        ok = ok && (!needed[t] || stands_in || validate_oracle(program, test, error));
     }
+    strings_free(&refused);
     strings_free(&promoted);
     free(needed);
     return ok;

@@ -6,8 +6,8 @@
 
 /* Whether its patterns are well formed, and its data files can be read. */
 bool validate_header(const struct case_file *file, struct error *error);
-/* Whether the header fits the kernels, and its oracles can be had. Code with a mistake passes: a driver's log
- * says better what is wrong with it. */
+/* Whether the header fits the kernels and their oracles. Code with a mistake passes: a driver's log says
+ * better what is wrong with it. So does a kernel that cannot be promoted, which stands in for its oracle. */
 bool validate_kernels(const struct program *program, struct error *error);
 /* Whether the header fits the kernel that is the test's oracle, when that runs in double. */
 bool validate_oracle(const struct program *program, const struct case_test *test, struct error *error);

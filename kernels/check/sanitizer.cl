@@ -49,6 +49,23 @@ size_t clgauge_num_groups(uint clgauge_d) {
 #define get_num_groups clgauge_num_groups
 #define get_work_dim() clgauge_dimensions
 
+#ifdef clgauge_all_fences
+#define barrier(clgauge_flags) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define work_group_barrier(...) barrier(0)
+#endif
+
+/* In a trace, the group's last work-item marks each global fence with a read that cannot succeed. */
+#ifdef clgauge_fence_mark
+void clgauge_mark_fence(cl_mem_fence_flags clgauge_flags) {
+    if ((clgauge_flags & CLK_GLOBAL_MEM_FENCE) && get_local_id(0) + get_local_id(1) + get_local_id(2) + 3 ==
+                                                      get_local_size(0) + get_local_size(1) + get_local_size(2))
+        (void)*(volatile global char *)clgauge_fence_mark;
+}
+
+#define barrier(clgauge_flags) (clgauge_mark_fence(clgauge_flags), barrier(clgauge_flags))
+#define work_group_barrier(clgauge_flags, ...) barrier(clgauge_flags)
+#endif
+
 /* These give memory that the program leaves unset a known content. A group's first work-item runs first. */
 #ifdef clgauge_byte
 __attribute__((overloadable)) void clgauge_fill(const volatile private void *clgauge_at, size_t clgauge_n) {

@@ -208,8 +208,11 @@ static void add_remarks(struct agreement_page *page, const struct record *record
     if (oracle)
         remark(page, format("Oracle: %s, without contraction or optimizer, on device %d: %s (%s, driver %s).",
                             strcmp(oracle->method, "reference") == 0 ? "the reference kernel"
+                            : strcmp(oracle->method, "plain") == 0   ? "the kernel as written"
                                                                      : "the kernel in double",
                             oracle->device, oracle->name, oracle->platform, oracle->driver));
+    if (oracle && *oracle->confirmed_by)
+        remark(page, format("A second driver confirms it: %s.", oracle->confirmed_by));
     if (oracle && strcmp(oracle->method, "strict") == 0)
         remark(page,
                format("%s is in double or integers already: the comparison is with a strict IEEE run, not "

@@ -243,8 +243,7 @@ TEST(bad_files_get_their_lines_and_do_not_stop_a_good_one) {
     put_file("d.txt", "1 2\n");
     struct outcome outcome = shell("clgauge check . --flags=none -o r.json");
     assert_status(outcome, 2);
-    assert_contains(outcome.err, "bits.cl:6: ");
-    assert_contains(outcome.err, "reference_kernel");
+    assert_contains(outcome.out, "bits.cl:6:");
     assert_contains(outcome.err, "count.cl:2: k takes 2 arguments, but this test gives 1");
     assert_contains(outcome.err, "data.cl:3: argument 0 is int[3] and takes 3 values, but ./d.txt holds 2");
     assert_contains(outcome.out, "strict IEEE run");

@@ -82,14 +82,14 @@ TEST(a_branch_without_an_oracle_is_named) {
         "/*!\n[test]\nname: t\narg_out: 0 buffer float[1] oracle tolerance 0\n!*/\n"
         "kernel void k(global float *out) {\n#ifdef __FAST_RELAXED_MATH__\n*out = _Generic(0, default: 0);\n"
         "#else\n*out = 0;\n#endif\n}\n");
-    const struct outcome alone = shell("clgauge check a.cl --flags=-cl-fast-relaxed-math");
-    assert_status(alone, 2);
-    assert_contains(alone.err, "a.cl:8: _Generic");
-    assert_contains(alone.err, "reference_kernel");
-    assert_status(shell("clgauge check a.cl --flags=-cl-fast-relaxed-math --flags=none -o r.json"), 1);
+    const struct outcome outcome =
+        shell("clgauge check a.cl --flags=-cl-fast-relaxed-math --flags=none -o r.json");
+    assert_status(outcome, 0);
+    assert_contains(outcome.out, "reference_kernel");
     const json_t *results = load_json("r.json");
     ck_assert_str_eq(verdict_of(results, "case/a/t", ""), "pass");
-    assert_contains(get_string(find_record(results, "case/a/t", "", "-cl-fast-relaxed-math", 1), "reason"),
+    ck_assert_str_eq(verdict_of(results, "case/a/t", "-cl-fast-relaxed-math"), "measured");
+    assert_contains(get_string(find_record(results, "case/a/t", "", "-cl-fast-relaxed-math", 1), "note"),
                     "a.cl:8: _Generic");
 }
 END_TEST
@@ -116,12 +116,13 @@ TEST(without_clang_given_values_work_and_the_rest_says_what_to_install) {
     assert_status(shell("./clgauge check given.cl --flags=none -o r.json"), 0);
     const json_t *record = find_record(load_json("r.json"), "case/given/t", "", "", 1);
     ck_assert_str_eq(get_string(json_array_get(json_object_get(record, "outputs"), 0), "name"), "out");
-    static const char *const needy[] = {"oracle.cl", "bare.cl"};
-    for (size_t i = 0; i < COUNT_OF(needy); i++) {
-        const struct outcome outcome = shell("./clgauge check %s", needy[i]);
-        assert_status(outcome, 2);
-        assert_contains(outcome.err, "apt-get install clang-19");
-    }
+    assert_status(shell("./clgauge check oracle.cl --flags=none -o r.json"), 0);
+    record = find_record(load_json("r.json"), "case/oracle/t", "", "", 1);
+    ck_assert_str_eq(get_string(record, "verdict"), "measured");
+    assert_contains(get_string(record, "note"), "apt-get install clang-19");
+    const struct outcome bare = shell("./clgauge check bare.cl");
+    assert_status(bare, 2);
+    assert_contains(bare.err, "apt-get install clang-19");
 }
 END_TEST
 
