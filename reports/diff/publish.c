@@ -54,6 +54,7 @@ struct results results_published(const struct results *results) {
     const struct results_file source = {.results = *results};
     struct results published = results_compact(results);
     replace_text(&published.head.run.host, NULL);
+    form_free(LIST_OF(&driver_error_form), &published.head.driver_errors); /* they hold paths */
     for (size_t i = 0; i < published.head.device_count; i++) {
         struct device *device = &published.head.devices[i];
         replace_text((char **)&device->uuid, NULL);

@@ -3,5 +3,5 @@
 
 #include "harness/record/results.h"
 
-/* `results` is sorted. The new ones name no host and no card. */
+/* `results` is sorted. The new ones name no host, no card and no other driver. */
 struct results results_published(const struct results *results);

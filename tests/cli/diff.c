@@ -325,7 +325,9 @@ TEST(a_published_file_has_plots_and_speeds_and_no_names) {
     put_results("a.json", "'host':'secret'", "{'uuid':'secret','pci':'secret'}",
                 "{'kernel_ns':8000000,'worst':{'args':['1']},'histogram':[[2,5]],'signed_binades':[[0,1,2]]},"
                 "{'test':'math/native_sin/f32'," MEASURED ",'kernel_ns':2000000}");
+    break_a_driver("a.json");
     const char *out = shell("clgauge merge a.json --publish").out;
+    assert_lacks(out, "libacme");
     assert_contains(out, "\"histogram\":[[2,5]],\"signed_binades\":[[0,1,2]]");
     assert_contains(out, "\"kernel_ns\":8000000");
     assert_contains(out, "\"kernel_ns\":2000000");
