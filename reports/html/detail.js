@@ -89,7 +89,7 @@ function blame(cell, record) {
   return [
     list('locations', 'Where in your source', listOf(record.locations).map(({file, line, what}) => [code(`${file}:${line}`), ` ${what}`])),
     list('cell-faults', cell.faults.length > 1 ? 'Faults' : 'Fault', cell.faults.map(({title, rule, cure}) =>
-      [html('b', {}, title), faint(rule), cure && html('p', {}, `Cure: ${cure}`)])),
+      [html('b', {}, title), faint(rule), cure && cure !== record.fix && html('p', {}, `Cure: ${cure}`)])),
     list('findings', 'Findings', listOf(record.findings)), record.fix && [html('h3', {}, 'What to do'), html('p', {}, inWords(record.fix))]];
 }
 

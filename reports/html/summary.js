@@ -22,11 +22,12 @@ function standings(places, shared) {
   }).sort((a, b) => (shared.count ? byGravity(a, b) : 0));
 }
 
-function faultsInWords({compared, counts}) {
-  const gravest = counts.findIndex(Boolean);
-  if (gravest < 0) return 'No fault.';
-  const examples = compared.slice(0, Math.min(2, counts[gravest])).map(([{title}]) => title).join('; ');
-  return `${counted(compared.length, 'fault')}. The gravest${counts[gravest] > 2 ? ' include' : ''}: ${examples}.`;
+function faultsInWords({faults, compared, counts}) {
+  const gravest = counts.find(Boolean), others = faults.length - compared.length;
+  const examples = compared.slice(0, Math.min(2, gravest)).map(([{title}]) => title).join('; ');
+  const found = !gravest ? 'No fault.' : compared.length === 1 ? `1 fault: ${examples}.`
+    : `${compared.length} faults. The gravest${gravest > 2 ? ' include' : ''}: ${examples}.`;
+  return found + (others ? ` Other tests show ${others} more.` : '');
 }
 
 function verdictBlock(ranked, shared) {
@@ -42,8 +43,8 @@ function verdictBlock(ranked, shared) {
   const who = best.length === ranked.length ? 'The devices rank equal'
     : `${new Intl.ListFormat('en').format(best.map(name))} fail${best.length > 1 ? '' : 's'} least`;
   return [heading(who + (shared.all ? '' : ' in the tests that all devices ran')),
-    best.slice(0, 3).map(standing => html('p', {class: 'best'}, best.length > 1 && `${name(standing)}: `, faultsInWords(standing),
-      standing.faults.length > standing.compared.length && ` It has ${standing.faults.length - standing.compared.length} more in other tests.`)),
+    [...groupBy(best, faultsInWords)].map(([words, alike]) =>
+      html('p', {class: 'best'}, alike.length < best.length ? `${alike.map(name).join('; ')}: ` : best.length > 1 && 'On each: ', words)),
     faint('Devices are ranked by their gravest faults first. ', !shared.all &&
       `Only the ${counted(shared.count, 'cell')} that all of them ran count, and “+1” is a fault that was found outside those. `,
     'A cell is one test under one set of compiler flags at one vector width.')];
@@ -58,7 +59,7 @@ function rankingTable(ranked) {
 }
 
 // Of math each type is an area of its own, as devices differ most there.
-const areaOf = test => (familyOf(test) === 'math' ? `math ${typeOf(test)}`.trim() : test.includes('/') ? familyOf(test) : 'your kernels');
+const areaOf = test => (familyOf(test) === 'math' ? `math ${typeOf(test)}`.trim() : familyOf(test));
 
 function areaTable(places) {
   const byArea = places.map(place => groupBy(groupBy(ranOn.get(place), cell => cell.test), ([test]) => areaOf(test)));
@@ -67,7 +68,7 @@ function areaTable(places) {
     const failing = tests?.filter(([, own]) => own.some(hasFailed)).length, [family, type = ''] = area.split(' ');
     if (!tests) return html('span', {class: 'faint'}, 'not run');
     return link([failing ? html('b', {class: 'bad'}, failing) : '0', ` of ${tests.length.toLocaleString('en')}`],
-      {view: 'heat', device: deviceKey(place), show: failing ? 'failures' : '', ...(tests[0][0].includes('/') && {family, type})});
+      {view: 'heat', device: deviceKey(place), show: failing ? 'failures' : '', family, type});
   };
   return scrolling(fill(plainTable(['failing tests', ...areas], places.map((place, i) =>
     [labelOf(place), ...areas.map(area => entry(area, place, byArea[i].get(area)))])), {id: 'areas'}, []));

@@ -171,7 +171,7 @@ test('every view fits a narrow window', async page => {
 });
 
 test("a driver without devices is a note, and a user's lines are shown", async page => {
-  const file = JSON.parse(resultsFile([gpu(0)], [cell('blur', {verdict: 'fail', source: 'my.cl', causes: ['data-race'],
+  const file = JSON.parse(resultsFile([gpu(0)], [cell('case/blur', {verdict: 'fail', source: 'my.cl', causes: ['data-race'],
     locations: [{file: 'my.cl', line: 12, what: 'written by two work-items'}]})]));
   await page.open(report({'a.json': JSON.stringify({...file, driver_errors: [{driver: 'x.icd', library: 'x.so', error: 'No device'}]})}));
   assert.doesNotMatch(await page.text('#alerts, #view'), /No device/);
@@ -341,10 +341,13 @@ test('with 50,000 cells only the rows in sight are drawn', async page => {
 });
 
 test('a real run has every part', async page => {
-  clgauge('run', 'math/exp/f32', 'probe/contraction/f32', '--flags=none', '--widths', '1', '--device', 'Portable', '-o', 'real.json');
-  await page.open(report({}, ['real.json']), `${HEAT}&search=exp`);
+  clgauge('run', 'math/log/f32', 'probe/contraction/f32', '--flags=none', '--widths', '1', '--device', 'Portable', '-o', 'real.json');
+  await page.open(report({}, ['real.json']), `${HEAT}&search=log`);
   await page.click('#heat .entry');
   for (const part of ['#worst td', '#histogram rect', '[data-sign=positive] rect', '[data-sign=negative] rect', '#rerun']) assert.ok((await page.each(part)).length, part);
+  // The logarithm of a negative number is NaN, which has no error.
+  const errs = async sign => (await page.each(`[data-sign=${sign}] rect`)).some(text => !text.endsWith(' 0 ulp'));
+  assert.deepEqual([await errs('positive'), await errs('negative')], [true, false]);
   await page.click('#tabs [data-view=claims]');
   assert.match(await page.text('.page'), /probe\/contraction\/f32.*fused/);
 });
