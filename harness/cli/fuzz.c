@@ -112,6 +112,14 @@ static enum status fuzz(struct fuzzing *fuzzing) {
     return fuzzing->unsaved ? STATUS_UNABLE : status;
 }
 
+/* Widths, depth and inputs are the generator's to choose, so only some of these options apply. */
+static struct option cell_option(const char *name) {
+    const struct option *option = cell_options;
+    while (strcmp(option->name, name) != 0)
+        option++;
+    return *option;
+}
+
 static enum status run(const struct command *command, char **arguments) {
     struct fuzzing fuzzing = {.measurement = {.command = "fuzz",
                                               .request = request_default(),
@@ -120,12 +128,13 @@ static enum status run(const struct command *command, char **arguments) {
                                               .conclude = conclude,
                                               .context = &fuzzing}};
     struct request *request = &fuzzing.measurement.request;
-    const struct option_group groups[] = {
-        {options, &fuzzing},
-        {test_options, request},
-        {(const struct option[]){cell_options[0], cell_options[1], {0}}, request},
-        {device_options, request},
-        {measurement_options, &fuzzing.measurement}};
+    const struct option shared[] = {
+        cell_option("--flags"), cell_option("--matrix"), cell_option("--no-guards"), {0}};
+    const struct option_group groups[] = {{options, &fuzzing},
+                                          {test_options, request},
+                                          {shared, request},
+                                          {device_options, request},
+                                          {measurement_options, &fuzzing.measurement}};
     enum status status;
     if (parse_arguments(command, arguments, groups, COUNT_OF(groups), &request->patterns, &status))
         status = fuzz(&fuzzing);

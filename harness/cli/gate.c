@@ -118,7 +118,7 @@ static enum asking asking_of(const void *context, const struct record *old, int 
     char *key = plan_key(device, old->test, *old->source ? "" : old->variant);
     const bool planned = json_object_get(gate->planned, key);
     free(key);
-    return planned ? ASKED_ELSEWHERE : ASKED_FOR;
+    return planned ? ASKED_ELSEWHERE : measurement->extent ? NOT_ASKED_FOR : ASKED_FOR;
 }
 
 static void compare(struct gate *gate, const struct results *results) {

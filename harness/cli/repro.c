@@ -16,6 +16,8 @@
 struct choice {
     const char *output, *device, *flags, *variant;
     int width;
+    double seconds;
+    bool whole;
 };
 
 #define AT(field) offsetof(struct choice, field)
@@ -27,6 +29,9 @@ static const struct option options[] = {
     {"--flags", NULL, "'SET'", "of the cell, or none", read_string, AT(flags)},
     {"--widths", "--width", "N", "of the cell", read_count, AT(width)},
     {"--variant", NULL, "TEXT", "of the cell, or none for the plain form", read_string, AT(variant)},
+    {"--seconds", NULL, "S", "the longest that a kernel of your own is shrunk for (120)", read_seconds,
+     AT(seconds)},
+    {"--no-shrink", NULL, NULL, "leave a kernel of your own as it is", read_switch, AT(whole)},
     {0},
 };
 
@@ -127,6 +132,8 @@ static void print_summary(const struct failing_cell *failure, const struct repro
     print_owned(style, INK_PLAIN, 0, 0,
                 format("Wrote repro.cl and repro.c to %s%s: %s.", directory, others, reproducer->form));
     free(others);
+    if (reproducer->shrinking)
+        print_wrapped(style, INK_PLAIN, 0, 2, reproducer->shrinking);
     if (reproducer->trial == TRIAL_IMPOSSIBLE)
         print_wrapped(style, INK_YELLOW, 0, 0, "Not tried: the device is not on this machine.");
     else if (reproducer->trial == TRIAL_FAILED)
@@ -140,8 +147,10 @@ static void print_summary(const struct failing_cell *failure, const struct repro
 
 /* `fault` is the one to show, of those that the cell has. */
 static enum status reproduce(const struct results *results, const struct record *cell,
-                             const struct fault *fault, const char *directory, size_t count) {
+                             const struct fault *fault, const struct choice *choice, const char *directory,
+                             size_t count) {
     struct error error;
+    cell = *cell->signature ? fault_example(results, fault) : cell; /* the one that was shrunk */
     if (!directory_prepare(directory, &error))
         return unable(&error);
     struct record record =
@@ -152,7 +161,7 @@ static enum status reproduce(const struct results *results, const struct record 
     failure.summary = summary;
     struct reproducer reproducer;
     enum status status = STATUS_UNABLE;
-    if (reproducer_write(&failure, directory, &reproducer, &error)) {
+    if (reproducer_write(&failure, directory, choice->whole ? 0 : choice->seconds, &reproducer, &error)) {
         print_summary(&failure, &reproducer, directory, count);
         status = reproducer.trial == TRIAL_PASSED ? STATUS_FAILED : STATUS_CLEAN;
     }
@@ -171,7 +180,7 @@ static enum status reproduce_one(const struct results *results, const char *path
     if (!cell)
         return unable(&error);
     const struct fault *named = fault_find(results, cell->device, name);
-    return reproduce(results, cell, named ? named : fault_find(results, cell->device, cell->fault),
+    return reproduce(results, cell, named ? named : fault_find(results, cell->device, cell->fault), choice,
                      choice->output, count);
 }
 
@@ -190,7 +199,7 @@ static enum status reproduce_all(const struct results *results, const char *path
         char *directory = format("%s/%s", choice->output, fault->id);
         fputs(done.count > 1 ? "\n" : "", stdout);
         const enum status own =
-            reproduce(results, cell, fault_find(results, cell->device, fault->id), directory, 1);
+            reproduce(results, cell, fault_find(results, cell->device, fault->id), choice, directory, 1);
         status = own > status ? own : status;
         free(directory);
     }
@@ -219,7 +228,7 @@ static enum status reproduce_from(const struct strings *operands, const struct c
 }
 
 static enum status run(const struct command *command, char **arguments) {
-    struct choice choice = {0};
+    struct choice choice = {.seconds = 120};
     const struct option_group group = {options, &choice};
     struct strings operands = {0};
     struct error error;

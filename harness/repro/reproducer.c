@@ -10,11 +10,13 @@
 #include "harness/process/system.h"
 #include "harness/repro/call.h"
 #include "harness/repro/rerun.h"
+#include "harness/repro/shrink_case.h"
 #include "harness/repro/standalone.h"
 
 struct reproduction {
     struct failing_cell *failure;
     struct local_session here;
+    double shrink_seconds;
     struct error *error;
 };
 
@@ -73,11 +75,55 @@ static bool attempt_excerpt(struct reproduction *work, struct reproducer *attemp
     return excerpt_save(work->failure, attempt->directory, work->error) && complete(work, attempt);
 }
 
+static char *shrinking_in_words(const struct shrunk_case *report, bool has_shrunk) {
+    if (report->obstacle)
+        return format("Not shrunk: %s.", report->obstacle);
+    const char *more = report->out_of_time ? " The time ran out: --seconds gives it more." : "";
+    return has_shrunk
+               ? format("Shrunk from %zu to %zu lines of code.%s", report->lines_before, report->lines_after,
+                        more)
+               : format("Nothing could be taken out of its %zu lines of code.%s", report->lines_before, more);
+}
+
+/* The excerpt, or what is left of it if that still shows the fault. */
+static bool attempt_users(struct reproduction *work, struct reproducer *attempt) {
+    if (!attempt_excerpt(work, attempt))
+        return false;
+    if (attempt->trial != TRIAL_FAILED || work->shrink_seconds <= 0)
+        return true;
+    struct reproducer shrunk = {new_directory(work, "shrunk"),
+                                .form = "the failing test of your file, shrunk"};
+    struct shrunk_case report;
+    const bool has_shrunk = shrink_case(&work->here, work->failure, attempt->directory, shrunk.directory,
+                                        work->shrink_seconds, &report) &&
+                            complete(work, &shrunk) && shrunk.trial == TRIAL_FAILED;
+    reproducer_free(has_shrunk ? attempt : &shrunk);
+    *attempt = has_shrunk ? shrunk : *attempt;
+    attempt->shrinking = shrinking_in_words(&report, has_shrunk);
+    free(report.obstacle);
+    return true;
+}
+
 /* Frees the file. */
 static bool finish_attempt(struct reproduction *work, struct reproducer *attempt, struct case_file *file) {
     const bool saved = failure_save_case(work->failure, file, NULL, attempt->directory, work->error);
     case_free(file);
     return saved && complete(work, attempt);
+}
+
+static bool attempt_generated(struct reproduction *work, struct reproducer *attempt) {
+    const char *text = work->failure->record->shrunk;
+    struct case_file file = {0};
+    *attempt =
+        (struct reproducer){new_directory(work, "generated"), .form = "the shrunk kernel of this fault"};
+    const bool ok = *text ? case_parse("repro.cl", text, strlen(text), &file, work->error) &&
+                                finish_attempt(work, attempt, &file)
+                          : fail(work->error,
+                                 "these results hold no shrunk kernel for %s; 'clgauge fuzz %s' with the "
+                                 "same seed and flags makes one",
+                                 work->failure->record->test, work->failure->record->test);
+    case_free(&file);
+    return ok;
 }
 
 static bool attempt_minimal(struct reproduction *work, struct reproducer *attempt) {
@@ -166,14 +212,16 @@ static bool deliver(struct reproducer *attempt, const char *directory, struct er
     return ok;
 }
 
-bool reproducer_write(struct failing_cell *failure, const char *directory, struct reproducer *reproducer,
-                      struct error *error) {
+bool reproducer_write(struct failing_cell *failure, const char *directory, double shrink_seconds,
+                      struct reproducer *reproducer, struct error *error) {
     *reproducer = (struct reproducer){0};
     if (!is_free(directory, "repro.cl", error) || !is_free(directory, "repro.c", error))
         return false;
-    struct reproduction work = {.failure = failure, .error = error};
+    struct reproduction work = {.failure = failure, .shrink_seconds = shrink_seconds, .error = error};
     bool ok = local_session_open(&work.here, failure, error) &&
-              (is_of_user(failure) ? attempt_excerpt : attempt_suite)(&work, reproducer);
+              (is_of_user(failure)                           ? attempt_users
+               : starts_with(failure->record->test, "fuzz/") ? attempt_generated
+                                                             : attempt_suite)(&work, reproducer);
     ok = interrupted() ? fail(error, "interrupted") : ok && deliver(reproducer, directory, error);
     local_session_close(&work.here);
     return ok;
@@ -183,5 +231,6 @@ void reproducer_free(struct reproducer *reproducer) {
     free(reproducer->directory);
     free(reproducer->tried_on);
     free(reproducer->remark);
+    free(reproducer->shrinking);
     strings_free(&reproducer->files);
 }

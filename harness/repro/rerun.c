@@ -129,8 +129,7 @@ bool rerun_oracle(struct local_session *here, const struct user_case *reproducer
     return ok;
 }
 
-/* A miscompiled kernel may give a wrong result, hang or crash by turns. Any other error is another fault. */
-static bool is_alike(enum verdict found, enum verdict sought) {
+bool verdicts_are_alike(enum verdict found, enum verdict sought) {
     const bool refused = found == VERDICT_BUILD_ERROR || found == VERDICT_ERROR ||
                          sought == VERDICT_BUILD_ERROR || sought == VERDICT_ERROR;
     return found == sought || (is_failure(found) && !refused);
@@ -162,7 +161,7 @@ bool rerun_case(struct local_session *here, struct failing_cell *failure, const 
     /* The earlier stages of a user's test may fail in ways of their own. */
     for (size_t i = 0; !found && i < results.count; i++) {
         const struct record *record = &results.records[i];
-        found = is_alike(record->verdict, failure->record->verdict) &&
+        found = verdicts_are_alike(record->verdict, failure->record->verdict) &&
                 (!is_of_user(failure) || strcmp(record->test, job->cells[job->cell_count - 1].test) == 0);
         /* The C program has guard zones only where a cause calls for them, and not every record names one. */
         if (found && !failure->causes)

@@ -20,6 +20,8 @@ bool rerun_recorded(const struct failing_cell *failure, const char *directory, s
 /* Adds the oracle's job to `oracles` and runs it. Its outputs are then in its spec's "keep". */
 bool rerun_oracle(struct local_session *here, const struct user_case *reproducer, const char *flags,
                   struct plan *oracles, struct error *error);
+/* A miscompiled kernel may give a wrong result, hang or crash by turns. Any other error is another fault. */
+bool verdicts_are_alike(enum verdict found, enum verdict sought);
 /* Whether the case fails on the local device as `failure` did. `oracle` is NULL if the case needs none. */
 bool rerun_case(struct local_session *here, struct failing_cell *failure, const struct user_case *reproducer,
                 const char *flags, const struct job *oracle);
