@@ -82,18 +82,28 @@ static bool is_tested(const char *text, const char *macro) {
     return false;
 }
 
-/* Those of the device that the source enables without asking for them first. Other devices skip the file. */
-static char *needed_extensions(const char *text, const struct tree *tree, const char *of_device) {
-    struct strings needed = {0};
-    EACH_DIRECTIVE(line, tree->text ? tree->text : "") {
-        const struct token word = next_token(line.operand), name = next_token(word);
-        char *extension = token_text(name);
-        if (token_is(word, "EXTENSION") && token_is(next_token(next_token(name)), "enable") &&
-            word_among(extension, of_device) && !is_tested(text, extension))
-            strings_add_new(&needed, extension);
+/* The one that this word of a source calls for, or NULL. The caller frees it. */
+static char *extension_at(struct token word) {
+    if (token_is(word, "EXTENSION") && token_is(next_token(next_token(next_token(word))), "enable"))
+        return token_text(next_token(word));
+    if (token_is(word, "double double2 double3 double4 double8 double16"))
+        return duplicate("cl_khr_fp64");
+    if (starts_with(word.start, "sub_group_") || starts_with(word.start, "get_sub_group_"))
+        return duplicate("cl_khr_subgroups");
+    return starts_with(word.start, "intel_sub_group_") ? duplicate("cl_intel_subgroups") : NULL;
+}
+
+/* Those of the device that the source uses without testing for them. Other devices skip the file. */
+static char *needed_extensions(const char *text, const char *preprocessed, const char *of_device) {
+    struct strings used = {0}, needed = {0};
+    for (struct token word = first_token(preprocessed); word.kind != TOKEN_END; word = next_token(word)) {
+        char *extension = extension_at(word);
+        if (extension && strings_add_new(&used, extension) && word_among(extension, of_device) && !is_tested(text, extension))
+            strings_add(&needed, extension);
         free(extension);
     }
     char *list = strings_join(&needed, " ");
+    strings_free(&used);
     strings_free(&needed);
     return list;
 }
@@ -113,7 +123,7 @@ static void read_types(struct conversion *conversion, const struct raw_launch *f
         if (!tree.error || conversion->units.count == 1)
             conversion->signatures = signatures_of(&tree);
     }
-    file->device_extensions = needed_extensions(file->source, &tree, first->extensions);
+    file->device_extensions = needed_extensions(file->source, tree.text ? tree.text : "", first->extensions);
     tree_free(&tree);
 }
 
@@ -145,30 +155,29 @@ static void begin_file(struct conversion *conversion, const struct raw_launch *f
     free(path);
 }
 
-static void note_data_files(struct recording *recording, const struct case_test *test) {
-    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++) {
-        if (a->in.path)
-            strings_add(&recording->files, a->in.path);
-        if (a->recorded.path)
-            strings_add(&recording->files, a->recorded.path);
-    }
-}
-
-/* A test that fails half-way stays in the file, and is not chosen. */
+/* The test of a launch that is refused stays in the file, and is not chosen. */
 static bool add_test(struct conversion *conversion, const struct raw_launch *launch, struct error *error) {
     struct recording *recording = conversion->recording;
     const struct signature *signature = signature_named(&conversion->signatures, launch->kernel);
     char *name = format("%.150s-%" PRIu64, launch->kernel, launch->number);
-    const struct case_test *test = case_append_test(&conversion->file, name, launch->kernel);
+    struct case_test *test = case_append_test(&conversion->file, name, launch->kernel);
     free(name);
     if (!launch->started)
         return fail(error, "the program ended while the launch waited for its turn");
     if (!signature)
         return fail(error, "%s", conversion->unreadable.text);
-    const bool ok = type_launch(&conversion->file, launch, signature, recording->raw_directory,
-                                recording->options->directory, error);
-    if (!conversion->is_final)
-        note_data_files(recording, test);
+    if (!launch_fits(launch, signature, error))
+        return false;
+    const bool ok = type_launch(test, launch, signature, recording->raw_directory, recording->options->directory, error);
+    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++) {
+        conversion->file.needs_images |= a->kind == ARGUMENT_IMAGE || a->kind == ARGUMENT_SAMPLER;
+        if (a->in.path)
+            strings_add(&recording->files, a->in.path);
+        if (a->recorded.path)
+            strings_add(&recording->files, a->recorded.path);
+    }
+    if (!ok && conversion->is_final)
+        recording->failure = *error;
     return ok;
 }
 

@@ -25,7 +25,7 @@ enum {
     LEDGER_SHAPES = 1 << 16,
     MOST_SHAPES = 100, /* of one kernel */
     /* So many launches that are not kept are on disk while they run, with so much data in all. */
-    MOST_WATCHED = 256,
+    MOST_WATCHED = 128,
     MOST_WATCHED_BYTES = 64 << 20,
     MOST_RANGES = 32,
 };

@@ -138,8 +138,6 @@ static bool store_input(const struct typing *typing, const struct contents *mark
 static bool fill_memory(const struct typing *typing, const struct overlap *overlap, struct shape shape,
                         struct argument *argument) {
     const struct raw_argument *raw = &typing->launch->arguments[overlap->holder];
-    if (shape_bytes(shape) > CASE_MAX_BUFFER_BYTES)
-        return fail(typing->error, "argument %zu is past a case file's limit of 4 GiB", overlap->holder);
     struct contents marked = {.shape = shape};
     const bool is_set = find_unset(&raw->set, overlap, &marked) < shape.length;
     const bool has_outputs = typing->launch->has_outputs;
@@ -160,91 +158,94 @@ static bool fill_memory(const struct typing *typing, const struct overlap *overl
     return ok;
 }
 
-static bool add_buffer(const struct typing *typing, size_t index, struct case_test *test) {
-    const struct overlap overlap = overlap_of(typing, index);
-    if (overlap.holder == index)
-        return fill_memory(typing, &overlap,
-                           shape_for(&typing->parameters[index], overlap.end - overlap.start),
-                           case_append_argument(test, ARGUMENT_BUFFER));
-    struct argument *alias = case_append_argument(test, ARGUMENT_ALIAS);
-    alias->alias = overlap.holder;
-    alias->alias_offset = typing->launch->arguments[index].memory.offset - overlap.start;
-    return true;
-}
-
-static bool add_image(const struct typing *typing, size_t index, struct case_test *test) {
-    const struct raw_memory *memory = &typing->launch->arguments[index].memory;
-    const struct parameter *parameter = &typing->parameters[index];
+/* Without a format if case files lack its kind or its format. */
+static struct image image_of(const struct parameter *parameter, const struct raw_memory *memory) {
     struct image image = {parameter->image, .access = parameter->access};
     memcpy(image.size, memory->region, sizeof image.size);
-    for (size_t i = 0; i < CHANNEL_ORDER_COUNT; i++)
-        image.format.order =
-            channel_orders[i].code == memory->order ? &channel_orders[i] : image.format.order;
-    for (size_t i = 0; i < CHANNEL_TYPE_COUNT; i++)
-        image.format.type =
-            channel_types[i].code == memory->channel_type ? &channel_types[i] : image.format.type;
-    if (image.kind == IMAGE_KIND_COUNT || !image.format.order || !image.format.type ||
-        shape_bytes(image_shape(image)) != memory->size)
-        return fail(typing->error, "argument %zu is an image of a kind or a format that case files lack",
-                    index);
-    const struct overlap overlap = overlap_of(typing, index);
-    return fill_memory(typing, &overlap, image_shape(image), case_append_argument(test, ARGUMENT_IMAGE));
+    for (const struct channel_order *order = channel_orders; order < channel_orders + CHANNEL_ORDER_COUNT; order++)
+        for (const struct channel_type *type = channel_types; type < channel_types + CHANNEL_TYPE_COUNT; type++)
+            if (order->code == memory->order && type->code == memory->channel_type)
+                image.format = (struct image_format){order, type};
+    const bool fits = image.kind != IMAGE_KIND_COUNT && image.format.order && shape_bytes(image_shape(image)) == memory->size;
+    return fits ? image : (struct image){0};
 }
 
-static bool add_argument(const struct typing *typing, size_t index, struct case_test *test) {
+/* ARGUMENT_ABSENT if it is none that a case file has. */
+static enum argument_kind kind_of(const struct typing *typing, size_t index) {
     const struct parameter *parameter = &typing->parameters[index];
     const struct raw_argument *raw = &typing->launch->arguments[index];
     const char *value = (const char *)typing->launch + raw->value;
-    const bool is_null =
-        !raw->value || (raw->size == sizeof(void *) && !memcmp(value, &(void *){NULL}, raw->size));
+    const bool is_null = !raw->value || (raw->size == sizeof(void *) && memcmp(value, &(void *){NULL}, raw->size) == 0);
     if (is_buffer(typing, index))
-        return add_buffer(typing, index, test);
-    if (parameter->kind == PARAMETER_IMAGE && raw->is_memory && raw->memory.is_image)
-        return add_image(typing, index, test);
-    if (parameter->is_pointer && is_null) {
-        const bool is_local = parameter->space == SPACE_LOCAL;
-        case_append_argument(test, is_local ? ARGUMENT_LOCAL : ARGUMENT_BUFFER)->in =
-            (struct contents){FILL_NULL, .shape = shape_for(parameter, is_local ? larger(raw->size, 1) : 1)};
-    } else if (parameter->kind == PARAMETER_SAMPLER && raw->is_sampler) {
-        case_append_argument(test, ARGUMENT_SAMPLER)->sampler = (struct image_sampler){
-            raw->sampler.normalized, (raw->sampler.addressing - FIRST_ADDRESSING_CODE) % ADDRESSING_COUNT,
-            raw->sampler.filter == LINEAR_FILTER_CODE};
-    } else if (parameter->is_pointer ||
-               (parameter->kind != PARAMETER_NUMBER && parameter->kind != PARAMETER_STRUCT)) {
-        return fail(
-            typing->error,
-            "argument %zu (%s) is no plain buffer, image or value: a pipe, a queue, or memory that is "
-            "shared with graphics",
-            index, parameter->name);
-    } else if (raw->value && raw->size == parameter->size) {
-        case_append_argument(test, ARGUMENT_VALUE)->in =
-            contents_of_bytes(shape_for(parameter, raw->size), value);
-    } else {
-        return fail(typing->error, "argument %zu (%s) has %zu bytes, but clang gives its type %zu", index,
-                    parameter->name, raw->size, parameter->size);
-    }
-    return true;
+        return overlap_of(typing, index).holder == index ? ARGUMENT_BUFFER : ARGUMENT_ALIAS;
+    if (parameter->is_pointer)
+        return !is_null ? ARGUMENT_ABSENT : parameter->space == SPACE_LOCAL ? ARGUMENT_LOCAL : ARGUMENT_BUFFER;
+    if (parameter->kind == PARAMETER_IMAGE && raw->is_memory && image_of(parameter, &raw->memory).format.order)
+        return ARGUMENT_IMAGE;
+    if (parameter->kind == PARAMETER_SAMPLER && raw->is_sampler)
+        return ARGUMENT_SAMPLER;
+    return raw->value && (parameter->kind == PARAMETER_NUMBER || parameter->kind == PARAMETER_STRUCT) ? ARGUMENT_VALUE : ARGUMENT_ABSENT;
 }
 
-bool type_launch(struct case_file *file, const struct raw_launch *launch, const struct signature *signature,
-                 const char *raw_directory, const char *directory, struct error *error) {
-    const struct typing typing = {launch, signature->parameters, raw_directory, directory, error};
-    struct case_test *test = &file->tests[file->test_count - 1];
+bool launch_fits(const struct raw_launch *launch, const struct signature *signature, struct error *error) {
+    const struct typing typing = {launch, .parameters = signature->parameters};
     if (launch->argument_count != signature->parameter_count)
         return fail(error, "it takes %zu arguments on the device, but %zu as clang reads it",
                     launch->argument_count, signature->parameter_count);
     if (launch->argument_count > CASE_MAX_ARGUMENTS)
         return fail(error, "it is past a case file's limit of %d arguments", CASE_MAX_ARGUMENTS);
+    for (size_t i = 0; i < launch->argument_count; i++) {
+        const struct parameter *parameter = &signature->parameters[i];
+        const struct raw_argument *raw = &launch->arguments[i];
+        const enum argument_kind kind = kind_of(&typing, i);
+        if (kind == ARGUMENT_ABSENT)
+            return fail(error, "argument %zu (%s) is %s", i, parameter->name,
+                        raw->is_memory && raw->memory.is_image ? "an image of a kind or a format that case files lack"
+                                                               : "a pipe, a queue, or memory that is shared with graphics");
+        if (kind == ARGUMENT_VALUE && raw->size != parameter->size)
+            return fail(error, "argument %zu (%s) has %zu bytes, but clang gives its type %zu", i, parameter->name,
+                        raw->size, parameter->size);
+        const struct overlap overlap = overlap_of(&typing, i);
+        if (overlap.end - overlap.start > CASE_MAX_BUFFER_BYTES)
+            return fail(error, "argument %zu (%s) is past a case file's limit of 4 GiB", i, parameter->name);
+    }
+    return true;
+}
+
+static bool fill_argument(const struct typing *typing, size_t index, struct argument *argument) {
+    const struct parameter *parameter = &typing->parameters[index];
+    const struct raw_argument *raw = &typing->launch->arguments[index];
+    const struct overlap overlap = overlap_of(typing, index);
+    if (argument->kind == ARGUMENT_IMAGE)
+        return fill_memory(typing, &overlap, image_shape(image_of(parameter, &raw->memory)), argument);
+    if (argument->kind == ARGUMENT_BUFFER && raw->is_memory)
+        return fill_memory(typing, &overlap, shape_for(parameter, overlap.end - overlap.start), argument);
+    if (argument->kind == ARGUMENT_ALIAS) {
+        argument->alias = overlap.holder;
+        argument->alias_offset = raw->memory.offset - overlap.start;
+    } else if (argument->kind == ARGUMENT_SAMPLER) {
+        argument->sampler = (struct image_sampler){raw->sampler.normalized,
+                                                   (raw->sampler.addressing - FIRST_ADDRESSING_CODE) % ADDRESSING_COUNT,
+                                                   raw->sampler.filter == LINEAR_FILTER_CODE};
+    } else if (argument->kind == ARGUMENT_VALUE) {
+        argument->in = contents_of_bytes(shape_for(parameter, raw->size), (const char *)typing->launch + raw->value);
+    } else {
+        const size_t bytes = argument->kind == ARGUMENT_LOCAL ? larger(raw->size, 1) : 1;
+        argument->in = (struct contents){FILL_NULL, .shape = shape_for(parameter, bytes)};
+    }
+    return true;
+}
+
+bool type_launch(struct case_test *test, const struct raw_launch *launch, const struct signature *signature,
+                 const char *raw_directory, const char *directory, struct error *error) {
+    const struct typing typing = {launch, signature->parameters, raw_directory, directory, error};
     test->launch.dimensions = launch->dimensions;
     test->launch.has_local_size = true;
     memcpy(test->launch.global, launch->global, sizeof launch->global);
     memcpy(test->launch.local, launch->local, sizeof launch->local);
     memcpy(test->launch.offset, launch->offset, sizeof launch->offset);
-    for (size_t i = 0; i < launch->argument_count; i++) {
-        if (!add_argument(&typing, i, test))
-            return false;
-        file->needs_images |=
-            test->arguments[i].kind == ARGUMENT_IMAGE || test->arguments[i].kind == ARGUMENT_SAMPLER;
-    }
-    return true;
+    bool ok = true;
+    for (size_t i = 0; ok && i < launch->argument_count; i++)
+        ok = fill_argument(&typing, i, case_append_argument(test, kind_of(&typing, i)));
+    return ok;
 }

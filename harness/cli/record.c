@@ -75,8 +75,6 @@ static bool write_and_tell(struct recording *recording, int ending, struct error
         tell_of_signal(recording, WTERMSIG(ending));
     if (!recording->ledger->processes)
         return tell_of_no_layer(error);
-    if (*recording->failure.text)
-        return fail(error, "%s", recording->failure.text);
     char *brief = recording_summary(recording, MOST_LINES), *whole = recording_summary(recording, SIZE_MAX);
     char *path = format("%s/summary.txt", recording->options->directory);
     fputs(brief, stderr);
@@ -84,7 +82,10 @@ static bool write_and_tell(struct recording *recording, int ending, struct error
     free(path);
     free(whole);
     free(brief);
-    return ok;
+    for (size_t slot = 0; slot < LEDGER_KERNELS && !*recording->failure.text; slot++)
+        if (recording->ledger->kernels[slot].launches[FATE_DISK])
+            fail(&recording->failure, "cannot write to %s", recording->options->directory);
+    return ok && (!*recording->failure.text || fail(error, "the recording is incomplete: %s", recording->failure.text));
 }
 
 static enum status record(const struct recording_options *options, char *const *command) {

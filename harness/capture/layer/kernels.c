@@ -216,7 +216,6 @@ static bool is_watched(uint64_t bytes) {
     return true;
 }
 
-/* A command that is enqueued later may run sooner while a user event is open, so then all counts as set. */
 static void describe_argument(const struct traced_argument *argument, struct raw_argument *raw) {
     const struct raw_sampler *sampler = sampler_find(as_handle(argument));
     raw->size = argument->size;
@@ -226,18 +225,26 @@ static void describe_argument(const struct traced_argument *argument, struct raw
         raw->sampler = *sampler;
     if (!argument->memory)
         return;
-    if (!may_wait() || ledger->has_command_buffers)
-        memory_mark(argument->memory, 0, SIZE_MAX);
     raw->memory = argument->memory->about;
     raw->set = argument->memory->root->set;
 }
 
+static void mark_arguments(const struct traced_kernel *kernel) {
+    for (size_t i = 0; i < kernel->argument_count; i++)
+        if (kernel->arguments[i].memory)
+            memory_mark(kernel->arguments[i].memory, 0, SIZE_MAX);
+}
+
+/* A command that is enqueued later may run sooner while a user event is open, so then all counts as set. */
 static struct raw_launch *describe(const struct traced_kernel *kernel, const struct enqueuing *call,
                                    size_t *size) {
     size_t end = *size = sizeof(struct raw_launch) + kernel->argument_count * sizeof(struct raw_argument);
     for (size_t i = 0; i < kernel->argument_count; i++)
         *size += kernel->arguments[i].value ? kernel->arguments[i].size : 0;
     struct raw_launch *launch = allocate(1, *size);
+    launch->deferred = !may_wait();
+    if (launch->deferred || ledger->has_command_buffers)
+        mark_arguments(kernel);
     launch->program = kernel->source;
     launch->slot = (uint64_t)(kernel->slot - ledger->kernels);
     memcpy(launch->kernel, kernel->name, sizeof launch->kernel);
@@ -293,9 +300,8 @@ static struct decision consider(const struct enqueuing *call) {
         ledger->last_kernel = (uint64_t)(kernel->slot - ledger->kernels);
         decide(kernel, call, number, &decision);
     }
-    for (size_t i = 0; kernel && i < kernel->argument_count; i++)
-        if (kernel->arguments[i].memory)
-            memory_mark(kernel->arguments[i].memory, 0, SIZE_MAX);
+    if (kernel)
+        mark_arguments(kernel);
     pthread_mutex_unlock(&objects_lock);
     return decision;
 }

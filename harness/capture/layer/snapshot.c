@@ -198,7 +198,6 @@ static bool run_kernel(struct snapshot *snapshot, bool kept, cl_int *status) {
 bool enqueue_on_disk(const struct enqueuing *call, struct raw_launch *launch, size_t size, bool kept,
                      cl_int *status, enum fate *fate) {
     struct snapshot snapshot = {.call = call};
-    launch->deferred = !may_wait();
     launch->is_kept = kept;
     describe_device(&snapshot, launch);
     snapshot.launch = add_file(&snapshot, format(RAW_LAUNCH, raw_directory, launch->number), size);
