@@ -227,12 +227,12 @@ static void repeated(const struct host *host) {
         launch(host, kernel, i % 2 ? COUNT : COUNT / 2);
 }
 
-/* Three launches, each with 1 MiB of new data. */
+/* Three launches, each with 8 MiB of new data. */
 static void large(const struct host *host) {
-    cl_mem both = clCreateBuffer(host->context, 0, 1 << 20, NULL, NULL);
+    cl_mem both = clCreateBuffer(host->context, 0, 8 << 20, NULL, NULL);
     for (int i = 0; i < 3; i++) {
         MUST(
-            clEnqueueFillBuffer(host->queue, both, ramp((float)i + 1), sizeof(float), 0, 1 << 20, NO_EVENTS));
+            clEnqueueFillBuffer(host->queue, both, ramp((float)i + 1), sizeof(float), 0, 8 << 20, NO_EVENTS));
         launch(host, twice(host->program, both, buffer_of(host, 1)), COUNT);
     }
 }

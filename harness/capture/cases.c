@@ -98,7 +98,8 @@ static char *needed_extensions(const char *text, const char *preprocessed, const
     struct strings used = {0}, needed = {0};
     for (struct token word = first_token(preprocessed); word.kind != TOKEN_END; word = next_token(word)) {
         char *extension = extension_at(word);
-        if (extension && strings_add_new(&used, extension) && word_among(extension, of_device) && !is_tested(text, extension))
+        if (extension && strings_add_new(&used, extension) && word_among(extension, of_device) &&
+            !is_tested(text, extension))
             strings_add(&needed, extension);
         free(extension);
     }
@@ -168,7 +169,8 @@ static bool add_test(struct conversion *conversion, const struct raw_launch *lau
         return fail(error, "%s", conversion->unreadable.text);
     if (!launch_fits(launch, signature, error))
         return false;
-    const bool ok = type_launch(test, launch, signature, recording->raw_directory, recording->options->directory, error);
+    const bool ok =
+        type_launch(test, launch, signature, recording->raw_directory, recording->options->directory, error);
     for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++) {
         conversion->file.needs_images |= a->kind == ARGUMENT_IMAGE || a->kind == ARGUMENT_SAMPLER;
         if (a->in.path)

@@ -162,11 +162,14 @@ static bool fill_memory(const struct typing *typing, const struct overlap *overl
 static struct image image_of(const struct parameter *parameter, const struct raw_memory *memory) {
     struct image image = {parameter->image, .access = parameter->access};
     memcpy(image.size, memory->region, sizeof image.size);
-    for (const struct channel_order *order = channel_orders; order < channel_orders + CHANNEL_ORDER_COUNT; order++)
-        for (const struct channel_type *type = channel_types; type < channel_types + CHANNEL_TYPE_COUNT; type++)
+    for (const struct channel_order *order = channel_orders; order < channel_orders + CHANNEL_ORDER_COUNT;
+         order++)
+        for (const struct channel_type *type = channel_types; type < channel_types + CHANNEL_TYPE_COUNT;
+             type++)
             if (order->code == memory->order && type->code == memory->channel_type)
                 image.format = (struct image_format){order, type};
-    const bool fits = image.kind != IMAGE_KIND_COUNT && image.format.order && shape_bytes(image_shape(image)) == memory->size;
+    const bool fits = image.kind != IMAGE_KIND_COUNT && image.format.order &&
+                      shape_bytes(image_shape(image)) == memory->size;
     return fits ? image : (struct image){0};
 }
 
@@ -175,16 +178,22 @@ static enum argument_kind kind_of(const struct typing *typing, size_t index) {
     const struct parameter *parameter = &typing->parameters[index];
     const struct raw_argument *raw = &typing->launch->arguments[index];
     const char *value = (const char *)typing->launch + raw->value;
-    const bool is_null = !raw->value || (raw->size == sizeof(void *) && memcmp(value, &(void *){NULL}, raw->size) == 0);
+    const bool is_null =
+        !raw->value || (raw->size == sizeof(void *) && memcmp(value, &(void *){NULL}, raw->size) == 0);
     if (is_buffer(typing, index))
         return overlap_of(typing, index).holder == index ? ARGUMENT_BUFFER : ARGUMENT_ALIAS;
     if (parameter->is_pointer)
-        return !is_null ? ARGUMENT_ABSENT : parameter->space == SPACE_LOCAL ? ARGUMENT_LOCAL : ARGUMENT_BUFFER;
-    if (parameter->kind == PARAMETER_IMAGE && raw->is_memory && image_of(parameter, &raw->memory).format.order)
+        return !is_null                          ? ARGUMENT_ABSENT
+               : parameter->space == SPACE_LOCAL ? ARGUMENT_LOCAL
+                                                 : ARGUMENT_BUFFER;
+    if (parameter->kind == PARAMETER_IMAGE && raw->is_memory &&
+        image_of(parameter, &raw->memory).format.order)
         return ARGUMENT_IMAGE;
     if (parameter->kind == PARAMETER_SAMPLER && raw->is_sampler)
         return ARGUMENT_SAMPLER;
-    return raw->value && (parameter->kind == PARAMETER_NUMBER || parameter->kind == PARAMETER_STRUCT) ? ARGUMENT_VALUE : ARGUMENT_ABSENT;
+    return raw->value && (parameter->kind == PARAMETER_NUMBER || parameter->kind == PARAMETER_STRUCT)
+               ? ARGUMENT_VALUE
+               : ARGUMENT_ABSENT;
 }
 
 bool launch_fits(const struct raw_launch *launch, const struct signature *signature, struct error *error) {
@@ -200,11 +209,12 @@ bool launch_fits(const struct raw_launch *launch, const struct signature *signat
         const enum argument_kind kind = kind_of(&typing, i);
         if (kind == ARGUMENT_ABSENT)
             return fail(error, "argument %zu (%s) is %s", i, parameter->name,
-                        raw->is_memory && raw->memory.is_image ? "an image of a kind or a format that case files lack"
-                                                               : "a pipe, a queue, or memory that is shared with graphics");
+                        raw->is_memory && raw->memory.is_image
+                            ? "an image of a kind or a format that case files lack"
+                            : "a pipe, a queue, or memory that is shared with graphics");
         if (kind == ARGUMENT_VALUE && raw->size != parameter->size)
-            return fail(error, "argument %zu (%s) has %zu bytes, but clang gives its type %zu", i, parameter->name,
-                        raw->size, parameter->size);
+            return fail(error, "argument %zu (%s) has %zu bytes, but clang gives its type %zu", i,
+                        parameter->name, raw->size, parameter->size);
         const struct overlap overlap = overlap_of(&typing, i);
         if (overlap.end - overlap.start > CASE_MAX_BUFFER_BYTES)
             return fail(error, "argument %zu (%s) is past a case file's limit of 4 GiB", i, parameter->name);
@@ -224,11 +234,12 @@ static bool fill_argument(const struct typing *typing, size_t index, struct argu
         argument->alias = overlap.holder;
         argument->alias_offset = raw->memory.offset - overlap.start;
     } else if (argument->kind == ARGUMENT_SAMPLER) {
-        argument->sampler = (struct image_sampler){raw->sampler.normalized,
-                                                   (raw->sampler.addressing - FIRST_ADDRESSING_CODE) % ADDRESSING_COUNT,
-                                                   raw->sampler.filter == LINEAR_FILTER_CODE};
+        argument->sampler = (struct image_sampler){
+            raw->sampler.normalized, (raw->sampler.addressing - FIRST_ADDRESSING_CODE) % ADDRESSING_COUNT,
+            raw->sampler.filter == LINEAR_FILTER_CODE};
     } else if (argument->kind == ARGUMENT_VALUE) {
-        argument->in = contents_of_bytes(shape_for(parameter, raw->size), (const char *)typing->launch + raw->value);
+        argument->in =
+            contents_of_bytes(shape_for(parameter, raw->size), (const char *)typing->launch + raw->value);
     } else {
         const size_t bytes = argument->kind == ARGUMENT_LOCAL ? larger(raw->size, 1) : 1;
         argument->in = (struct contents){FILL_NULL, .shape = shape_for(parameter, bytes)};

@@ -234,6 +234,14 @@ static void report_not_launched(struct task *task, size_t cell) {
     task_record(task, cell, &record);
 }
 
+/* Some drivers build a version that they do not claim, so this is asked only after a build has failed. */
+static bool lacks_own_version(const struct case_file *file, const struct device *device) {
+    const char *option = file->build_options ? strstr(file->build_options, "-cl-std=CL") : NULL;
+    const int version = option ? (int)(100 * strtod(option + strlen("-cl-std=CL"), NULL)) : 0;
+    return (version == 200 || version == 300) &&
+           newest_c_version(&(struct case_file){.most_c_version = version}, device) != version;
+}
+
 static void run_case(struct task *task) {
     struct case_run run = {0};
     const struct case_file *file = &run.chain.program.file;
@@ -243,6 +251,9 @@ static void run_case(struct task *task) {
         char *refusal = test_refusal(&run.chain, chain_place(&run.chain, cell));
         if (refusal)
             task_verdict(task, cell, VERDICT_SKIP, refusal);
+        else if (!run.built && !file->expect_build_failure && lacks_own_version(file, &task->device))
+            task_verdict(task, cell, VERDICT_SKIP,
+                         "the device lacks the OpenCL C that build_options asks for");
         else if (!run.built && !file->expect_build_failure)
             task_report_build_error(task, cell, log);
         else if (file->test_count == 0)

@@ -85,7 +85,8 @@ static bool write_and_tell(struct recording *recording, int ending, struct error
     for (size_t slot = 0; slot < LEDGER_KERNELS && !*recording->failure.text; slot++)
         if (recording->ledger->kernels[slot].launches[FATE_DISK])
             fail(&recording->failure, "cannot write to %s", recording->options->directory);
-    return ok && (!*recording->failure.text || fail(error, "the recording is incomplete: %s", recording->failure.text));
+    return ok && (!*recording->failure.text ||
+                  fail(error, "the recording is incomplete: %s", recording->failure.text));
 }
 
 static enum status record(const struct recording_options *options, char *const *command) {

@@ -74,7 +74,7 @@ TEST(what_programs_do_is_replayed_bit_for_bit) {
 
     const struct outcome checked = shell(CHECK " moved -o r.json");
     assert_status(checked, 0);
-    assert_contains(shell("tr -s ' ' <<'END'\n%s\nEND", strstr(checked.out, "\nkernel  ")).out,
+    assert_contains(shell("tr -s ' ' <<'END'\n%s\nEND", strstr(checked.out, "\nkernel ")).out,
                     "\ntwice 16 0 0 measured same 001-twice.cl:");
     const json_t *records = json_object_get(load_json("r.json"), "results");
     ck_assert_uint_eq(json_array_size(records), COUNT_OF(launches));
@@ -94,7 +94,7 @@ TEST(a_baseline_notices_a_kernel_that_goes_wrong) {
         shell("sed -i 's/= 2 \\* in.get_global_id(0)/&+1/; s/(0)+1/(0) + 1/' rec/*.cl && " CHECK
               " rec --baseline b.json");
     assert_status(after, 1);
-    assert_contains(shell("tr -s ' ' <<'END'\n%s\nEND", strstr(after.out, "\nkernel  ")).out,
+    assert_contains(shell("tr -s ' ' <<'END'\n%s\nEND", strstr(after.out, "\nkernel ")).out,
                     " fail differ 001-twice.cl:");
 }
 
@@ -112,12 +112,12 @@ TEST(few_launches_of_each_shape_are_kept_over_all_processes) {
 }
 
 TEST(what_is_not_kept_is_listed) {
-    const struct outcome outcome = shell(RECORD " -o rec --budget 3" HOST "svm large");
+    const struct outcome outcome = shell(RECORD " -o rec --budget 20" HOST "svm large");
     assert_status(outcome, 0);
     assert_contains(outcome.err, "twice, 1 launch: it uses shared virtual memory");
     assert_contains(outcome.err, "twice, 2 launches: the disk budget is spent");
     assert_contains(shell("cat rec/summary.txt").out, "shared virtual memory");
-    ck_assert_int_le(strtol(shell("cat rec/* | wc -c").out, NULL, 10), 3 << 20);
+    ck_assert_int_le(strtol(shell("cat rec/* | wc -c").out, NULL, 10), 20 << 20);
 }
 
 TEST(a_second_recording_finds_the_source_of_a_cached_binary) {
@@ -178,4 +178,13 @@ TEST(a_folder_with_files_is_left_alone) {
     assert_status(outcome, 2);
     assert_contains(outcome.err, "rec holds files already");
     ck_assert_str_eq(shell("ls -A rec; cat rec/.notes; ls ran").out, ".notes\nmine\n");
+}
+
+TEST(data_that_cannot_be_written_fails_the_recording_and_not_the_program) {
+    const struct outcome outcome =
+        shell(RECORD " -o rec -- sh -c 'ulimit -f 8000; clgauge-test-host plain large'");
+    assert_status(outcome, 2);
+    ck_assert_str_eq(outcome.out, "65792.0\n");
+    assert_contains(outcome.err, "twice, 3 launches: its data cannot be written");
+    assert_contains(shell("cat rec/*.cl").out, "name: twice-1\n");
 }
