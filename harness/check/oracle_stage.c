@@ -61,6 +61,11 @@ static char *oracle_options(const struct oracle_builds *builds, bool is_preproce
                                                     : "";
     char *options = format("%s %.*s", builds->noisy ? "" : "-cl-opt-disable",
                            (int)strcspn(kept, is_preprocessed ? " " : ""), kept);
+    char *version = strstr(options, "-cl-std=CL2.0"); /* a device may have its features only under 3.0 */
+    const struct device *device = &builds->chain->task->device;
+    if (version && !strstr(device->c_versions, "2.0") &&
+        device_has_extension(device, "__opencl_c_generic_address_space"))
+        version[strlen("-cl-std=CL")] = '3';
     free(strict);
     free(all);
     return options;
