@@ -43,6 +43,24 @@ char *shape_text(struct shape shape) {
     return text_take(&text);
 }
 
+char *shape_place(struct shape shape, size_t index) {
+    if (shape_is_plain(shape))
+        return format("index %zu", index);
+    struct text text = {0};
+    if (shape.layout) {
+        char *field = layout_place(shape.layout, index);
+        text_add(&text, "field %s", field);
+        free(field);
+        return text_take(&text);
+    }
+    size_t pixel = index / (size_t)shape.width;
+    text_add(&text, "channel %zu of pixel ", index % (size_t)shape.width);
+    for (int side = 0; side < image_kinds[shape.image.kind].sides; pixel /= shape.image.size[side++])
+        text_add(&text, "%s%zu", side ? ", " : "(", pixel % shape.image.size[side]);
+    text_add(&text, ")");
+    return text_take(&text);
+}
+
 struct layout shape_element(struct shape shape) {
     if (!shape_is_plain(shape))
         return shape.layout ? layout_copy(shape.layout) : pixel_layout(shape.image.format);

@@ -44,6 +44,8 @@ size_t shape_bytes(struct shape shape);
 bool shapes_hold_the_same(struct shape a, struct shape b);
 /* float4[16], struct[16], or image2d_t[8 x 4, RGBA FLOAT]. The caller frees it. */
 char *shape_text(struct shape shape);
+/* Names a value: index 7, field [3].mass, or channel 2 of pixel (4, 1). The caller frees it. */
+char *shape_place(struct shape shape, size_t index);
 /* Where the values of one element lie. The caller frees it. */
 struct layout shape_element(struct shape shape);
 /* The bytes of these values, with zeros as padding, and the other way. The caller frees each. */

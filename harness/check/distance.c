@@ -169,6 +169,16 @@ static void add_finite(struct distance_sums *sums, size_t index, real got, real 
     note(sums, index, misses || error > limit, score);
 }
 
+/* A tolerance is for a struct's floats. Its integers must be exact, and have no part in the norm. */
+static void add_integer_field(struct distance_sums *sums, size_t index, real got, real want) {
+    sums->ulps[sums->distance.finite++] = 0;
+    if (got == want)
+        return;
+    sums->distance.differing++;
+    raise_to(&sums->distance.max_absolute, fabsl(got - want));
+    note(sums, index, true, LDBL_MAX);
+}
+
 /* The buffer fails as a whole: so do all its values that differ. */
 static void judge_norm(struct distance *distance, real amount) {
     if (amount > 0)
@@ -190,7 +200,9 @@ struct distance distance_between(struct array got, const struct expectation *exp
             sums.type = layout_slot_at(expectation->layout, i)->type;
             sums.binds = expectation_binds(expectation, sums.type);
         }
-        if (isfinite(value) && isfinite(want))
+        if (type_info[got.type].is_float && !type_info[sums.type].is_float)
+            add_integer_field(&sums, i, value, want);
+        else if (isfinite(value) && isfinite(want))
             add_finite(&sums, i, value, want);
         else if (value != want && !(isnan(value) && isnan(want)))
             add_unlike(&sums, i, want);

@@ -77,7 +77,9 @@ static char *mismatch_words(struct array got, const struct expectation *expectat
         return format("%s misses %s by %.3g in the 2-norm, and the tolerance is %.9Lg", name, whose,
                       distance->normwise, tolerance.amount);
     struct text words = {0};
-    const bool one = distance->failures == 1;
+    const bool one = distance->failures == 1,
+               is_integer_field = type_info[got.type].is_float &&
+                                  !type_info[type_at(got, expectation, distance->worst)].is_float;
     if (got.count == 1)
         text_add(&words, "%s ", name);
     else
@@ -86,7 +88,7 @@ static char *mismatch_words(struct array got, const struct expectation *expectat
         text_add(&words, "%s further from the oracle than rounding can explain", one ? "is" : "are");
     } else if (!binds) {
         text_add(&words, "%s NaN or infinite where the oracle is finite", one ? "is" : "are");
-    } else if (tolerance.amount > 0) {
+    } else if (tolerance.amount > 0 && !is_integer_field) {
         char *limit = tolerance_text(tolerance);
         text_add(&words, "%s %s by more than %s", one ? "misses" : "miss", whose, limit);
         free(limit);
@@ -167,6 +169,12 @@ static struct output_figures *describe_output(const struct judging *judging, siz
     return output;
 }
 
+static char *value_words(struct shape shape, size_t index, const char *name) {
+    char *place = shape_place(shape, index), *words = format("%s of %s", place, name);
+    free(place);
+    return words;
+}
+
 /* Of a kernel that varies, every run must be right. */
 static void judge_output(struct judging *judging, size_t index, const struct launch_outcome *found) {
     const struct contents *out = &judging->chain->program.file.tests[judging->place].arguments[index].out;
@@ -198,7 +206,7 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
         (distance.failures || !judging->judged || distance.max_ulp > fmax(judging->record->max_ulp, 0)))
         record_set_worst(judging->record, type_at(got, &expectation, distance.worst),
                          array_value(got, distance.worst), array_value(expectation.want, distance.worst),
-                         format("index %zu of %s", distance.worst, name));
+                         value_words(out->shape, distance.worst, name));
     if (!judging->mismatch && distance.failures) {
         judging->mismatch = mismatch_words(got, &expectation, &distance, name);
         if (!distance.unlike && !expectation_binds(&expectation, type_at(got, &expectation, distance.worst)))

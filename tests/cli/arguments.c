@@ -37,6 +37,7 @@ TEST(each_kind_passes_fails_and_is_reproduced) {
         ck_assert_int_eq(shell("sed -i 's/%s/%s/' a.cl", planted[i].right, planted[i].wrong).status, 0);
     const struct outcome checked = shell("clgauge check a.cl --flags=none -o r.json");
     assert_status(checked, 1);
+    assert_contains(checked.out, "of pixel (0, 0) of argument 0");
     const json_t *results = load_json("r.json");
     for (size_t i = 0; i < COUNT_OF(planted); i++) {
         char *test = format("case/a/%s", planted[i].test);
@@ -99,5 +100,46 @@ TEST(a_header_that_misses_its_parameter_is_told_what_to_write) {
         assert_contains(outcome.err, lines[i][1]);
         free(text);
     }
+}
+END_TEST
+
+TEST(a_reference_kernel_may_have_its_struct_in_double) {
+    put_file("a.cl", "/*!\n[config]\nkernel_name: third\n[test]\nname: twin\nreference_kernel: wide_third\n"
+                     "arg_in: 0 buffer struct[1] 7 1 0x20000000000001\narg_out: 0 buffer struct[1] oracle "
+                     "tolerance 3 ulp\n!*/\n"
+                     "typedef struct { char c; float x; long n; } narrow;\ntypedef struct { char c; double "
+                     "x; long n; } wide;\n"
+                     "kernel void third(global narrow *s) { s->x /= 3; s->n += s->c; }\n"
+                     "kernel void wide_third(global wide *s) { s->x /= 3; s->n += s->c; }\n");
+    const struct outcome outcome = shell("clgauge check a.cl --flags=none --save-outputs o -o r.json");
+    assert_status(outcome, 0);
+    const json_t *record = find_record(load_json("r.json"), "case/a/twin", "", "", 1);
+    /* 1/3 lies a third of an ulp from the nearest float. */
+    ck_assert_double_eq_tol(get_number(record, "max_ulp"), 1.0 / 3, 0.01);
+    ck_assert_int_eq(shell("cp o/*device0*.npy got.npy && sed -i 's/oracle tol.*/file got.npy/' a.cl").status,
+                     0);
+    const struct outcome saved = shell("clgauge check a.cl --flags=none");
+    assert_status(saved, 0);
+    ck_assert_int_eq(
+        shell("sed -i 's/file got.npy/8 0.33333334 0x20000000000008 tolerance 3 ulp/' a.cl").status, 0);
+    const struct outcome one_off = shell("clgauge check a.cl --flags=none");
+    assert_status(one_off, 1);
+    assert_contains(one_off.out, "[0].c");
+}
+END_TEST
+
+/* Without the sanitizer only the poison can tell: PoCL's local memory starts as zeros, which give 1. */
+TEST(unset_local_memory_is_found_and_reproduced) {
+    put_file("a.cl",
+             "/*!\n[test]\nname: t\nglobal_size: 16\nlocal_size: 8\narg_out: 0 buffer float[16] repeat 1\n"
+             "arg_in: 1 local float[8]\n!*/\nkernel void k(global float *out, local float *t) {\n"
+             "    out[get_global_id(0)] = t[get_local_id(0)] + 1;\n}\n");
+    const struct outcome checked = shell("clgauge check a.cl --flags=none --no-sanitizer -o r.json");
+    assert_status(checked, 1);
+    assert_verdict(load_json("r.json"), "case/a/t", "fail", "local memory that nothing has set");
+    const struct outcome written = shell("clgauge repro r.json case/a/t -o bug");
+    assert_contains(written.out, "The case shows the fault");
+    const struct outcome faulty = run_program("bug");
+    assert_status(faulty, 1);
 }
 END_TEST
