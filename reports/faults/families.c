@@ -138,8 +138,11 @@ static const struct kin kins[] = {
      .members = "compiler/fold_*",
      .noun = "operations on literals",
      .rule = AS_WRITTEN ", and whether its operands are literals or not."},
-    {.id = "error-terms",
-     .members = "compiler/two_sum compiler/two_product compiler/kahan compiler/round_shift",
+    {.id = "contraction", .members = "probe/contract*", .noun = "the contraction probes", .as_whole = true},
+    {.id = "reassociation",
+     .members = "compiler/two_sum compiler/kahan compiler/round_shift probe/reassociation",
+     .noun = "tests of the order of operations",
+     .as_whole = true,
      .rule = "Without a flag that allows it, a compiler may not rearrange floating-point operations (OpenCL "
              "Numerical Compliance)."},
     {.id = "loops", .members = "compiler/long_loop compiler/counted_loops", .rule = AS_WRITTEN "."},

@@ -22,6 +22,7 @@ struct kin {
     const char *members; /* globs for FAMILY/SUBJECT, in the order in which a title names them */
     const char *noun;    /* for more than a title can name; NULL to name the first few */
     const char *rule;    /* NULL for that of the family */
+    bool as_whole;       /* they test one thing, so any wrong result is the same fault */
 };
 
 /* Never NULL. */

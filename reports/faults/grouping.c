@@ -102,6 +102,7 @@ static void find_places(struct sighting_group *strand, struct records records) {
         strand->strikes &= *example->flags ? 0 : WITHOUT_FLAGS;
         most = 0;
     }
+    most = is_search(example) ? 0 : most; /* the samples of other widths pass for want of its inputs */
     const struct records test = records_beside(records, example);
     for (const struct record *other = test.items; other < test.items + test.count; other++)
         if (most >= BY_CHANCE && hides_nothing(other) && strcmp(other->flags_key, example->flags_key) == 0)

@@ -11,7 +11,7 @@ enum {
     WIDESPREAD = 4, /* a function that is wrong for one input in so many is wrong as such */
     /* One input in so many is more than any class of special values makes up in a sample. */
     BEYOND_SPECIAL = 12,
-    LEAST_SAMPLE = 4096,
+    LEAST_SAMPLE = 2048,
 };
 
 enum type type_of_test(const char *test) {
@@ -33,13 +33,18 @@ static bool has_values(const struct symptom *symptom) {
     return is_float_text(symptom->got) || !isnan(number_in(symptom->got));
 }
 
+/* Whether more than one input in `share` fails, of a sample that was drawn without regard to failures. */
+static bool fails_one_in(const struct record *record, uint64_t failures, uint64_t share) {
+    return !is_search(record) && !*record->claimed && record->inputs >= LEAST_SAMPLE &&
+           failures > record->inputs / share;
+}
+
 /* Where a record has only its worst input, that stands for all. */
 static enum input_class class_of_worst(const struct record *record, const char *test) {
     const struct worst *worst = record->worst;
     const enum type type = type_of_test(test);
     const size_t count = smaller(worst->args.count, MAX_OPERANDS);
-    if (type == TYPE_COUNT ||
-        (record->inputs >= LEAST_SAMPLE && record->failures > record->inputs / BEYOND_SPECIAL))
+    if (type == TYPE_COUNT || fails_one_in(record, record->failures, BEYOND_SPECIAL))
         return CLASS_ORDINARY;
     enum type types[MAX_OPERANDS];
     real operands[MAX_OPERANDS];
@@ -171,20 +176,45 @@ static void add_cell(struct cell_sighting **all, size_t *count, struct record *c
     }
 }
 
+bool has_subnormal_operand(const struct cell_sighting *sighting) {
+    const enum type type = type_of_test(sighting->test);
+    bool found = false;
+    for (size_t k = 0; type <= F64 && k < sighting->example.args.count; k++)
+        found |= is_subnormal(type, number_in(sighting->example.args.items[k]));
+    return found;
+}
+
+/* Two symptoms of one cell that are the same mistake on its face. */
+static bool is_same_slip(const struct cell_sighting *wide, const struct cell_sighting *other) {
+    const struct symptom *a = &wide->example, *b = &other->example;
+    if (wide->input_class == CLASS_SUBNORMAL) /* a flushed operand beside an infinity gives NaN */
+        return other->input_class >= CLASS_INFINITE && has_subnormal_operand(other);
+    if (wide->effect == EFFECT_INEXACT) /* the last step up from the greatest number is to infinity */
+        return other->input_class == CLASS_HUGE && (isinf(number_in(b->got)) || isinf(number_in(b->want))) &&
+               (wide->record->correctly_rounded || b->limit_used <= LITTLE);
+    return strcmp(a->want, b->want) == 0 && (strcmp(a->got, b->got) == 0 || ends_with(a->want, "nan"));
+}
+
 /* Whether a function's failure for ordinary inputs accounts for another of its failures. Wrong digits do for
  * wrong digits at the ends of the range. NaN, infinity and the sign of zero are code of their own, unless
  * the function is wrong all over. */
 static bool accounts_for(const struct cell_sighting *wide, const struct cell_sighting *other) {
-    if (other->effect > wide->effect || wide->effect <= EFFECT_ZERO_SIGN || is_literal(wide))
+    const bool same_cell = wide->record == other->record,
+               same_result = wide->example.result == other->example.result;
+    if (wide->effect <= EFFECT_ZERO_SIGN || is_literal(wide))
+        return false;
+    if (same_cell && is_same_slip(wide, other))
+        return true;
+    if (wide->input_class != CLASS_ORDINARY || other->effect > wide->effect)
         return false;
     if (wide->effect == EFFECT_SIGN)
         return other->effect != EFFECT_INEXACT;
-    if (wide->effect >= EFFECT_WRONG && wide->example.count > wide->record->inputs / WIDESPREAD)
-        return wide->example.result == other->example.result || wide->effect > EFFECT_WRONG;
-    const bool same_cell = wide->record == other->record,
-               same_result = wide->example.result == other->example.result;
-    if (other->effect == EFFECT_ZERO_SIGN || !same_result)
+    if (wide->effect >= EFFECT_WRONG && fails_one_in(wide->record, wide->example.count, WIDESPREAD))
+        return same_result || wide->effect > EFFECT_WRONG;
+    if (!same_result)
         return false;
+    if (other->effect == EFFECT_ZERO_SIGN) /* of a result that underflows */
+        return same_cell && other->input_class == CLASS_SUBNORMAL;
     if (other->input_class == CLASS_ORDINARY)
         return same_cell;
     return other->input_class <= CLASS_SUBNORMAL || (same_cell && other->effect == EFFECT_INEXACT);
@@ -193,19 +223,22 @@ static bool accounts_for(const struct cell_sighting *wide, const struct cell_sig
 /* These are the sightings of one function at one type. */
 static void absorb(struct cell_sighting *sightings, size_t count) {
     for (const struct cell_sighting *wide = sightings; wide < sightings + count; wide++) {
-        if (wide->input_class != CLASS_ORDINARY || wide->absorbed || !wide->family->of_operands ||
-            gives_no_result(wide->effect))
+        if ((wide->input_class != CLASS_ORDINARY && wide->input_class != CLASS_SUBNORMAL) || wide->absorbed ||
+            !wide->family->of_operands || gives_no_result(wide->effect))
             continue;
         for (struct cell_sighting *other = sightings; other < sightings + count; other++) {
-            const bool differs = other->input_class != CLASS_ORDINARY || other->effect != wide->effect;
+            const bool differs = other->input_class != wide->input_class || other->effect != wide->effect;
             /* A failure under some flags does not account for one without them, nor one of vectors for
              * scalars. */
             const bool reaches = (!*wide->record->flags || *other->record->flags) &&
                                  (wide->record->width > 1) == (other->record->width > 1);
-            if (differs && reaches && !other->absorbed && accounts_for(wide, other)) {
+            /* What went with the subnormals goes on with them. */
+            const bool is_free = !other->absorbed || (other->input_class == CLASS_SUBNORMAL &&
+                                                      wide->input_class == CLASS_ORDINARY);
+            if (differs && reaches && is_free && accounts_for(wide, other)) {
                 other->absorbed = true;
                 other->effect = wide->effect;
-                other->input_class = CLASS_ORDINARY;
+                other->input_class = wide->input_class;
             }
         }
     }
@@ -276,8 +309,8 @@ static char *key_of(const struct cell_sighting *sighting) {
         return format("literal-%s%sunwritten", sighting->input_class == CLASS_NAN ? "nan" : "",
                       sighting->input_class == CLASS_NAN ? "-" : "");
     char *kin = sighting->kin ? duplicate(sighting->kin->id) : kin_id(sighting->subject);
-    const bool as_whole =
-        !sighting->family->of_operands && effect != EFFECT_NO_BUILD && effect != EFFECT_ERROR;
+    const bool as_whole = (!sighting->family->of_operands || (sighting->kin && sighting->kin->as_whole)) &&
+                          effect != EFFECT_NO_BUILD && effect != EFFECT_ERROR;
     char *key = format("%s-%s", kin, as_whole ? "fails" : symptom_word(effect, sighting->input_class));
     free(kin);
     return key;

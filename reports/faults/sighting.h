@@ -1,6 +1,8 @@
 /* One thing that is wrong in one cell, in terms that are the same for every kind of record. */
 #pragma once
 
+#include <string.h>
+
 #include "harness/record/results.h"
 #include "reports/faults/families.h"
 
@@ -42,6 +44,10 @@ struct cell_sighting {
     char *key;              /* sightings with one key may have one cause: the id of their fault, as a rule */
 };
 
+static inline bool is_search(const struct record *record) {
+    return strcmp(record->variant, "search") == 0;
+}
+
 static inline bool is_literal(const struct cell_sighting *sighting) {
     return *sighting->record->operation && !starts_with(sighting->record->variant, "run-time");
 }
@@ -60,6 +66,7 @@ struct cell_sighting *sightings_of(struct records records, size_t *count);
 void sightings_free(struct cell_sighting *sightings, size_t count);
 /* The gravest of a failing record's, without the subject and key that sightings_of gives. */
 struct cell_sighting gravest_sighting(const struct record *record);
+bool has_subnormal_operand(const struct cell_sighting *sighting);
 enum fault_rank rank_of_sighting(const struct cell_sighting *sighting);
 /* The first words of the ids of a subject's faults. The caller frees it. */
 char *kin_id(const char *subject);

@@ -110,7 +110,7 @@ static struct deed deed_of_values(const struct cell_sighting *sighting) {
     if (isinf(got))
         return sighting->input_class == CLASS_ORDINARY ? (struct deed){"overflows", "overflow", ""}
                                                        : (struct deed){"gives", "give", "infinity"};
-    if (got == 0 && strstr(sighting->example.got, "0x"))
+    if (got == 0 && sighting->input_class != CLASS_ORDINARY && strstr(sighting->example.got, "0x"))
         return (struct deed){"gives", "give", "0"};
     if (sighting->input_class == CLASS_HUGE && strstr(sighting->subject, "_sat"))
         return (struct deed){"fails", "fail", "to saturate"};
@@ -152,10 +152,8 @@ static struct deed common_deed(const struct sighting_group *group) {
 
 static bool has_subnormal(const struct cell_sighting *sighting) {
     const enum type type = type_of_test(sighting->test);
-    bool found = type <= F64 && is_subnormal(type, number_in(sighting->example.want));
-    for (size_t k = 0; type <= F64 && k < sighting->example.args.count; k++)
-        found |= is_subnormal(type, number_in(sighting->example.args.items[k]));
-    return found;
+    return has_subnormal_operand(sighting) ||
+           (type <= F64 && is_subnormal(type, number_in(sighting->example.want)));
 }
 
 /* Whether the class is that of an operand, and not only of the result. */
@@ -176,6 +174,8 @@ static const char *inputs_text(const struct cell_sighting *example, struct deed 
     if (example->effect == EFFECT_ZERO_SIGN || ends_with(deed.rest, "saturate") ||
         (input_class == CLASS_NAN ? ends_with(deed.rest, "of NaN") : example->effect == EFFECT_UNWRITTEN))
         return "";
+    if (input_class == CLASS_NAN && strcmp(deed.rest, "NaN") == 0)
+        return " where it must ignore a NaN";
     if (input_class == CLASS_SUBNORMAL && has_subnormal(example))
         return " for subnormals";
     if ((input_class == CLASS_HUGE || input_class == CLASS_SUBNORMAL) && !is_of_operand(example))

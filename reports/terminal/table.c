@@ -296,7 +296,7 @@ static void print_families(const struct device_table *table) {
 static void print_extent(const struct device_table *table) {
     struct text line = {0};
     if (table->choice.failing_left_out)
-        text_add(&line, "%zu more tests fail. ", table->choice.failing_left_out);
+        text_add(&line, "Failing tests without a row: %zu. ", table->choice.failing_left_out);
     text_add(&line, "A pattern, such as 'math/*/f32', or -v shows every row. Tests:");
     for (size_t i = 0; i < table->family_count; i++)
         text_add(&line, "%s %zu %s", i ? "," : "", table->families[i].tests, table->families[i].name);

@@ -42,6 +42,12 @@ static const char *const groupings[][2] = {
     {OF("math/sin/f32", FAILS(GARBAGE)) "," OF("math/cos/f64", FAILS(GARBAGE)), "trig-wrong:2"},
     {OF("math/sin/f32", FAILS(GARBAGE)) "," OF("math/log/f32", FAILS(GARBAGE)), "log-wrong:1 trig-wrong:1"},
     {OF("math/sin/f32", FAILS(ZERO_SIGN "," LOST_NAN "," GARBAGE "," FLUSHED)), "trig-wrong:1 trig-nan:1 trig-zero-sign:1"},
+    /* One slip that shows for two classes: a lost NaN; a flushed operand; rounding toward zero. */
+    {OF("math/sqrt/f32", FAILS(SYMPTOM("not-finite", "ordinary", "-0x1p+0", "0x0p+0", "nan") "," SYMPTOM("not-finite", "infinite", "-inf", "0x1p+0", "nan"))),
+     "sqrt-wrong:1"},
+    {OF("math/multiply/f32", FAILS(FLUSHED "," SYMPTOM("not-finite", "infinite", "inf','0x1p-149", "nan", "inf"))), "arithmetic-subnormal:1"},
+    {OF("math/multiply/f32", "'correctly_rounded':true," FAILS("{'kind':'rounding','class':'ordinary','count':9,'got':'0x1p+0','want':'0x1.000002p+0','ulps':1},"
+        SYMPTOM("rounding", "huge", "0x1p+127','0x1p+1", "0x1.fffffep+127", "inf"))), "arithmetic-inexact:1"},
     /* One strikes where the other passes. */
     {OF("math/sin/f32", "'width':1") "," OF("math/sin/f32", "'width':4," FAILS(GARBAGE)) "," OF("math/cos/f32", FAILS(GARBAGE)),
      "trig-wrong:1 trig-wrong-vectors:1"},
