@@ -1,7 +1,11 @@
-/* A header to start from, for a .cl file that has none. */
+/* A first header for a source that has none. */
 #pragma once
 
-#include "harness/source/signature.h"
+#include "harness/source/source.h"
 
-/* One test a kernel, with guessed sizes and data. The caller frees it. */
-char *draft_header(const char *name, const struct signatures *signatures, const char *text);
+/* Starts the comment on each guess that the source does not bear out. */
+#define DRAFT_MARK "FILL IN"
+
+/* A test for each kernel of a source whose included files are in place. NULL if it has no kernel, or if clang
+ * cannot read it. The caller frees it. */
+char *draft_header(const char *name, const struct source *source, struct error *error);

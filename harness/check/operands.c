@@ -19,18 +19,18 @@ struct gathering {
 
 bool offer_header(const struct program *program, struct error *error) {
     const char *path = program->file.path;
-    if (!program->tree.nodes)
-        return fail(error, "%s has no header, and none can be drafted. %s", path, program->unreadable.text);
-    if (program->signatures.count == 0)
-        return fail(error, "%s has no header, and no kernel to draft one from", path);
+    const struct source source = program_source(program);
     char *name = printable(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
-    char *header = draft_header(name, &program->signatures, program->text);
+    char *header = draft_header(name, &source, error);
+    free(name);
+    if (!header)
+        return fail(error, "%s has no header, and none can be drafted. %s", path, error->text);
     fputs(header, stdout);
     fflush(stdout);
+    fail(error, "%s has no header. Paste the one above into it, %s, and run again", path,
+         strstr(header, DRAFT_MARK) ? "see to each " DRAFT_MARK : "edit sizes and data");
     free(header);
-    free(name);
-    return fail(error, "%s has no header. Paste the one above into it, edit sizes and data, and run again",
-                path);
+    return false;
 }
 
 static void refuse(struct gathering *gathering, const struct error *error) {

@@ -76,6 +76,24 @@ static bool tests_foreign_macro(const struct source *source) {
     return foreign;
 }
 
+struct strings open_macros(const struct source *source) {
+    json_t *macros = json_object(), *tested = json_array();
+    char *options = option_macros(source->options);
+    struct strings names = {0};
+    note_macros(options, macros, tested);
+    note_macros(source->text, macros, tested);
+    for (size_t i = 0; i < json_array_size(tested); i++) {
+        const char *name = json_string_value(json_array_get(tested, i));
+        if (!json_object_get(macros, name) && !has_prefix(name, "_ cl_ cles_ CL_ FP_ FLT_ DBL_"))
+            strings_add(&names, name);
+        json_object_set_new_nocheck(macros, name, json_null());
+    }
+    json_decref(tested);
+    json_decref(macros);
+    free(options);
+    return names;
+}
+
 /* The names, as keys, of the compiler's macros that code may take the value of: __OPENCL_VERSION__. */
 static json_t *used_values(const char *text) {
     json_t *names = json_object();

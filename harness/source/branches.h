@@ -8,6 +8,8 @@
 
 /* Whether it tests, or takes the value of, a macro that a compiler may define. */
 bool source_depends_on_device(const struct source *source);
+/* The macros that its conditions test, and that neither it, its options nor a compiler defines. */
+struct strings open_macros(const struct source *source);
 /* A program with the source's directives and none of its code, to be built with the same options. Its kernel
  * takes a buffer of `*size` bytes, and one work-item leaves the device's answer there, as a string. */
 char *branch_probe(const struct source *source, size_t *size);

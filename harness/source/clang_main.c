@@ -281,6 +281,8 @@ static CXString declaration_of(CXCursor function) {
 static void add_details(struct builder *builder, CXCursor cursor, struct node *node) {
     if (node->kind == NODE_LITERAL || node->kind == NODE_MACRO || node->kind == NODE_SIZE)
         node->value = evaluated(cursor);
+    else if (node->kind == NODE_VARIABLE)
+        node->value = (double)clang_getArraySize(clang_getCanonicalType(clang_getCursorType(cursor)));
     else if (node->kind == NODE_FUNCTION)
         node->text = add_string(builder, declaration_of(cursor));
     else if (cursor.kind == CXCursor_UnaryOperator)

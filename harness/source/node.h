@@ -35,7 +35,7 @@ enum node_kind {
     NODE_OTHER,
     NODE_FUNCTION,  /* `text` is its declaration, with the arguments of attributes worked out */
     NODE_PARAMETER, /* of a struct, `text` has a line for each field: name, type, width, length, offset */
-    NODE_VARIABLE,
+    NODE_VARIABLE,  /* of an array, `value` is its length */
     NODE_MEMBER,
     NODE_NAME, /* declares a typedef, a tag or an enumerator */
     NODE_UNION,

@@ -75,9 +75,8 @@ static bool is_kept_number(const struct promoter *promoter, const struct node *n
 
 static bool has_effects(const struct tree *tree, const struct node *node) {
     const char *name = node_name(tree, node).start;
-    bool found = node->kind == NODE_OPERATOR
-                     ? word_among(tree->strings + node->text, "= += -= *= /= %= &= |= ^= <<= >>= ++ --")
-                     : node->kind == NODE_CALL && (node->declaration || starts_with(name, "atom"));
+    bool found =
+        is_store(tree, node) || (node->kind == NODE_CALL && (node->declaration || starts_with(name, "atom")));
     EACH_CHILD(child, tree, node) {
         found |= has_effects(tree, child);
     }

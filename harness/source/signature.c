@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/source/usage.h"
 
 static struct layout layout_of(const struct tree *tree, const struct node *node) {
     struct layout layout = {0};
@@ -51,12 +52,26 @@ static struct parameter describe(const struct tree *tree, const struct node *nod
                                   .is_pointer = type.indirections > 0,
                                   .is_const = type.is_const,
                                   .space = type.indirections ? type.space : SPACE_PRIVATE,
-                                  .size = type.size};
+                                  .size = type.size,
+                                  .held = TYPE_COUNT};
     if (parameter.kind == PARAMETER_STRUCT)
         parameter.layout = layout_of(tree, node);
     else if (parameter.kind == PARAMETER_IMAGE)
         describe_image(&parameter);
     return parameter;
+}
+
+static void find_held_types(const struct tree *tree, struct signature *kernel) {
+    struct kernel_code code = {0};
+    struct usages usages = {0};
+    for (size_t i = 0; i < smaller(kernel->parameter_count, USAGE_MAX_ARGUMENTS); i++) {
+        if (!kernel->parameters[i].is_pointer || kernel->parameters[i].size > 1)
+            continue;
+        if (!code.tree && (code = kernel_code(tree, kernel->name)).kernel)
+            usages = usages_of(&code, &(struct dry_run){0});
+        kernel->parameters[i].held = held_type(&usages.of[i]);
+    }
+    free(code.items);
 }
 
 struct signatures signatures_of(const struct tree *tree) {
@@ -73,6 +88,7 @@ struct signatures signatures_of(const struct tree *tree) {
             if (child->kind == NODE_PARAMETER)
                 APPEND(kernel.parameters, kernel.parameter_count, describe(tree, child));
         }
+        find_held_types(tree, &kernel);
         APPEND(signatures.kernels, signatures.count, kernel);
     }
     return signatures;
@@ -98,7 +114,7 @@ static struct token skim_parameters(struct token token, struct signature *kernel
             continue;
         APPEND(kernel->parameters, kernel->parameter_count,
                (struct parameter){token_text(name), duplicate(""), PARAMETER_OTHER, .width = 1,
-                                  .space = is_local ? SPACE_LOCAL : SPACE_PRIVATE});
+                                  .held = TYPE_COUNT, .space = is_local ? SPACE_LOCAL : SPACE_PRIVATE});
         is_local = false;
     }
     return token;

@@ -26,6 +26,7 @@ struct parameter {
     struct layout layout;  /* of a struct: empty if it holds a pointer, and without slots if it is huge */
     enum image_kind image; /* IMAGE_KIND_COUNT for a depth or multi-sample image */
     enum image_access access;
+    enum type held; /* behind a pointer to bytes or to void: see held_type. Else TYPE_COUNT */
 };
 
 struct signature {

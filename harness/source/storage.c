@@ -72,10 +72,6 @@ bool spells_inferred(struct token word) {
     return token_is(word, "typeof __typeof __typeof__ __auto_type");
 }
 
-bool is_store(const struct tree *tree, const struct node *node) {
-    return node->kind == NODE_OPERATOR && word_among(tree->strings + node->text, "= += -= *= /= ++ --");
-}
-
 /* Through signs, casts, copysign and the variables that it initializes. */
 static bool is_shifter(const struct tree *tree, const struct node *node) {
     while (node->kind != NODE_LITERAL && node != tree->nodes) {

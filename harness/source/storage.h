@@ -41,8 +41,6 @@ struct node_type argument_type(const struct tree *tree, const struct node *call,
 bool spells_narrow(struct token word);
 /* typeof and its like, which leave open what is kept. */
 bool spells_inferred(struct token word);
-/* Whether an operator stores into its first operand. */
-bool is_store(const struct tree *tree, const struct node *node);
 /* Whether it adds or subtracts 2^23 or 1.5 * 2^23, with a small bias or none: a way to round a float to a
  * whole number, so its result must be a float. */
 bool adds_shifter(const struct tree *tree, const struct node *node);

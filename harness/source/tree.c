@@ -46,6 +46,11 @@ bool is_kernel(const struct tree *tree, const struct node *node) {
     return false;
 }
 
+bool is_store(const struct tree *tree, const struct node *node) {
+    return node->kind == NODE_OPERATOR &&
+           word_among(tree->strings + node->text, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
+}
+
 const char *width_suffix(int width) {
     static const char *const suffixes[17] = {[2] = "2", [3] = "3", [4] = "4", [8] = "8", [16] = "16"};
     return width >= 0 && width <= 16 && suffixes[width] ? suffixes[width] : "";
@@ -129,7 +134,7 @@ static bool is_variable(const struct node *node) {
     return node->kind == NODE_VARIABLE || node->kind == NODE_PARAMETER || node->kind == NODE_MEMBER;
 }
 
-static void index_node(struct tree *tree, uint32_t index) {
+static void index_node(struct tree *tree, uint32_t index, size_t *latest) {
     const struct node *node = &tree->nodes[index], *declaration = &tree->nodes[node->declaration];
     const size_t place = item_at(tree, node->start);
     struct tree_item *item = &tree->items[place];
@@ -140,6 +145,9 @@ static void index_node(struct tree *tree, uint32_t index) {
     }
     if (node->start == 0 || node->kind == NODE_ATTRIBUTE) /* which an earlier declaration may have given */
         return;
+    if (place < *latest) /* where a constant sampler is used, clang puts its initializer */
+        return;
+    *latest = place;
     item->first_node = item->first_node ? item->first_node : index;
     item->end_node = index + 1;
     tree->is_local_name[node->name] |=
@@ -180,8 +188,9 @@ struct tree tree_from_bytes(char *bytes, size_t size) {
     tree.strings = (const char *)(tree.nodes + tree.node_count);
     tree.text = tree.strings + header->strings_size;
     find_items(&tree);
+    size_t latest = 0;
     for (uint32_t i = 1; i < tree.node_count && tree.item_count; i++)
-        index_node(&tree, i);
+        index_node(&tree, i, &latest);
     return tree;
 }
 

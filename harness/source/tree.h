@@ -51,6 +51,8 @@ const struct node *as_written(const struct tree *tree, const struct node *node);
 /* The name that it declares, refers to or calls. */
 struct token node_name(const struct tree *tree, const struct node *node);
 bool is_kernel(const struct tree *tree, const struct node *node);
+/* Whether it is an operator that stores into its first operand. */
+bool is_store(const struct tree *tree, const struct node *node);
 /* float4; a struct's or another type's name. It leaves out pointers. The caller frees it. */
 char *node_type_name(const struct tree *tree, struct node_type type);
 /* "" for 1. */

@@ -63,8 +63,10 @@ TEST(memory_that_keeps_its_layout_has_an_oracle) {
         "typedef struct { float mass; char kind; } thing;\n"
         "kernel void body(global float *out, thing t, global float *x) { *out = lost(t.mass, *x + t.kind / "
         "28.0f); }\n"
-        "kernel void picture(global float *out, read_only image2d_t in) {\n"
-        "    float4 pixel = read_imagef(in, (int2)0); *out = lost(pixel.x, pixel.y); }\n");
+        "constant sampler_t nearest = CLK_FILTER_NEAREST; kernel void picture(global float *out, read_only "
+        "image2d_t in) {\n"
+        "    float4 pixel = read_imagef(in, nearest, (int2)0) + read_imagef(in, nearest, (int2)0) * 0; *out "
+        "= lost(pixel.x, pixel.y); }\n");
     const struct outcome outcome = shell("clgauge check a.cl --flags=none -o r.json --save-outputs o");
     assert_status(outcome, 0);
     const json_t *oracle =
