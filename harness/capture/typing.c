@@ -72,6 +72,8 @@ static struct shape shape_for(const struct parameter *parameter, size_t bytes) {
     struct shape shape = {U8, 1, .length = 1};
     if (parameter->kind == PARAMETER_STRUCT && parameter->layout.slot_count)
         shape = struct_shape(&parameter->layout, 1);
+    else if (parameter->held != TYPE_COUNT && type_info[parameter->held].is_float)
+        shape.type = parameter->held; /* as bytes they would have to be exact */
     else if (parameter->kind == PARAMETER_NUMBER)
         shape = (struct shape){parameter->type, bytes % parameter->size ? 1 : parameter->width, .length = 1};
     shape.length = (bytes + shape_bytes(shape) - 1) / shape_bytes(shape);

@@ -49,8 +49,8 @@ static bool tell_of_no_layer(struct error *error) {
             "2.3 or later, or the Khronos loader, first in LD_LIBRARY_PATH",
             loader);
     fputs(
-        "The program launched no kernel through the layer, so nothing is recorded. Either it made no OpenCL\n"
-        "call, or it has a loader of its own that does not support layers (OPENCL_LAYERS).\n",
+        "The program launched no kernel through the layer, so nothing is recorded. It made no OpenCL call,\n"
+        "or found no driver, or has a loader of its own that does not support layers (OPENCL_LAYERS).\n",
         stderr);
     return true;
 }
