@@ -93,6 +93,7 @@ static void plan_sanitizer(struct job *job, const struct user_case *compiled, co
             job_add_cell(job, name, "", compiled->defining, 1, NULL);
         free(name);
     }
+    set_integer(job->spec, "kernels", (int64_t)json_object_size(firsts));
     json_decref(firsts);
     job->once = true;
     set_bool(job->spec, "fixed", true);
@@ -114,6 +115,7 @@ static void take_report(void *cases, const struct job *job, struct record *recor
         *report = report_of_gap(reason);
         free(reason);
     }
+    case_quote_locations(compiled, report);
     replace_text(&report->sanitizer->name, duplicate("Oclgrind"));
 }
 
@@ -225,8 +227,12 @@ void sanitizer_amend(struct record *record, const struct record *report) {
     record->failure_kind = FAILURE_OTHER;
     record->causes = report->causes;
     record->order_dependent |= !(report->causes & MEMORY_FAULTS);
-    for (size_t i = 0; i < report->location_count; i++)
-        record_add_location(record, report->locations[i].file, report->locations[i].line,
-                            report->locations[i].what);
+    for (size_t i = 0, count; i < report->location_count; i++) {
+        const struct source_location *at = &report->locations[i];
+        count = record->location_count;
+        record_add_location(record, at->file, at->line, at->what);
+        if (record->location_count > count)
+            replace_text(&record->locations[count].code, duplicate(at->code));
+    }
     replace_text(&record->fix, duplicate(report->fix));
 }

@@ -1,6 +1,7 @@
 /* The job that runs a case file's tests on Oclgrind, and gives a report for each: see sanitizer.h.
  *
- * Its spec has "carried", the directory with the buffers that tests hand on. Budgets are in CPU seconds, so a
+ * Its spec has "carried", the directory with the buffers that tests hand on, and "kernels", the number
+ * of cells that come first because they are the first of their kernel. Budgets are in CPU seconds, so a
  * busy machine covers as much as an idle one. */
 #include <string.h>
 
@@ -13,12 +14,13 @@
 #include "harness/check/unset.h"
 
 enum {
-    FIRST_ITEMS = 1024, /* a launch of so many work-items runs whole at once */
-    FIRST_GROUPS = 3,   /* of a larger one: the first, its neighbour and the last */
-    FIRST_SECONDS = 6,  /* the limit of that run */
-    MORE_SECONDS = 1,   /* what a wider sample may be expected to take */
-    FILE_SECONDS = 20,  /* after which no further test of a file begins */
-    DEFAULT_GROUP = 64, /* the most work-items in a group whose size is left to the driver */
+    FIRST_ITEMS = 1024,   /* a launch of so many work-items runs whole at once */
+    FIRST_GROUPS = 3,     /* of a larger one: the first, its neighbour and the last */
+    FIRST_SECONDS = 6,    /* the limit of that run */
+    MORE_SECONDS = 1,     /* what a wider sample may be expected to take */
+    FILE_SECONDS = 20,    /* after which no further test of a file begins */
+    RECORDED_SECONDS = 2, /* the same for the further launches of a recorded kernel */
+    DEFAULT_GROUP = 64,   /* the most work-items in a group whose size is left to the driver */
     /* Watching for races takes 48 bytes of memory for each byte of a buffer. */
     MOST_RACE_BYTES = 16 << 20,
 };
@@ -233,13 +235,18 @@ static bool fetch_carried(struct chain *chain, size_t place) {
     return ok;
 }
 
-static void sanitize_cell(struct simulator *simulator, size_t cell, double seconds_left) {
+static void sanitize_cell(struct simulator *simulator, size_t cell, double spent) {
     struct task *task = simulator->chain->task;
+    const int budget =
+        simulator->chain->program.file.recorded_on && (int64_t)cell >= get_integer(task->spec, "kernels")
+            ? RECORDED_SECONDS
+            : FILE_SECONDS;
+    const double seconds_left = budget - spent;
     struct sanitizing run = {simulator, chain_place(simulator->chain, cell), .report = record_blank()};
     struct sanitizer_coverage *coverage = record_sanitizer(&run.report);
     task_blame(task, cell);
     if (seconds_left <= 0)
-        add_gap(&run, format("the %d s that a file may take on Oclgrind were spent", FILE_SECONDS));
+        add_gap(&run, format("the %d s that a file may take on Oclgrind were spent", budget));
     else if (!fetch_carried(simulator->chain, run.place))
         add_gap(&run, duplicate("an earlier stage gave it no input"));
     else if (!find_range(&run))
@@ -261,7 +268,7 @@ static void run_sanitizer(struct task *task) {
     const double start = cpu_seconds_used();
     const bool opened = chain_open(&chain, task);
     for (size_t cell = 0; opened && cell < task->cell_count; cell++)
-        sanitize_cell(&simulator, cell, FILE_SECONDS - (cpu_seconds_used() - start));
+        sanitize_cell(&simulator, cell, cpu_seconds_used() - start);
     simulator_close(&simulator);
     chain_close(&chain);
 }

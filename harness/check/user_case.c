@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/check/validate.h"
 #include "harness/process/task.h"
@@ -85,6 +86,29 @@ size_t case_place(const struct user_case *user_case, const char *test) {
     while (place < file->test_count && strcmp(file->tests[place].name, test + strlen(user_case->prefix)) != 0)
         place++;
     return place;
+}
+
+void case_quote_locations(const struct user_case *user_case, struct record *record) {
+    enum { LONGEST_CODE = 200 };
+    const struct program *program = &user_case->program;
+    for (struct source_location *at = record->locations; at < record->locations + record->location_count;
+         at++) {
+        struct error ignored;
+        char *text =
+            strings_contain(&program->files, at->file) || strcmp(program->file.source_path, at->file) == 0
+                ? read_file(at->file, NULL, &ignored)
+                : NULL;
+        const char *start = text ? text : "";
+        for (int line = 1; line < at->line && *start; line++)
+            start = strchr(start, '\n') ? strchr(start, '\n') + 1 : "";
+        start += strspn(start, " \t");
+        const size_t length = strcspn(start, "\r\n");
+        char *cut =
+            format("%.*s%s", (int)smaller(length, LONGEST_CODE), start, length > LONGEST_CODE ? " ..." : "");
+        replace_text(&at->code, valid_utf8(cut));
+        free(cut);
+        free(text);
+    }
 }
 
 bool user_case_uses_oracle(const struct user_case *user_case) {

@@ -32,6 +32,8 @@ bool user_case_open(struct user_case *user_case, const char *path, const struct 
 void user_case_close(struct user_case *user_case);
 /* The place in the file of the test with this whole name; past the end if there is none. */
 size_t case_place(const struct user_case *user_case, const char *test);
+/* Gives each location its line of code, if that is in a file of the case: a #line may name any. */
+void case_quote_locations(const struct user_case *user_case, struct record *record);
 bool user_case_uses_oracle(const struct user_case *user_case);
 
 /* The case with the macros of a flag set, and the branches of #if that this device takes under it. Jobs are

@@ -9,6 +9,7 @@
 #include "harness/cli/measure.h"
 #include "harness/cli/request_options.h"
 #include "reports/terminal/agreement.h"
+#include "reports/terminal/coverage.h"
 
 struct check_command {
     struct check check; /* first, since the measurement's functions share one context */
@@ -44,6 +45,7 @@ static void amend(void *context, const struct job *job, struct record *record) {
 static void conclude(void *context, const struct results *results) {
     const struct check_command *command = context;
     agreement_print(table_style_for(stdout, command->measurement.verbose), results);
+    coverage_print(table_style_for(stdout, command->measurement.verbose), results);
 }
 
 /* The workers write these files, each named after its case file, and none knows all of the inputs. */

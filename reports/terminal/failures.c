@@ -97,8 +97,11 @@ static void print_in_full(struct table_style style, const struct member *member,
     if (record.worst)
         print_worst(style, &record);
     for (const struct source_location *at = record.locations; at < record.locations + record.location_count;
-         at++)
+         at++) {
         print_owned(style, INK_PLAIN, 4, 11, format("-->    %s:%d: %s", at->file, at->line, at->what));
+        if (*at->code)
+            print_owned(style, INK_BOLD, 11, 13, format("| %s", at->code));
+    }
     print_log(style, record.build_log);
     print_log(style, record.driver_output);
     print_field(style, "rule", fault->rule);

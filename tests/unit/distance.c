@@ -76,3 +76,26 @@ TEST(zero_stands_for_a_subnormal_only_where_flushing_is_allowed) {
     ck_assert_uint_eq(distance_between((struct array){F32, 1, &got}, &expectation).failures, 0);
 }
 END_TEST
+
+/* (3, 4) has the norm 5, so an error of 0.5 in one value is 0.1. */
+TEST(a_norm_is_over_the_whole_buffer) {
+    float got[] = {3.5f, 4}, want[] = {3, 4};
+    struct expectation expectation = {.want = {F32, 2, want}, .tolerance = {TOLERANCE_NORM, 0.11}};
+    const struct distance within = distance_between((struct array){F32, 2, got}, &expectation);
+    ck_assert_uint_eq(within.failures, 0);
+    ck_assert_double_eq_tol(within.limit_used, 0.1 / 0.11, 1e-9);
+    expectation.tolerance.amount = 0.09;
+    ck_assert_uint_eq(distance_between((struct array){F32, 2, got}, &expectation).failures, 1);
+}
+END_TEST
+
+TEST(without_a_tolerance_each_value_has_its_own_limit) {
+    float got[] = {1.5f, 1.5f, 1 + 0x1p-22f};
+    double want[] = {1, 1, 1};
+    const double reach[] = {0.1, 0.001, 0};
+    const struct expectation expectation = {.want = {F64, 3, want}, .from_oracle = true, .reach = reach};
+    const struct distance distance = distance_between((struct array){F32, 3, got}, &expectation);
+    ck_assert_uint_eq(distance.failures, 1);
+    ck_assert_uint_eq(distance.worst, 1);
+}
+END_TEST
