@@ -102,6 +102,7 @@ static struct test_result try_test(const struct case_run *run, size_t place, con
     effort.poison_local = !task->settings.no_guards && !get_bool(task->spec, "only_carry") &&
                           !json_object_get(json_object_get(task->spec, "clean"), test->name) &&
                           kernel_cooperates(&run->chain.program, test->launch.kernel);
+    chain_set_deadline(&run->chain, place);
     *found = launch_examine(task, &launch->description, effort);
     if (!found->fault.words)
         found->fault = idle_kernel_fault(&run->chain, place, launch, found);

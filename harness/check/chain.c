@@ -7,6 +7,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/distance.h"
+#include "harness/process/protocol.h"
 
 bool chain_open(struct chain *chain, struct task *task) {
     struct error error;
@@ -56,6 +57,12 @@ bool chain_values(const struct chain *chain, const struct contents *contents, si
     else
         fail(error, "its earlier stage \"%s\" did not run", file->tests[contents->from_test].name);
     return values->values != NULL;
+}
+
+void chain_set_deadline(const struct chain *chain, size_t place) {
+    struct task *task = chain->task;
+    task->status->small = !task->device.simulated && get_bool(json_object_get(task->spec, "small"),
+                                                              chain->program.file.tests[place].name);
 }
 
 void chain_hand_on(struct chain *chain, size_t place, struct launch_results *results) {

@@ -25,6 +25,9 @@ size_t chain_place(const struct chain *chain, size_t cell);
 bool chain_values(const struct chain *chain, const struct contents *contents, size_t index,
                   struct array *values, struct error *error);
 
+/* Before a test's launches. One that the spec's "small" lists has run whole on the sanitizer, so on a real
+ * device it is soon taken to hang. */
+void chain_set_deadline(const struct chain *chain, size_t place);
 /* Takes over the buffers that later tests need. */
 void chain_hand_on(struct chain *chain, size_t place, struct launch_results *results);
 

@@ -96,6 +96,7 @@ static bool agrees_with(const struct oracle_run *run, size_t place, const char *
 /* Free the outcome either way. */
 static bool launch_stage(struct oracle_run *run, struct chain *chain, size_t place,
                          struct launch_outcome *outcome, struct error *error) {
+    chain_set_deadline(chain, place);
     return oracle_launch(&run->builds, chain, place, TRIAL_EXACT, outcome, error) &&
            (!outcome->fault.words || fail(error, "%s", outcome->fault.words));
 }

@@ -72,6 +72,8 @@ static void add_cell(struct job *job, const struct user_case *user_case, size_t 
     /* The header's requirements are for the devices under test: the oracle tries in any case. */
     const bool is_oracle = strcmp(job->kind, ORACLE_JOB) == 0;
     job_add_cell(job, name, user_case->variant, flags, 1, is_oracle || !*skip ? NULL : skip);
+    if (is_watched_whole(user_case, place))
+        set_bool(spec_member(job->spec, "small"), file->tests[place].name, true);
     if (is_oracle && test_uses_oracle(&file->tests[place])) {
         json_t *oracle = spec_member(spec_member(job->spec, "oracles"), name);
         oracle_set_device(oracle, device);

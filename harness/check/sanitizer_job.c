@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/builtins.h"
 #include "harness/check/false_alarms.h"
 #include "harness/check/fences.h"
 #include "harness/check/finding.h"
@@ -29,6 +30,7 @@ struct sanitizing {
     struct simulator *simulator;
     size_t place;
     struct ocl_range range;
+    bool is_open; /* the size of its work-groups is left to the driver */
     unsigned watch;
     struct record report;
     struct strings gaps; /* what was not covered, in words */
@@ -55,7 +57,7 @@ static bool find_range(struct sanitizing *run) {
     memcpy(range->offset, launch->offset, sizeof range->offset);
     if (range->local[0] == 0 && strstr(program->text, "reqd_work_group_size"))
         simulator_required_group(run->simulator, launch->kernel, range->local);
-    const bool is_open = range->local[0] == 0;
+    const bool is_open = run->is_open = range->local[0] == 0;
     size_t room = may_mean_groups_of_one(program, test_of(run)) ? 1 : DEFAULT_GROUP;
     for (size_t d = 0; d < range->dimensions; d++) {
         for (size_t size = room; is_open && (range->local[d] == 0 || range->global[d] % range->local[d]);
@@ -99,12 +101,12 @@ static void weigh_alarms(struct sanitizing *run, struct simulation_order order,
     const struct alarms *alarms = &seen->alarms;
     run->is_guarded = true;
     for (enum alarm_kind kind = 0; kind < ALARM_RACE; kind++) {
-        const bool is_open = run->report.verdict != VERDICT_FAIL;
+        const bool is_gravest = run->report.verdict != VERDICT_FAIL;
         for (const struct alarm *alarm = alarms->items; alarm < alarms->items + alarms->count; alarm++) {
             if (alarm->kind != kind ||
                 alarm_worth(alarm, place.program, place.test->launch.kernel, place.sample) != ALARM_HOLDS)
                 continue;
-            if (is_open)
+            if (is_gravest)
                 report_alarm(&run->report, &place, alarm);
             run->is_guarded &= stays_in_guard_zones(&place, alarm);
         }
@@ -257,6 +259,13 @@ static void sanitize_cell(struct simulator *simulator, size_t cell, double spent
         run.report.verdict = coverage->groups ? VERDICT_PASS : VERDICT_SKIP;
     else if (!run.is_guarded)
         task_send(task, json_pack("{s:I}", "unsafe", (json_int_t)run.place));
+    if (run.report.verdict == VERDICT_FAIL && run.is_open &&
+        kernel_cooperates(&simulator->chain->program, test_of(&run)->launch.kernel))
+        replace_text(
+            &run.report.fix,
+            format("%s If the kernel needs work-groups of one size, give the test a local_size: a driver "
+                   "may choose any.",
+                   run.report.fix));
     replace_text(&coverage->reason, strings_join(&run.gaps, "; "));
     strings_free(&run.gaps);
     task_record(task, cell, &run.report);
