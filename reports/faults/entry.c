@@ -106,7 +106,7 @@ const struct failure_words *failure_words_of(const struct record *record) {
                              : isnan(record->limit_ulp) && record->limit_used > 1;
     const bool by_error =
         sighting.example.kind == FAILURE_OVER_LIMIT || sighting.example.kind == FAILURE_OTHER;
-    if (is_over && by_error &&
+    if (is_over && by_error && sighting.effect != EFFECT_SIGN &&
         (sighting.effect == EFFECT_INEXACT ||
          (sighting.input_class == CLASS_ORDINARY && (record->max_ulp < 1e4 || is_users(&sighting)))))
         return NULL;

@@ -176,6 +176,12 @@ static void add_cell(struct cell_sighting **all, size_t *count, struct record *c
     }
 }
 
+/* The results of normalize and cross are components. */
+bool is_second_result(const struct cell_sighting *sighting) {
+    return sighting->example.result == 1 && !strstr(sighting->subject, "normalize") &&
+           !strstr(sighting->subject, "cross");
+}
+
 bool has_subnormal_operand(const struct cell_sighting *sighting) {
     const enum type type = type_of_test(sighting->test);
     bool found = false;
@@ -200,7 +206,7 @@ static bool is_same_slip(const struct cell_sighting *wide, const struct cell_sig
  * the function is wrong all over. */
 static bool accounts_for(const struct cell_sighting *wide, const struct cell_sighting *other) {
     const bool same_cell = wide->record == other->record,
-               same_result = wide->example.result == other->example.result;
+               same_result = is_second_result(wide) == is_second_result(other);
     if (wide->effect <= EFFECT_ZERO_SIGN || is_literal(wide))
         return false;
     if (same_cell && is_same_slip(wide, other))
@@ -211,8 +217,8 @@ static bool accounts_for(const struct cell_sighting *wide, const struct cell_sig
         return other->effect != EFFECT_INEXACT;
     if (wide->effect >= EFFECT_WRONG && fails_one_in(wide->record, wide->example.count, WIDESPREAD))
         return same_result || wide->effect > EFFECT_WRONG;
-    if (!same_result)
-        return false;
+    if (!same_result || is_second_result(wide))
+        return same_result;
     if (other->effect == EFFECT_ZERO_SIGN) /* of a result that underflows */
         return same_cell && other->input_class == CLASS_SUBNORMAL;
     if (other->input_class == CLASS_ORDINARY)

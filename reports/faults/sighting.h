@@ -66,6 +66,8 @@ struct cell_sighting *sightings_of(struct records records, size_t *count);
 void sightings_free(struct cell_sighting *sightings, size_t count);
 /* The gravest of a failing record's, without the subject and key that sightings_of gives. */
 struct cell_sighting gravest_sighting(const struct record *record);
+/* Whether it is the result through the pointer that is wrong. */
+bool is_second_result(const struct cell_sighting *sighting);
 bool has_subnormal_operand(const struct cell_sighting *sighting);
 enum fault_rank rank_of_sighting(const struct cell_sighting *sighting);
 /* The first words of the ids of a subject's faults. The caller frees it. */

@@ -91,12 +91,6 @@ static char *subjects_text(const struct sighting_group *group, bool *several) {
 
 static const struct deed wrong_results = {"gives", "give", "wrong results"};
 
-/* The results of normalize and cross are components. */
-static bool is_second_result(const struct cell_sighting *sighting) {
-    return sighting->example.result == 1 && !strstr(sighting->subject, "normalize") &&
-           !strstr(sighting->subject, "cross");
-}
-
 static struct deed deed_of_values(const struct cell_sighting *sighting) {
     const real got = number_in(sighting->example.got);
     if (!*sighting->example.got || (!sighting->family->of_operands && !is_users(sighting)))
@@ -207,11 +201,19 @@ static char *users_title(const struct sighting_group *group) {
     return text_take(&title);
 }
 
-static bool needs_literals(const struct sighting_group *group) {
-    bool all = true;
-    for (size_t i = 0; i < group->count; i++)
-        all &= is_literal(group->sightings[i]);
-    return all;
+/* The form of call that it takes, if there is one. */
+static const char *call_form_text(const struct sighting_group *group) {
+    bool literal = true, mixed = true;
+    for (size_t i = 0; i < group->count; i++) {
+        literal &= is_literal(group->sightings[i]);
+        mixed &=
+            group->sightings[i]->family->of_operands && strstr(group->sightings[i]->cell->variant, "scalar");
+    }
+    if (literal)
+        return group->example->input_class == CLASS_NAN ? " as a literal" : " with literals";
+    if (mixed)
+        return " with a scalar beside a vector";
+    return group->spares & IN_SCALARS ? " in vectors" : group->spares & IN_VECTORS ? " in scalar code" : "";
 }
 
 char *title_of(const struct sighting_group *group) {
@@ -228,12 +230,7 @@ char *title_of(const struct sighting_group *group) {
     struct text title = {0};
     text_add(&title, "%s %s%s%s%s", subjects, several ? deed.many : deed.one, *deed.rest ? " " : "",
              deed.rest, inputs_text(example, deed));
-    text_add(&title, "%s%s",
-             needs_literals(group) ? example->input_class == CLASS_NAN ? " as a literal" : " with literals"
-                                   : "",
-             group->spares & IN_SCALARS   ? " in vectors"
-             : group->spares & IN_VECTORS ? " in scalar code"
-                                          : "");
+    text_add(&title, "%s", call_form_text(group));
     if (group->spares & WITHOUT_FLAGS)
         text_add(&title, " under %s", example->cell->flags);
     text_add(&title, "%s", example->record->only_packed ? ", in a kernel with other functions" : "");
