@@ -4,24 +4,10 @@
 
 #include "harness/explain/switches.h"
 
-static void on_progress(void *target, double share, size_t cells_done, size_t cell_count) {
-    progress_show(&((struct target *)target)->progress, share, cells_done, cell_count);
-}
-
-void target_run(struct target *target, const struct plan *plan,
-                void (*result)(void *target, const struct job *job, struct record *record)) {
-    struct explainer *explainer = target->explainer;
-    const struct listener listener = {.result = result, .progress = on_progress, .context = target};
-    target->progress = progress_start();
-    if (!explainer->interrupted && plan_cell_count(plan) > 0)
-        explainer->interrupted = !session_run(explainer->session, plan, listener);
-    progress_clear(&target->progress);
-}
-
 bool changes_equal(const struct launch_change *a, const struct launch_change *b) {
     return a->device == b->device && strcmp(a->flags, b->flags) == 0 && a->again == b->again &&
-           a->strict == b->strict && a->only_time == b->only_time && a->in_double == b->in_double &&
-           a->nudge == b->nudge && a->builtin_bits == b->builtin_bits;
+           a->strict == b->strict && a->form == b->form && strcmp(a->source, b->source) == 0 &&
+           a->goal == b->goal && a->centre == b->centre && a->nudge == b->nudge;
 }
 
 static bool is_run_of(const struct rerun *run, const struct cell *cell) {
@@ -37,7 +23,9 @@ const struct rerun *rerun(struct subject *subject, struct launch_change change) 
                                     : duplicate(target->flags);
     change.flags = flags;
     change.device = change.device ? change.device : subject->device;
-    change.strict |= change.switches != 0;
+    change.source = change.source ? change.source : "";
+    /* Without such options it changes nothing, and must not keep two runs apart. */
+    change.strict = (change.strict || change.switches) && strcmp(target->switchable, target->flags) != 0;
     struct rerun *run = NULL;
     for (size_t i = 0; !run && i < target->run_count; i++)
         if (changes_equal(&target->runs[i]->change, &change) && is_run_of(target->runs[i], &subject->cell))
@@ -47,6 +35,7 @@ const struct rerun *rerun(struct subject *subject, struct launch_change change) 
     } else {
         run = allocate(1, sizeof *run);
         *run = (struct rerun){.subject = subject, .change = change};
+        run->change.source = duplicate(change.source);
         APPEND(target->runs, target->run_count, run);
     }
     subject->is_waiting |= !run->is_done;
@@ -89,7 +78,10 @@ static void make_runs(struct target *target, size_t first) {
     struct plan plan = {0};
     target->plan(target, target->runs + first, target->run_count - first, &plan);
     plan_filter(&plan, is_awaited, target);
-    target_run(target, &plan, keep_record);
+    struct explainer *explainer = target->explainer;
+    if (!explainer->interrupted && plan_cell_count(&plan) > 0)
+        explainer->interrupted =
+            !run_aside(explainer->session, &plan, (struct listener){keep_record, .context = target});
     plan_free(&plan);
     for (size_t i = first; i < target->run_count; i++)
         target->runs[i]->is_done = true;
@@ -127,6 +119,8 @@ static void report(struct subject *subject) {
     struct record record = record_take(subject->record);
     record.causes = explanation.causes;
     record.conclusion = explanation.conclusion;
+    if (!*record.fix || explanation.keeps_own_fix)
+        replace_text(&record.fix, duplicate(explanation.fix));
     for (size_t i = 0; i < subject->evidence.findings.count; i++)
         strings_add(&record.findings, subject->evidence.findings.items[i]);
     strings_add(&record.findings, explanation.summary);
@@ -157,6 +151,7 @@ void target_explain(struct target *target) {
             record_free(run->record);
         free(run->record);
         free((char *)run->change.flags);
+        free((char *)run->change.source);
         free(run->outputs);
         free(run);
     }

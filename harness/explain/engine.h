@@ -5,7 +5,6 @@
 #include "harness/check/plan.h"
 #include "harness/explain/estimate.h"
 #include "harness/explain/evidence.h"
-#include "harness/process/progress.h"
 
 /* One `clgauge explain`. */
 struct explainer {
@@ -15,6 +14,8 @@ struct explainer {
     bool interrupted;
 };
 
+enum launch_form { FORM_AS_WRITTEN, FORM_IN_DOUBLE, FORM_NOISY, FORM_WITH_DIALS, FORM_TRACED };
+
 /* How a run differs from the subject's own, which is {0}. */
 struct launch_change {
     const struct device *device;
@@ -22,11 +23,12 @@ struct launch_change {
     const char *flags; /* a whole other flag set, in place of switches */
     bool again;        /* nothing: the same run once more */
     /* For a case file. */
-    bool strict;    /* without the file's own relaxing options; switches imply it */
-    bool only_time; /* its outputs are not kept */
-    bool in_double;
-    int nudge;        /* in double: a seed by which the inputs move by about one rounding */
-    int builtin_bits; /* and so do the results of inexact built-ins, as if they had so many bits */
+    bool strict; /* without the file's own relaxing options; switches imply it */
+    enum launch_form form;
+    const char *source; /* as written: an edited text, in place of the file's */
+    int nudge;          /* in double: a seed by which the inputs move by about one rounding */
+    int goal;           /* with dials: an enum dial_goal */
+    double centre;      /* traced: see TRACE_JOB */
 };
 
 struct rerun {
@@ -46,14 +48,18 @@ struct subject {
     size_t place;          /* of its test in a case file */
     struct record *record; /* of its own run */
     struct evidence evidence;
-    bool is_waiting; /* see rerun */
+    bool is_waiting;             /* see rerun */
+    unsigned effective_switches; /* those that change its result */
     /* For a case file. */
     unsigned strict_switches; /* those that bring it nearest to the arithmetic of its source */
+    unsigned plain_switches;  /* the fewest that give the plain CPU result */
     struct estimate estimate;
+    const struct rerun *witness; /* a run without its error, a right one if there is any; or NULL */
 };
 
 struct case_target {
     const struct user_case *user_case; /* as the devices of the target's subjects compile it */
+    const struct strings *files;       /* all that it reads */
     char *defining;                    /* the macros of the flag set, which every experiment keeps */
     const struct device *oracle;       /* NULL if there is none */
     struct plan oracle_plan;
@@ -72,7 +78,6 @@ struct target {
     size_t subject_count;
     struct rerun **runs;
     size_t run_count;
-    struct progress progress;
 };
 
 /* The subject's run under a change; never NULL. Each is made once, and serves every subject that asks for it.
@@ -83,6 +88,16 @@ struct target {
 const struct rerun *rerun(struct subject *subject, struct launch_change change);
 /* The same for only its record; NULL also if it was skipped. */
 const struct record *record_under(struct subject *subject, struct launch_change change);
+
+/* The case of a subject that has one, and its test there; NULL for a file without tests. */
+static inline const struct program *program_of(const struct subject *subject) {
+    return &subject->target->file->user_case->program;
+}
+
+static inline const struct case_test *test_of(const struct subject *subject) {
+    const struct case_file *file = &program_of(subject)->file;
+    return subject->place < file->test_count ? &file->tests[subject->place] : NULL;
+}
 
 /* For changes whose device and flags are filled in. */
 bool changes_equal(const struct launch_change *a, const struct launch_change *b);
@@ -100,9 +115,6 @@ void target_add_subject(struct target *target, const struct device *device, stru
 /* Runs the experiments, adds each subject's record with its explanation to the results, and frees the
  * subjects and their runs. */
 void target_explain(struct target *target);
-/* Runs a plan with a progress line. `result` is as in struct listener. */
-void target_run(struct target *target, const struct plan *plan,
-                void (*result)(void *target, const struct job *job, struct record *record));
 
 void explain_test(struct explainer *explainer, const char *test, const char *flags);
 /* False if it needs an oracle and there is none, or its header does not fit what a device compiles. */

@@ -13,122 +13,150 @@ static const struct {
 } rules[] = {
 #define CAUSE(name)                                                                                          \
     { .causes = CAUSE_BIT(CAUSE_##name) }
-#define CONCLUDE(name, words)                                                                                \
-    { .conclusion = CONCLUSION_##name, .summary = (words) }
+#define CONCLUDE(name, words, next)                                                                          \
+    { .conclusion = CONCLUSION_##name, .summary = (words), .fix = (next) }
+#define UNDECIDED(words, next)                                                                               \
+    { .conclusion = CONCLUSION_UNKNOWN, .summary = (words), .fix = (next), .keeps_own_fix = true }
+#define RIGHT_OTHERWISE FACT_RIGHT_ELSEWHERE, FACT_CURED, FACT_PLAIN_IS_RIGHT
+#define REPRO "'clgauge repro' on the results file (-o FILE) shrinks it to a program for the vendor."
+#define INSTALL_OCLGRIND                                                                                     \
+    "Install Oclgrind (Debian and Ubuntu: sudo apt-get install oclgrind), and run this again."
     {{.any = {FACT_VARIES, FACT_UNREPEATABLE, FACT_ORACLE_VARIES}}, CAUSE(NONDETERMINISTIC)},
-    {{.when = {FACT_AMPLIFIES}}, CAUSE(ILL_CONDITIONED)},
+    {{.when = {FACT_AMPLIFIES}, .unless = {FACT_BEYOND_ROUNDING, FACT_RELAXED, FACT_DOUBLE_MISSES}},
+     CAUSE(ILL_CONDITIONED)},
     {{.when = {FACT_REORDERED}}, CAUSE(SUMMATION_ORDER)},
-    {{.when = {FACT_INEXACT_BUILTIN}}, CAUSE(BUILTIN_ACCURACY)},
-    {{.when = {FACT_BUILTINS_IN_DOUBT, FACT_RIGHT_ELSEWHERE}}, CAUSE(BUILTIN_ACCURACY)},
+    {{.any = {FACT_INEXACT_BUILTIN, FACT_COARSE_CALL}}, CAUSE(BUILTIN_ACCURACY)},
+    {{.when = {FACT_RELAXED}}, CAUSE(RELAXED_MATH)},
     {{.when = {FACT_ONE_OPERATION, FACT_MISSES}, .unless = {FACT_GUARD_FAULT, FACT_CURED, FACT_UNREPEATABLE}},
      CAUSE(BUILTIN_ACCURACY)},
-    {{.when = {FACT_TYPE_MATTERS}, .unless = {FACT_RIGHT_ELSEWHERE}}, CAUSE(PRECISION)},
+    {{.any = {FACT_TYPE_MATTERS, FACT_OUT_OF_RANGE}}, CAUSE(PRECISION)},
 
-    /* Nothing was compared. */
-    {{.when = {FACT_SKIPPED}}, CONCLUDE(UNKNOWN, "It did not run.")},
+    {{.when = {FACT_SKIPPED}}, UNDECIDED("It did not run.", "Choose a device that can run it.")},
     {{.when = {FACT_FLAGS_REJECTED}},
-     CONCLUDE(UNKNOWN, "The driver rejects these flags, so nothing ran. Check their spelling.")},
-    {{.when = {FACT_UNJUDGED}}, CONCLUDE(UNKNOWN, "There is no difference to explain until that is mended.")},
-    {{.when = {FACT_TIMEOUT, FACT_WRONG_ELSEWHERE}, .unless = {FACT_RIGHT_ELSEWHERE, FACT_CURED}},
-     CONCLUDE(UNKNOWN, "No device gave a result. If the deadline is too short, raise --timeout; if not, the "
-                       "kernel hangs.")},
-
+     UNDECIDED("The driver rejects these flags, so nothing ran.", "Check their spelling.")},
+    {{.when = {FACT_SANITIZER_FINDING}},
+     CONCLUDE(KERNEL, "The sanitizer finds a fault in it, so no device is to blame.", "Mend this line.")},
+    {{.when = {FACT_UNJUDGED}},
+     UNDECIDED("Nothing was compared, so there is no difference to explain.",
+               "Mend what the verdict below names, and run this again.")},
+    {{.when = {FACT_TIMEOUT}, .unless = {RIGHT_OTHERWISE}},
+     UNDECIDED("No run came to an end.",
+               "A smaller launch or a longer --timeout would tell a slow kernel from an endless loop.")},
     {{.when = {FACT_ONE_OPERATION, FACT_MISSES}},
-     CONCLUDE(DEVICE, "The specification does not allow this result. 'clgauge repro' writes a program to "
-                      "send to the vendor.")},
+     CONCLUDE(DEVICE, "The specification does not allow this result.", REPRO)},
 
-    /* Faults that show in the kernel itself. */
-    {{.when = {FACT_KNOWN_FLAW}}, CONCLUDE(KERNEL, "The kernel has this flaw on purpose.")},
-    {{.when = {FACT_GUARD_FAULT, FACT_WRONG_ELSEWHERE}},
-     CONCLUDE(KERNEL, "This is no rounding: on several drivers the kernel does not keep to its buffers, or "
-                      "they have the wrong sizes.")},
-    {{.when = {FACT_GUARD_FAULT}, .unless = {FACT_RIGHT_ELSEWHERE, FACT_CURED}},
-     CONCLUDE(KERNEL, "This is no rounding: the kernel does not keep to its buffers, or they have the wrong "
-                      "sizes.")},
-    {{.when = {FACT_USERS_KERNEL, FACT_BUILD_ERROR}, .unless = {FACT_RIGHT_ELSEWHERE, FACT_CURED}},
-     CONCLUDE(KERNEL, "This is a bug in the kernel: the compiler rejects it.")},
-    {{.when = {FACT_ORACLE_VARIES}},
-     CONCLUDE(KERNEL, "This is a bug in the kernel: its results depend on the order in which work-items "
-                      "run, in double too.")},
-    {{.when = {FACT_USERS_KERNEL, FACT_VARIES, FACT_BEYOND_ROUNDING}},
-     CONCLUDE(KERNEL, "This is a bug in the kernel: most likely a race between work-items, or memory that "
-                      "is read before it is set. 'clgauge stress' checks the hardware.")},
-    {{.when = {FACT_ASKS_FOR_COARSE, FACT_MISSES}},
-     CONCLUDE(KERNEL,
-              "This is a bug in the kernel: its flags or its native_ functions allow this error. Drop them "
-              "where the result depends on accuracy, NaNs or infinities.")},
+    /* The kernel's own flags and calls leave the result open. */
+    {{.when = {FACT_RELAXED}},
+     CONCLUDE(KERNEL, "Its own build flags leave this result undefined.",
+              "Drop the flags that relax the arithmetic.")},
+    {{.when = {FACT_COARSE_CALL}},
+     CONCLUDE(KERNEL, "It calls a function whose accuracy and range are left to the device.",
+              "Call the precise function.")},
+    {{.when = {FACT_OUT_OF_RANGE}},
+     CONCLUDE(KERNEL, "It converts a number that the integer type cannot hold, which is left to the device.",
+              "Clamp the value first, or convert it with _sat.")},
 
     /* The same kernel is right in another run. */
-    {{.when = {FACT_USERS_KERNEL, FACT_RIGHT_ELSEWHERE},
-      .any = {FACT_GUARD_FAULT, FACT_BUILD_ERROR},
-      .unless = {FACT_CURED}},
-     CONCLUDE(UNKNOWN, "The kernel may rely on something that only some devices give, such as an extension "
-                       "or a work-group size.")},
-    {{.when = {FACT_COOPERATES},
-      .any = {FACT_RIGHT_ELSEWHERE, FACT_CURED, FACT_PLAIN_IS_RIGHT},
-      .unless = {FACT_BUILD_ERROR}},
-     CONCLUDE(UNKNOWN, "This is no rounding. The driver may be at fault, but a race in the kernel would "
-                       "look the same. Oclgrind with OCLGRIND_DATA_RACES=1 looks for one.")},
-    {{.when = {FACT_RIGHT_ELSEWHERE}, .unless = {FACT_VARIANT_WRONG_EVERYWHERE}},
-     CONCLUDE(DEVICE, "This is no rounding, and the same kernel is right on another driver. Unless it has "
-                      "undefined behaviour, the driver or the device is at fault.")},
-    {{.any = {FACT_CURED, FACT_PLAIN_IS_RIGHT},
-      .unless = {FACT_WRONG_ELSEWHERE, FACT_VARIANT_WRONG_EVERYWHERE, FACT_GUARD_FAULT}},
-     CONCLUDE(DEVICE, "This is no rounding, and the same kernel is right when compiled otherwise. Unless it "
-                      "has undefined behaviour, the driver or the device is at fault.")},
+    {{.when = {FACT_USERS_KERNEL, FACT_BUILD_ERROR, FACT_RIGHT_ELSEWHERE}, .unless = {FACT_CURED}},
+     UNDECIDED("Only some drivers build it, so it may rely on an extension or a vendor's dialect.",
+               "If the line is plain OpenCL C, send the compiler's message to the vendor.")},
+    {{.when = {FACT_GROUPS_OPEN}, .any = {RIGHT_OTHERWISE}, .unless = {FACT_BUILD_ERROR}},
+     UNDECIDED("This is no rounding, but the kernel may depend on the size of its work-groups.",
+               "Give the test a local_size, so that all drivers run the same launch.")},
+    {{.when = {FACT_CLEAN, FACT_RIGHT_ELSEWHERE, FACT_USERS_KERNEL}},
+     CONCLUDE(DEVICE, "The sanitizer finds the kernel clean, and another driver gets it right.", REPRO)},
 
-    /* It is wrong in other runs too. */
-    {{.when = {FACT_BEYOND_ROUNDING, FACT_WRONG_ELSEWHERE},
-      .unless = {FACT_RIGHT_ELSEWHERE, FACT_CURED, FACT_PLAIN_IS_RIGHT, FACT_ONE_OPERATION}},
-     CONCLUDE(KERNEL, "This is no rounding, and other vendors' drivers fail too: look at the kernel, and at "
-                      "what it is expected to give.")},
-    {{.when = {FACT_BEYOND_ROUNDING}, .any = {FACT_RIGHT_ELSEWHERE, FACT_WRONG_ELSEWHERE}},
-     CONCLUDE(UNKNOWN, "This is no rounding, but the experiments do not tell the kernel from the device. "
-                       "Oclgrind looks for undefined behaviour in the kernel.")},
-    {{.any = {FACT_BEYOND_ROUNDING, FACT_FAR_BEYOND_NUDGES}, .unless = {FACT_WRONG_ELSEWHERE}},
-     CONCLUDE(UNKNOWN, "The kernel or the driver may be at fault. A second vendor's driver would tell.")},
+    /* What a guard, or a second compiler, finds in the kernel. */
+    {{.when = {FACT_KNOWN_FLAW}},
+     CONCLUDE(KERNEL, "The kernel has this flaw on purpose.", "None is needed.")},
+    {{.when = {FACT_GUARD_FAULT, FACT_WRONG_ELSEWHERE}},
+     CONCLUDE(KERNEL, "On several drivers it does not keep to its buffers, or leaves a value unset.",
+              "Check its indices against the sizes of the buffers and of the launch.")},
+    {{.when = {FACT_GUARD_FAULT}, .unless = {FACT_RIGHT_ELSEWHERE, FACT_CURED}},
+     CONCLUDE(KERNEL, "It does not keep to its buffers, or leaves a value unset.",
+              "Check its indices against the sizes of the buffers and of the launch.")},
+    {{.when = {FACT_USERS_KERNEL, FACT_BUILD_ERROR},
+      .any = {FACT_CLANG_REJECTS, FACT_WRONG_ELSEWHERE},
+      .unless = {FACT_CURED}},
+     CONCLUDE(KERNEL, "Two compilers reject it.", "Mend what the compiler's message names.")},
+
+    {{.when = {FACT_CLEAN, FACT_RIGHT_ELSEWHERE}, .unless = {FACT_VARIANT_WRONG_EVERYWHERE}},
+     CONCLUDE(DEVICE, "This is no rounding, and the same kernel is right on another driver.", REPRO)},
+    {{.when = {FACT_CLEAN},
+      .any = {FACT_CURED, FACT_PLAIN_IS_RIGHT},
+      .unless = {FACT_WRONG_ELSEWHERE, FACT_VARIANT_WRONG_EVERYWHERE, FACT_GUARD_FAULT}},
+     CONCLUDE(DEVICE, "The kernel is clean, and is right when it is compiled otherwise.", REPRO)},
+
+    /* It is no rounding, and an experiment is missing that would tell whose fault it is. */
+    {{.when = {FACT_NO_SANITIZER},
+      .any = {FACT_BEYOND_ROUNDING, FACT_ORACLE_VARIES, FACT_DOUBLE_MISSES},
+      .unless = {FACT_BUILD_ERROR}},
+     UNDECIDED("This is no rounding, and only a sanitizer can tell a fault of the kernel from the driver's.",
+               INSTALL_OCLGRIND)},
+    {{.when = {FACT_COOPERATES}, .any = {RIGHT_OTHERWISE}},
+     UNDECIDED("This is no rounding. The driver may be at fault, but a race would look the same.",
+               "Run the test on Oclgrind with OCLGRIND_DATA_RACES=1, which looks for one.")},
+    {{.when = {FACT_USERS_KERNEL}, .any = {RIGHT_OTHERWISE, FACT_ORACLE_VARIES}, .unless = {FACT_CLEAN}},
+     UNDECIDED("The driver may be at fault, but the sanitizer has not cleared the whole launch.",
+               "Shrink the launch, or the kernel, until Oclgrind can run all of it; the evidence says what "
+               "stopped it.")},
+    {{.when = {FACT_USERS_KERNEL},
+      .any = {FACT_ORACLE_VARIES, FACT_VARIES},
+      .unless = {FACT_WITHIN_ROUNDING}},
+     UNDECIDED("Its results change from run to run beyond rounding, and no race was found.",
+               "Look for results that follow the order of atomic functions. 'clgauge stress' checks the "
+               "hardware.")},
+    {{.when = {FACT_WRONG_ELSEWHERE}, .unless = {RIGHT_OTHERWISE, FACT_OTHERWISE_WRONG, FACT_NO_ESTIMATE}},
+     UNDECIDED(
+         "This is no rounding, and other drivers fail too: the code or the expected values are suspect.",
+         "Work out one wrong output by hand, which tells the two apart.")},
+    {{.any = {FACT_RIGHT_ELSEWHERE, FACT_WRONG_ELSEWHERE}, .unless = {FACT_NO_ESTIMATE}},
+     UNDECIDED("This is no rounding, but the drivers do not agree on it.",
+               "Another vendor's driver would decide: install one, and run this again.")},
+    {{.any = {FACT_BEYOND_ROUNDING, FACT_DOUBLE_MISSES}},
+     UNDECIDED("This is no rounding, and one driver cannot tell the kernel's fault from its own.",
+               "Install a second vendor's driver, such as PoCL or Oclgrind, and run this again.")},
     {{.when = {FACT_NO_ESTIMATE}},
-     CONCLUDE(UNKNOWN,
-              "Without a run in double, rounding cannot be told from a bug. Give a reference_kernel.")},
-    {{.when = {FACT_DOUBLE_MISSES}},
-     CONCLUDE(KERNEL,
-              "This is a bug in the kernel, or in the expected values: more precision does not help.")},
-    {{.when = {FACT_OVERFLOWS}},
-     CONCLUDE(KERNEL, "This is a bug in the kernel: it meets a NaN or an infinity that double avoids. "
-                      "Rescale, or use a wider type.")},
-    {{.when = {FACT_NEEDS_DIGITS}},
-     CONCLUDE(KERNEL, "This is a bug in the kernel: its integer results need more digits than its floating "
-                      "type has.")},
+     UNDECIDED("Without a run in double, rounding cannot be told from a bug.",
+               "Give a reference_kernel that computes the same in double.")},
 
     /* What rounding cannot account for, however small the other errors are. */
     {{.when = {FACT_UNREPEATABLE}},
-     CONCLUDE(UNKNOWN, "The same inputs gave other results. 'clgauge stress' checks the hardware.")},
+     UNDECIDED("The same inputs gave other results.", "'clgauge stress' checks the hardware.")},
+    {{.when = {FACT_OVERFLOWS}},
+     CONCLUDE(UNKNOWN,
+              "The source itself meets a NaN or an infinity that double avoids: the code or its inputs are "
+              "suspect.",
+              "If these inputs are meant, rescale them or use a wider type.")},
     {{.when = {FACT_NOT_FINITE}},
-     CONCLUDE(UNKNOWN, "A NaN or an infinity stands against a number, which is no rounding. Look for an "
-                       "overflow, a division by zero, or a flag that promises that there is none.")},
+     CONCLUDE(UNKNOWN, "A NaN or an infinity stands against a number, which is no rounding.",
+              "Check that the operands of this line stay in its domain.")},
 
-    {{.when = {FACT_AS_EXPECTED}}, CONCLUDE(ROUNDING, "The result is right: there is no fault to explain.")},
+    {{.when = {FACT_AS_EXPECTED}},
+     CONCLUDE(NO_DIFFERENCE, "The result is as expected: there is nothing to explain.", "None is needed.")},
     {{.when = {FACT_WITHIN_ROUNDING, FACT_MISSES}},
-     CONCLUDE(ROUNDING, "Rounding accounts for this (an estimate). Widen the tolerance, or compute in a "
-                        "stabler way or a wider type.")},
+     CONCLUDE(ROUNDING, "Rounding accounts for the error (an estimate).",
+              "Widen the tolerance, or compute in a stabler way or a wider type.")},
     {{.when = {FACT_WITHIN_ROUNDING, FACT_USERS_KERNEL}},
-     CONCLUDE(ROUNDING, "Rounding accounts for this (an estimate).")},
+     CONCLUDE(ROUNDING, "Rounding accounts for the difference (an estimate).", "None is needed.")},
     {{.when = {FACT_WITHIN_ROUNDING, FACT_ONE_OPERATION}},
-     CONCLUDE(ROUNDING, "The specification allows this error, so a CPU may well give other bits.")},
+     CONCLUDE(ROUNDING, "The specification allows this error, so a CPU may well give other bits.",
+              "None is needed.")},
     {{.when = {FACT_WITHIN_ROUNDING}},
-     CONCLUDE(ROUNDING, "The device and the CPU are both right, and round differently.")},
+     CONCLUDE(ROUNDING, "The device and the CPU are both right, and round differently.", "None is needed.")},
 
     {{.when = {FACT_UNLIMITED}},
-     CONCLUDE(UNKNOWN, "No limit applies here, so the result is neither right nor wrong.")},
+     CONCLUDE(UNKNOWN, "No limit applies here, so the result is neither right nor wrong.",
+              "Hold it against the accuracy that your program needs.")},
     {{.when = {NO_FACT}},
-     CONCLUDE(UNKNOWN, "No experiment accounts for the difference. Another vendor's driver may show whether "
-                       "it is this device's own.")},
+     CONCLUDE(UNKNOWN, "No experiment accounts for the difference.",
+              "Another vendor's driver would show whether it is this device's own.")},
 };
 
 /* Otherwise a difference without a cause is `unexplained`. */
 static const struct evidence_test needs_cause = {.unless = {FACT_SKIPPED, FACT_UNJUDGED, FACT_AS_EXPECTED,
                                                             FACT_UNLIMITED, FACT_KNOWN_FLAW,
-                                                            FACT_DOUBLE_MISSES}};
+                                                            FACT_DOUBLE_MISSES, FACT_CLANG_REJECTS}};
 
 static size_t count_held(const struct evidence *evidence, const enum fact *facts, size_t count) {
     size_t held = 0;
@@ -153,6 +181,16 @@ void evidence_say(struct evidence *evidence, const char *pattern, ...) {
               arguments); /* NOLINT(clang-analyzer-valist.Uninitialized) */
     va_end(arguments);
     strings_adopt(&evidence->findings, valid_utf8(sentence));
+}
+
+char *listed(const struct strings *items) {
+    enum { MOST = 12 };
+    struct text text = {0};
+    for (size_t i = 0; i < smaller(items->count, MOST); i++)
+        text_add(&text, "%s%s", i == 0 ? "" : i + 1 == items->count ? " and " : ", ", items->items[i]);
+    if (items->count > MOST)
+        text_add(&text, " and %zu more", items->count - MOST);
+    return text_take(&text);
 }
 
 /* A problem is ill-conditioned if it turns one rounding into the loss of two decimal digits. The loosest

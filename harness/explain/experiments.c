@@ -20,7 +20,7 @@ bool have_same_bits(const struct record *a, const struct record *b) {
 
 /* Worse than a wrong number. */
 static bool is_broken(const struct record *record) {
-    return !has_result(record) || (record->causes & MEMORY_FAULTS);
+    return !has_result(record) || (record->causes & KERNEL_FAULTS);
 }
 
 void say_worst(struct subject *subject, const char *before_want) {
@@ -39,7 +39,9 @@ static void run_as_it_is(struct subject *subject) {
         return;
     struct evidence *evidence = &subject->evidence;
     bool *has = evidence->has;
-    evidence->causes = (record->causes & MEMORY_FAULTS) |
+    if (subject->target->file)
+        read_sanitizer(subject);
+    evidence->causes = (record->causes & KERNEL_FAULTS) |
                        (record->failure_kind == FAILURE_UNWRITTEN ? CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT) : 0);
     has[FACT_USERS_KERNEL] = subject->target->file != NULL;
     has[FACT_ONE_OPERATION] = sweep_test_named(record->test, NULL) != NULL;
@@ -74,6 +76,7 @@ void suite_experiment_register(void (*run)(struct subject *subject)) {
 static void ask_the_suite(struct subject *subject) {
     for (size_t i = 0; i < suite_experiment_count; i++)
         suite_experiments[i](subject);
+    subject->evidence.has[FACT_CLEAN] = !subject->evidence.has[FACT_COOPERATES];
 }
 
 /* For a test of which nothing is known but its verdict. */
@@ -111,12 +114,29 @@ static bool is_independent(const struct subject *subject, const struct device *o
            (other->is_cpu || subject->target->explainer->session->selected[other->id]);
 }
 
+/* A run that passes where the subject fails is right, whatever the estimate says. */
 static bool is_right(struct subject *subject, const struct rerun *run) {
+    const bool *has = subject->evidence.has;
     if (is_broken(run->record))
         return false;
-    return subject->estimate.is_ready && !subject->evidence.has[FACT_DOUBLE_MISSES]
-               ? is_rid_of_error(subject, run)
-               : meets_limits(run->record);
+    if (!subject->estimate.is_ready || has[FACT_DOUBLE_MISSES])
+        return meets_limits(run->record);
+    return (has[FACT_MISSES] && run->record->verdict == VERDICT_PASS) || is_rid_of_error(subject, run);
+}
+
+/* Rounding aside. Only a case's outputs have the figures to tell. */
+static bool err_alike(const struct record *a, const struct record *b) {
+    const struct output_figures x = worst_of_outputs(a), y = worst_of_outputs(b);
+    return !a->output_count || have_same_bits(a, b) ||
+           (x.max_ulp > 0 && x.not_finite == y.not_finite &&
+            fabs(x.normwise - y.normwise) <= x.normwise / 100);
+}
+
+static const char *outcome_words(const struct record *other, bool right) {
+    return right                 ? (meets_limits(other) ? "right" : "off by rounding alone")
+           : !has_result(other)  ? verdict_names[other->verdict]
+           : meets_limits(other) ? "about as far off"
+                                 : "wrong";
 }
 
 /* Adds its words to `outcomes`, unless it cannot run the cell. */
@@ -124,41 +144,42 @@ static void try_driver(struct subject *subject, const struct device *device, str
     bool *has = subject->evidence.has;
     const unsigned unrelaxed = subject->strict_switches & (SWITCH_RELAXED | SWITCH_DENORMALS);
     const struct rerun *run = rerun(subject, (struct launch_change){.device = device, .switches = unrelaxed});
-    if (!run->record || run->record->verdict == VERDICT_SKIP)
-        return;
-    bool right = is_right(subject, run);
-    /* A driver that vectorizes runs work-items in lock step, and so hides a race until its optimizer is off.
-     */
-    if (right && has[FACT_COOPERATES] && has[FACT_USERS_KERNEL]) {
-        const struct rerun *scalar = rerun(
-            subject, (struct launch_change){.device = device, .switches = unrelaxed | SWITCH_OPTIMIZER});
-        right = is_broken(scalar->record) || is_right(subject, scalar);
-        run = right ? run : scalar;
-    }
     const struct record *own = subject->record, *other = run->record;
+    if (!other || other->verdict == VERDICT_SKIP)
+        return;
+    const bool right = is_right(subject, run);
     /* A wrong number there does not confirm a crash or an overrun here, nor does a crash a wrong number. */
     has[FACT_WRONG_ELSEWHERE] |= !right && is_broken(other) == is_broken(own);
+    const bool is_another_error = !right && !err_alike(own, other);
+    has[FACT_OTHERWISE_WRONG] |= is_another_error;
+    const bool has_right_witness = has[FACT_CURED] || has[FACT_PLAIN_IS_RIGHT] || has[FACT_RIGHT_ELSEWHERE];
+    if (!has_right_witness && (right || is_another_error))
+        subject->witness = run;
     has[FACT_RIGHT_ELSEWHERE] |= right;
-    strings_adopt(outcomes,
-                  format("%s%s on device %d (%s)%s",
-                         right               ? "right"
-                         : has_result(other) ? "wrong"
-                                             : verdict_names[other->verdict],
-                         have_same_bits(own, other) ? " with the same bits" : "", device->id,
-                         device->platform,
-                         run->change.switches & SWITCH_OPTIMIZER ? " once the optimizer is switched" : ""));
+    strings_adopt(outcomes, format("%s%s on device %d (%s)", outcome_words(other, right),
+                                   have_same_bits(own, other) ? " with the same bits" : "", device->id,
+                                   device->platform));
 }
 
-/* Simulators are slow, and serve only where no other driver does. A hang costs a deadline on each driver, so
- * one is enough. */
+/* Simulators are slow. They serve where there is no other driver, or where a kernel that they have run to its
+ * end is wrong on all others. */
+static bool needs_simulator(const struct subject *subject, const struct strings *outcomes) {
+    const bool *has = subject->evidence.has;
+    if (!has[FACT_USERS_KERNEL])
+        return !outcomes->count;
+    return !has[FACT_RIGHT_ELSEWHERE] && (has[FACT_CLEAN] || (has[FACT_BUILD_ERROR] && !outcomes->count));
+}
+
+/* A hang costs a deadline on each driver, so one is enough. */
 static void compare_drivers(struct subject *subject) {
     const struct session *session = subject->target->explainer->session;
     struct strings outcomes = {0};
-    for (int simulated = 0; simulated <= 1 && !outcomes.count && !subject->is_waiting; simulated++) {
+    for (int simulated = 0; simulated <= needs_simulator(subject, &outcomes) && !subject->is_waiting;
+         simulated++) {
         for (size_t d = 0; d < session->device_count; d++) {
             const struct device *device = &session->devices[d];
             const bool has_enough = subject->evidence.has[FACT_TIMEOUT] && !session->selected[d] &&
-                                    (outcomes.count || subject->is_waiting);
+                                    !simulated && (outcomes.count || subject->is_waiting);
             if (device->simulated == simulated && is_independent(subject, device) && !has_enough)
                 try_driver(subject, device, &outcomes);
         }
@@ -185,7 +206,7 @@ static void compare_variants(struct subject *subject) {
 
 const struct experiment experiments[] = {
     {run_as_it_is, {.when = {NO_FACT}}},
-    {read_outputs, {.when = {FACT_USERS_KERNEL}, .unless = {FACT_SKIPPED, FACT_ORACLE_VARIES}}},
+    {read_outputs, {.when = {FACT_USERS_KERNEL}, .unless = {FACT_SKIPPED, FACT_SANITIZER_FINDING}}},
     {ask_the_suite, {.unless = {FACT_USERS_KERNEL, FACT_SKIPPED}}},
     {accept_pass, {.unless = {FACT_USERS_KERNEL, FACT_ONE_OPERATION, UNLESS_FAILED}}},
     {measure_builtin, {.when = {FACT_ONE_OPERATION}, .unless = {UNLESS_FAILED}}},
@@ -195,13 +216,20 @@ const struct experiment experiments[] = {
     /* What comes and goes by itself may seem cured by any setting. */
     {seek_end_of_failure,
      {.when = {FACT_BEYOND_ROUNDING}, .unless = {FACT_VARIES, FACT_UNREPEATABLE, FACT_FLAGS_REJECTED}}},
+    {start_rounding_runs, {.when = {FACT_DIFFERS}}},
     {seek_plain_result, {.when = {FACT_DIFFERS}, .unless = {FACT_VARIES}}},
-    {estimate_by_nudges, {.when = {FACT_DIFFERS}}},
+    {estimate_rounding, {.when = {FACT_DIFFERS}}},
     {weigh_rounding, {.when = {FACT_DIFFERS}}},
     {compare_drivers,
-     {.any = {FACT_BEYOND_ROUNDING, FACT_BUILTINS_IN_DOUBT, FACT_DOUBLE_MISSES, FACT_NO_ESTIMATE},
-      .unless = {FACT_FLAGS_REJECTED}}},
+     {.any = {FACT_BEYOND_ROUNDING, FACT_DOUBLE_MISSES, FACT_NO_ESTIMATE}, .unless = {FACT_FLAGS_REJECTED}}},
     {compare_variants, {.when = {FACT_BEYOND_ROUNDING}, .unless = {FACT_USERS_KERNEL, FACT_ONE_OPERATION}}},
+    {seek_cure, {.when = {FACT_DIFFERS}, .any = {FACT_WITHIN_ROUNDING, FACT_RELAXED, FACT_COARSE_CALL}}},
+    {compare_traces,
+     {.when = {FACT_USERS_KERNEL},
+      .any = {FACT_RIGHT_ELSEWHERE, FACT_OTHERWISE_WRONG, FACT_CURED, FACT_PLAIN_IS_RIGHT, FACT_RELAXED,
+              FACT_NOT_FINITE}}},
+    {locate_by_reading, {.when = {FACT_USERS_KERNEL}, .unless = {FACT_SKIPPED, FACT_AS_EXPECTED}}},
+    {quote_lines, {.when = {FACT_USERS_KERNEL}}},
     {time_flag_sets,
      {.when = {FACT_USERS_KERNEL}, .any = {FACT_DIFFERS, FACT_AS_EXPECTED}, .unless = {FACT_GUARD_FAULT}}},
     {0},

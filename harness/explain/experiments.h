@@ -1,6 +1,7 @@
 /* The experiments, and what they share. experiments.c has their order, and who gets which. */
 #pragma once
 
+#include "harness/explain/dial_search.h"
 #include "harness/explain/engine.h"
 #include "harness/explain/switches.h"
 
@@ -32,6 +33,8 @@ struct settings_found {
 
 /* Tries each switch alone, and then the effective ones together, fewest first. Says what it finds. */
 struct settings_found search_settings(struct subject *subject, struct settings_goal goal);
+/* The fewest of the candidates that meet the goal, without a word; 0 if none do. */
+unsigned fewest_switches(struct subject *subject, struct settings_goal goal, unsigned candidates);
 void seek_end_of_failure(struct subject *subject);
 void time_flag_sets(struct subject *subject);
 
@@ -43,16 +46,43 @@ void vary_observation(struct subject *subject);
 /* case.c */
 /* The greatest `differing`, `not_finite`, `max_ulp` and `normwise` among a record's outputs. */
 struct output_figures worst_of_outputs(const struct record *record);
+void read_sanitizer(struct subject *subject);
 void read_outputs(struct subject *subject);
 /* The plain CPU result: the oracle's device in the kernel's own types, with every operation rounded as
  * written, and with `extra` flags. NULL unless it ran soundly. */
 const struct rerun *plain_run(struct subject *subject, const char *extra);
+void start_rounding_runs(struct subject *subject);
 void seek_plain_result(struct subject *subject);
 
 /* rounding.c */
 void weigh_rounding(struct subject *subject);
 /* For a subject with an estimate: whether another run is free of the error that it shows. */
 bool is_rid_of_error(struct subject *subject, const struct rerun *other);
+
+/* cure.c */
+/* The search of the dials, on the oracle's device. NULL unless it ran. */
+const struct rerun *dialled_run(struct subject *subject, enum dial_goal goal);
+/* Calls of built-in functions, as indices of nodes. The caller frees `nodes`. */
+struct calls {
+    uint32_t *nodes;
+    size_t count;
+};
+/* Those without an accuracy limit, or else the other inexact ones that could run in double. */
+struct calls inexact_calls(const struct subject *subject, bool unbounded);
+/* The subject's run with these calls in their careful form; NULL if there are none, or it gave no result. */
+const struct rerun *careful_run(struct subject *subject, struct calls calls, unsigned switches);
+/* "Call sin in place of native_sin", for a fix. The caller frees it. */
+char *careful_advice(const struct tree *tree, struct calls calls);
+void seek_cure(struct subject *subject);
+
+/* traces.c */
+void compare_traces(struct subject *subject);
+
+/* places.c */
+/* Takes over `what`. */
+void add_location(struct subject *subject, const struct node *node, char *what);
+void locate_by_reading(struct subject *subject);
+void quote_lines(struct subject *subject);
 
 /* The suite may add an experiment of its own. It gets every subject that is no user's, before the others. */
 void suite_experiment_register(void (*run)(struct subject *subject));

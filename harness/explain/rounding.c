@@ -1,15 +1,6 @@
 /* Whether rounding accounts for the error of a user's kernel. There are two questions: does the device
  * compute what the source says, as a plain CPU run does? And is what the source says what was expected? */
-#include "harness/check/builtins.h"
 #include "harness/explain/experiments.h"
-
-/* Multiples of the estimate. */
-enum {
-    CLEARLY_WITHIN = 4,
-    STILL_ROUNDING = 32, /* the estimate rests on a few nudges */
-    FAR_BEYOND = 1024,
-    COARSE_ROUNDING = 8192, /* the ulps that the half_ functions may be off */
-};
 
 enum { LOOSEST_BUILTIN_ULPS = 16 }; /* of pow, erf and tgamma */
 
@@ -24,18 +15,8 @@ static const struct rerun *strict_run(struct subject *subject) {
     return has_result(run->record) ? run : rerun(subject, (struct launch_change){0});
 }
 
-/* A plain run adds in the kernel's order. Without one, any order is allowed for. */
-static struct rounding_allowance allowing(const struct subject *subject, double factor,
-                                          const struct rerun *plain) {
-    return (struct rounding_allowance){factor, plain, .any_order = !plain,
-                                       .flushes = !subject->device->floats[F32].denormals};
-}
-
 bool is_rid_of_error(struct subject *subject, const struct rerun *other) {
-    const struct rounding_allowance allowance = subject->evidence.has[FACT_BEYOND_ROUNDING]
-                                                    ? allowing(subject, STILL_ROUNDING, usable_plain(subject))
-                                                    : allowing(subject, CLEARLY_WITHIN, NULL);
-    return values_beyond(&subject->estimate, other, allowance) == 0;
+    return values_beyond(&subject->estimate, other) == 0;
 }
 
 static bool integers_differ(const struct subject *subject, const struct record *record) {
@@ -47,27 +28,28 @@ static bool integers_differ(const struct subject *subject, const struct record *
     return false;
 }
 
-static void note_coarse(struct subject *subject) {
-    const struct rerun *own = rerun(subject, (struct launch_change){0});
-    subject->evidence.has[FACT_ASKS_FOR_COARSE] = true;
-    subject->evidence.has[FACT_WITHIN_ROUNDING] =
-        subject->estimate.is_ready &&
-        values_beyond(&subject->estimate, own, allowing(subject, COARSE_ROUNDING, NULL)) == 0;
+static void note_relaxed(struct subject *subject) {
+    evidence_say(&subject->evidence, "Its relaxing flags move the result by more than rounding can.");
+    subject->evidence.has[FACT_RELAXED] = true;
 }
 
-/* A function without an accuracy limit can be as wrong as it likes, so no device is to blame for it. */
-static bool calls_unbounded_builtin(struct subject *subject) {
-    const struct strings *builtins = &subject->estimate.builtins;
-    for (size_t i = 0; i < builtins->count; i++) {
-        if (!is_unbounded_builtin(builtins->items[i]))
-            continue;
-        evidence_say(&subject->evidence, "The kernel calls %s, for which devices owe few digits or none.",
-                     builtins->items[i]);
-        subject->evidence.has[FACT_INEXACT_BUILTIN] = true;
-        note_coarse(subject);
-        return true;
-    }
-    return false;
+/* The estimate allows for the few digits of such a function. A larger error is its doing only if it goes when
+ * the precise twin is called. */
+static bool unbounded_calls_account_for_it(struct subject *subject) {
+    const struct calls calls = inexact_calls(subject, true);
+    const struct rerun *precise = careful_run(subject, calls, subject->strict_switches);
+    const bool account = precise && (subject->estimate.is_ready ? is_rid_of_error(subject, precise)
+                                                                : meets_limits(precise->record));
+    if (precise && !account)
+        evidence_say(&subject->evidence, "The error stays when its native_ and half_ functions are precise.");
+    subject->evidence.has[FACT_COARSE_CALL] = account;
+    free(calls.nodes);
+    return account;
+}
+
+static void note_plain_is_right(struct subject *subject, const struct rerun *plain) {
+    subject->evidence.has[FACT_PLAIN_IS_RIGHT] = true;
+    subject->witness = plain;
 }
 
 /* Only the expected values can speak. */
@@ -83,10 +65,11 @@ static void weigh_without_estimate(struct subject *subject, const struct rerun *
                (is_cured && !(subject->strict_switches & SWITCH_RELAXED))) {
         has[FACT_WITHIN_ROUNDING] = true;
     } else if (is_cured) {
-        note_coarse(subject);
-    } else if (!calls_unbounded_builtin(subject)) {
+        note_relaxed(subject);
+    } else if (!unbounded_calls_account_for_it(subject)) {
         has[FACT_NO_ESTIMATE] = true;
-        has[FACT_PLAIN_IS_RIGHT] = plain && meets_limits(plain->record);
+        if (plain && meets_limits(plain->record))
+            note_plain_is_right(subject, plain);
     }
 }
 
@@ -107,24 +90,24 @@ static void say_amplification(struct subject *subject) {
     note_amplification(&subject->evidence, estimate->flips > 0 ? INFINITY : amplification);
 }
 
-/* The first question, for a device whose bits are not the plain ones. */
-static bool is_near_plain(struct subject *subject, const struct rerun *plain) {
+/* The first question. */
+static bool computes_the_source(struct subject *subject, const struct rerun *plain) {
     struct evidence *evidence = &subject->evidence;
     bool *has = evidence->has;
-    const size_t beyond =
-        values_beyond(&subject->estimate, strict_run(subject), allowing(subject, STILL_ROUNDING, plain));
+    const size_t beyond = values_beyond(&subject->estimate, strict_run(subject));
     if (beyond > 0) {
-        evidence_say(evidence, "%zu value%s off by more than %d times what rounding is estimated to do.",
-                     beyond, beyond == 1 ? " is" : "s are", STILL_ROUNDING);
-        if (has[FACT_VARIES] || subject->record->plain_flags || !calls_unbounded_builtin(subject)) {
-            has[FACT_BEYOND_ROUNDING] = true;
-            has[FACT_PLAIN_IS_RIGHT] = plain != NULL;
-        }
+        evidence_say(evidence, "%zu value%s off by more than rounding is estimated to do.", beyond,
+                     beyond == 1 ? " is" : "s are");
+        if (!has[FACT_VARIES] && unbounded_calls_account_for_it(subject))
+            return false;
+        has[FACT_BEYOND_ROUNDING] = true;
+        if (plain && is_rid_of_error(subject, plain))
+            note_plain_is_right(subject, plain);
         return false;
     }
     has[FACT_REORDERED] = has[FACT_VARIES];
-    has[FACT_INEXACT_BUILTIN] =
-        !has[FACT_VARIES] && !subject->record->plain_flags && subject->estimate.builtins.count;
+    has[FACT_INEXACT_BUILTIN] = !has[FACT_VARIES] && !has[FACT_MATCHES_PLAIN] &&
+                                !subject->record->plain_flags && subject->estimate.builtins.count;
     char *list = strings_join(&subject->estimate.builtins, ", ");
     if (has[FACT_INEXACT_BUILTIN])
         evidence_say(evidence, "The kernel calls %s, which each driver may round in its own way.", list);
@@ -133,55 +116,34 @@ static bool is_near_plain(struct subject *subject, const struct rerun *plain) {
 }
 
 /* The strict run does not tell what the relaxing flags do. */
-static bool relaxing_only_rounds(struct subject *subject, const struct rerun *plain) {
-    struct rounding_allowance allowance = allowing(subject, STILL_ROUNDING, plain);
-    allowance.any_order = allowance.flushes = true;
-    if (!(subject->strict_switches & SWITCH_RELAXED) ||
-        values_beyond(&subject->estimate, rerun(subject, (struct launch_change){0}), allowance) == 0)
+static bool relaxing_only_rounds(struct subject *subject) {
+    if (!(subject->strict_switches & SWITCH_RELAXED))
         return true;
-    evidence_say(&subject->evidence,
-                 "Its relaxing flags move the result by more than rounding is estimated to do.");
-    note_coarse(subject);
+    const bool loses_numbers = worst_of_outputs(subject->record).not_finite >
+                               worst_of_outputs(strict_run(subject)->record).not_finite;
+    if (!loses_numbers && is_rid_of_error(subject, rerun(subject, (struct launch_change){0})))
+        return true;
+    note_relaxed(subject);
     return false;
-}
-
-/* The plain run trusts the built-in functions of one driver, so its errors are no measure of theirs. */
-static bool builtins_may_only_round(struct subject *subject) {
-    struct evidence *evidence = &subject->evidence;
-    const struct estimate *estimate = &subject->estimate;
-    const struct rerun *strict = strict_run(subject);
-    if (!estimate->builtins.count || (evidence->causes & CAUSE_BIT(CAUSE_DENORMALS)) ||
-        values_beyond(estimate, strict, allowing(subject, STILL_ROUNDING, NULL)) == 0)
-        return true;
-    if (calls_unbounded_builtin(subject))
-        return false;
-    evidence->has[FACT_BUILTINS_IN_DOUBT] = true;
-    evidence->has[FACT_FAR_BEYOND_NUDGES] =
-        !worst_of_outputs(strict->record).not_finite &&
-        values_beyond(estimate, strict, allowing(subject, FAR_BEYOND, NULL)) > 0;
-    evidence_say(
-        evidence,
-        "The error is over %d times what nudges of the inputs and of the built-in functions' results do.",
-        evidence->has[FACT_FAR_BEYOND_NUDGES] ? FAR_BEYOND : STILL_ROUNDING);
-    return true;
 }
 
 /* The second question, and then the distance between the kernel's own types and double. */
 static void compare_with_double(struct subject *subject, const struct rerun *plain) {
     struct evidence *evidence = &subject->evidence;
     bool *has = evidence->has;
-    if (has[FACT_MISSES] && !expected_values_fit(subject, allowing(subject, CLEARLY_WITHIN, plain))) {
-        evidence_say(evidence, "The same kernel in double misses the expected values too.");
+    if (has[FACT_MISSES] && !expected_values_fit(subject)) {
+        evidence_say(evidence,
+                     "The same kernel %s misses the expected values too, by more than rounding can.",
+                     subject->estimate.in_double ? "in double" : "unoptimized");
         has[FACT_DOUBLE_MISSES] = true;
         return;
     }
     const bool plain_misses = plain && !meets_limits(plain->record);
-    if (plain_misses && !has[FACT_BUILTINS_IN_DOUBT])
+    if (plain_misses)
         evidence_say(evidence,
                      "The plain CPU run fails too: the kernel's types are too narrow for what is asked.");
     has[FACT_TYPE_MATTERS] = plain_misses || (has[FACT_MATCHES_PLAIN] && !evidence->causes);
     has[FACT_OVERFLOWS] = plain_misses && worst_of_outputs(plain->record).not_finite > 0;
-    has[FACT_NEEDS_DIGITS] = plain && integers_differ(subject, plain->record) && subject->estimate.flips == 0;
     has[FACT_WITHIN_ROUNDING] = true;
 }
 
@@ -193,14 +155,14 @@ void weigh_rounding(struct subject *subject) {
         return;
     if (subject->estimate.is_ready) {
         say_amplification(subject);
-        if ((evidence->has[FACT_MATCHES_PLAIN] || is_near_plain(subject, plain)) &&
-            relaxing_only_rounds(subject, plain) && builtins_may_only_round(subject))
+        if (computes_the_source(subject, plain) && relaxing_only_rounds(subject))
             compare_with_double(subject, plain);
     } else {
         weigh_without_estimate(subject, plain);
     }
     /* A setting that moves some bits is a cause only of a difference of that size. */
-    if (!subject->record->plain_flags &&
-        (evidence->has[FACT_WITHIN_ROUNDING] || evidence->has[FACT_ASKS_FOR_COARSE]))
+    if (evidence->has[FACT_RELAXED])
+        evidence->causes = 0;
+    else if (!subject->record->plain_flags && evidence->has[FACT_WITHIN_ROUNDING])
         evidence->causes |= switched_causes(subject->strict_switches);
 }

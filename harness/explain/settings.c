@@ -47,7 +47,7 @@ static bool is_same_outcome(const struct record *a, const struct record *b) {
            meets_limits(a) == meets_limits(b);
 }
 
-static unsigned fewest_that_meet(struct subject *subject, struct settings_goal goal, unsigned candidates) {
+unsigned fewest_switches(struct subject *subject, struct settings_goal goal, unsigned candidates) {
     unsigned cure = 0;
     for (int size = 1; size <= __builtin_popcount(candidates) && !cure && !subject->is_waiting; size++) {
         for (unsigned switches = 1; switches < SWITCH_END && !cure; switches++) {
@@ -74,8 +74,9 @@ struct settings_found search_settings(struct subject *subject, struct settings_g
     }
     /* Under a relaxing flag, the others may show their effect only once it is gone. */
     const unsigned masked = available & SWITCH_RELAXED ? available & switches_towards_source(base) : 0;
-    struct settings_found found = {fewest_that_meet(subject, goal, changing | masked), NULL,
+    struct settings_found found = {fewest_switches(subject, goal, changing | masked), NULL,
                                    changing | masked};
+    subject->effective_switches = found.effective;
     say_each(subject, idle & ~found.cure,
              *own->digest ? "Each of these leaves every bit as it is, and so does not remove it"
                           : "Each of these leaves the outcome as it is");
@@ -109,7 +110,9 @@ static bool hangs_like_an_earlier(const struct subject *subject) {
 
 void seek_end_of_failure(struct subject *subject) {
     struct evidence *evidence = &subject->evidence;
-    if (hangs_like_an_earlier(subject))
+    /* Nor is one spent on a kernel that the sanitizer could not run to its end either. */
+    if (hangs_like_an_earlier(subject) ||
+        (evidence->has[FACT_TIMEOUT] && evidence->has[FACT_USERS_KERNEL] && !evidence->has[FACT_CLEAN]))
         return;
     const bool is_about_numbers = evidence->has[FACT_MISSES] && !evidence->has[FACT_GUARD_FAULT];
     const unsigned roundings = SWITCH_CONTRACTION | SWITCH_DIVIDE_SQRT | SWITCH_DENORMALS;
@@ -119,6 +122,8 @@ void seek_end_of_failure(struct subject *subject) {
     if (have_same_bits(subject->record, found.cured))
         evidence_say(evidence, "That changes no bit, but excuses the result.");
     evidence->has[FACT_CURED] = found.cure != 0;
+    if (found.cure && !subject->is_waiting)
+        subject->witness = rerun(subject, (struct launch_change){.switches = found.cure});
     evidence->causes |= switched_causes(found.cure);
 }
 
@@ -143,23 +148,29 @@ static struct strings sets_to_time(const struct target *target) {
     return sets;
 }
 
+enum { JITTER_NS = 20000 };
+
 /* Timings wander: a later set has to be a tenth faster to win, and by more than a launch's own jitter. */
 static bool is_faster(const struct record *a, const struct record *b) {
-    enum { JITTER_NS = 20000 };
     return (double)a->kernel_ns * 1.1 + JITTER_NS < (double)b->kernel_ns;
 }
 
 void time_flag_sets(struct subject *subject) {
     struct record *own = subject->record;
-    /* Without a tolerance this result is the measure of the others, which a wrong one cannot be. */
-    if (!own->output_count ||
-        (meets_limits(own) && explanation_of(&subject->evidence).conclusion != CONCLUSION_ROUNDING))
+    /* A flag set that happens to hide a fault is no advice, and the search for a cure has tried those that
+     * could help. */
+    const enum conclusion conclusion = explanation_of(&subject->evidence).conclusion;
+    const bool is_sound = conclusion == CONCLUSION_ROUNDING || conclusion == CONCLUSION_NO_DIFFERENCE;
+    if (!own->output_count || !is_sound || (!meets_limits(own) && !subject->witness))
         return;
+    if (meets_limits(own) && own->kernel_ns && own->kernel_ns <= JITTER_NS) { /* no other set can win */
+        own->fastest_flags = duplicate(subject->target->flags);
+        return;
+    }
     struct strings sets = sets_to_time(subject->target);
     const struct record *fastest = NULL;
     for (size_t i = 0; i < sets.count; i++) {
-        const struct record *other =
-            record_under(subject, (struct launch_change){.flags = sets.items[i], .only_time = true});
+        const struct record *other = record_under(subject, (struct launch_change){.flags = sets.items[i]});
         if (is_good_enough(own, other) && (!fastest || is_faster(other, fastest)))
             fastest = other;
     }

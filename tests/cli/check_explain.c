@@ -16,6 +16,16 @@ static const json_t *concluded(const json_t *results, const char *test, const ch
     return record;
 }
 
+/* The likeliest line. Its code is the file's own text. */
+static void assert_location(const json_t *record, const char *file, int line, const char *code) {
+    const json_t *first = json_array_get(json_object_get(record, "locations"), 0);
+    char *text = json_line(record);
+    ck_assert_msg(strcmp(get_string(first, "file"), file) == 0 && get_integer(first, "line") == line &&
+                      strstr(get_string(first, "code"), code),
+                  "not %s:%d: %.3000s", file, line, text);
+    free(text);
+}
+
 /* One kernel serves all tests, since each build of each experiment costs a second. */
 TEST(each_kind_of_difference_gets_its_conclusion) {
     put_file("a.cl",
@@ -34,7 +44,9 @@ TEST(each_kind_of_difference_gets_its_conclusion) {
              "    size_t i = get_global_id(0);\n    out[i] = a[i] * a[i] - b[i] * b[i];\n}\n");
     struct outcome outcome = shell("clgauge explain a.cl -o r.json");
     assert_status(outcome, 0);
-    assert_contains(outcome.out, "(an estimate)");
+    ck_assert(starts_with(outcome.out, "conclusion: rounding ("));
+    assert_contains(outcome.out,
+                    "\na.cl:33: out[i] = a[i] * a[i] - b[i] * b[i];\nfix: Compute line 33 in double");
     const json_t *results = load_json("r.json"), *cancels = concluded(results, "case/a/cancels", "rounding");
     ck_assert(blames(cancels, "ill-conditioned"));
     /* The condition number is 2 (a^2 + b^2) / (a^2 - b^2), about 8000; random nudges reach a part of it. */
@@ -42,19 +54,20 @@ TEST(each_kind_of_difference_gets_its_conclusion) {
     ck_assert_double_lt(get_number(cancels, "amplification"), 8000);
     if (host_fuses())
         ck_assert(blames(cancels, "contraction"));
-    ck_assert(!json_object_get(concluded(results, "case/a/wrong", "kernel"), "fastest_flags"));
-    ck_assert(json_object_get(concluded(results, "case/a/right", "rounding"), "fastest_flags"));
-    ck_assert(blames(concluded(results, "case/a/overflows", "kernel"), "precision"));
+    ck_assert(!json_object_get(concluded(results, "case/a/wrong", "unknown"), "fastest_flags"));
+    ck_assert(json_object_get(concluded(results, "case/a/right", "none"), "fastest_flags"));
+    ck_assert(blames(concluded(results, "case/a/overflows", "unknown"), "precision"));
     ck_assert(blames(concluded(results, "case/a/overruns", "kernel"), "out-of-bounds-read"));
 }
 END_TEST
 
-/* The first kernel plays one whose test for NaN the compiler drops under the file's own flag. In the second,
+/* The compiler drops the first kernel's test for NaN under the file's own flag. In the second,
  * a fused x * x - x * x is the rounding error of the product, which is negative half of the time. */
 TEST(a_nan_or_an_error_that_the_flags_allow_is_no_rounding) {
     put_file("a.cl", "/*!\n[config]\nbuild_options: -cl-finite-math-only\n"
-                     "[test]\nname: t\narg_out: 0 buffer float[1] 0 tolerance 0.1\narg_in: 1 float 2\n!*/\n"
-                     "kernel void k(global float *out, float x) { *out = __FINITE_MATH_ONLY__ ? x : 0; }\n");
+                     "[test]\nname: t\narg_out: 0 buffer float[1] 0 tolerance 0.1\narg_in: 1 float 0\n!*/\n"
+                     "kernel void k(global float *out, float x) {\n    float ratio = sin(x) / x;\n"
+                     "    *out = ratio != ratio ? 0 : ratio;\n}\n");
     put_file("b.cl",
              "/*!\n[test]\nname: t\nglobal_size: 64 0 0\narg_out: 0 buffer float[64] oracle\n"
              "arg_in: 1 buffer float[64] uniform 1 2\n!*/\n"
@@ -62,19 +75,69 @@ TEST(a_nan_or_an_error_that_the_flags_allow_is_no_rounding) {
              "    float x = in[get_global_id(0)];\n    out[get_global_id(0)] = sqrt(x * x - x * x);\n}\n");
     assert_status(shell("clgauge explain a.cl b.cl -o r.json"), 0);
     const json_t *results = load_json("r.json");
-    concluded(results, "case/a/t", "kernel");
+    ck_assert(blames(concluded(results, "case/a/t", "kernel"), "relaxed-math"));
+    assert_location(concluded(results, "case/a/t", "kernel"), "a.cl", 11, "ratio != ratio");
     if (host_fuses())
         ck_assert(blames(concluded(results, "case/b/t", "unknown"), "contraction"));
 }
 END_TEST
 
-/* The kernel plays a faulty optimizer: the compiler tells it whether it optimizes. */
-TEST(a_result_that_only_the_optimizer_gets_wrong_is_the_devices_fault) {
-    put_file("a.cl", "/*!\n[test]\nname: t\narg_out: 0 buffer float[1] 3\narg_in: 1 float 2\n!*/\n"
-                     "kernel void k(global float *out, float x) {\n"
-                     "    int one = 1;\n    *out = __builtin_constant_p(one) ? x : x + 1;\n}\n");
+/* The kernel plays a faulty driver: only on Oclgrind are the top bits of an address set. */
+TEST(a_device_is_blamed_only_for_a_kernel_that_the_sanitizer_has_cleared) {
+    put_file("a.cl", "/*!\n[test]\nname: t\narg_out: 0 buffer float[1] 7\narg_in: 1 float 2\n!*/\n"
+                     "kernel void k(global float *out, float x) {\n    bool sound = (ulong)out >> 48;\n    "
+                     "float y = x * x;\n"
+                     "    float z = sound ? y + 1 : y;\n    *out = z + x;\n}\n");
     assert_status(shell("clgauge explain a.cl -o r.json"), 0);
-    ck_assert(blames(concluded(load_json("r.json"), "case/a/t", "device"), "optimizer"));
+    const json_t *record = concluded(load_json("r.json"), "case/a/t", "device");
+    assert_location(record, "a.cl", 10, "float z");
+    assert_contains(get_string(record, "fix"), "clgauge repro");
+    assert_status(shell("CLGAUGE_OCLGRIND=none clgauge explain a.cl -o r.json"), 0);
+    assert_contains(get_string(concluded(load_json("r.json"), "case/a/t", "unknown"), "fix"),
+                    "Install Oclgrind");
+}
+END_TEST
+
+/* The first test errs where it sums, and the second where it subtracts. a - b is exact in both, however much
+ * it cancels. */
+TEST(rounding_is_traced_to_where_it_is_born_or_magnified) {
+    put_file("excess.h",
+             "float excess(float x) {\n    float grown = x * 1.001f;\n    return grown - x;\n}\n");
+    put_file("a.cl", "/*!\n[config]\nglobal_size: 16 0 0\n"
+                     "[test]\nname: sums\narg_out: 0 buffer float[16] oracle tolerance 1e-6 rel\n"
+                     "arg_in: 1 buffer float[16] uniform 1.01 1.02\narg_in: 2 int 9000\n"
+                     "[test]\nname: cancels\narg_out: 0 buffer float[16] oracle tolerance 1e-6 rel\n"
+                     "arg_in: 1 buffer float[16] uniform 1.01 1.02\narg_in: 2 int 0\n!*/\n"
+                     "#include \"excess.h\"\n"
+                     "kernel void k(global float *out, global const float *a, int n) {\n"
+                     "    float gap = a[get_global_id(0)] - 1, total = 0;\n"
+                     "    for (int i = 0; i < n; i++)\n        total += 0.3f * gap;\n"
+                     "    out[get_global_id(0)] = total + excess(gap);\n}\n");
+    const json_t *results = explained("a.cl"), *sums = concluded(results, "case/a/sums", "rounding");
+    assert_location(sums, "a.cl", 19, "total +=");
+    assert_contains(get_string(sums, "fix"), "line 19 in double, and keep the results so (total)");
+    assert_location(concluded(results, "case/a/cancels", "rounding"), "excess.h", 3, "return grown - x;");
+}
+END_TEST
+
+/* Launch 2 is in the later file. The races need no luck to be found. */
+TEST(a_folder_leads_with_the_first_launch_that_goes_wrong) {
+    static const char test[] = "/*!\n[test]\nname: k-%d\nglobal_size: 4 0 0\nlocal_size: 1 0 0\n"
+                               "arg_in: 0 buffer int[1] file in.txt\narg_out: 0 buffer int[1] 4\n!*/\n"
+                               "kernel void k(global int *sum) {\n    *sum += 1;\n}\n";
+    assert_status(shell("mkdir run; echo 0 >run/in.txt"), 0);
+    for (int i = 1; i <= 2; i++) {
+        char *path = format("run/00%d-k.cl", i), *text = format(test, i == 1 ? 10 : 2);
+        put_file(path, text);
+        free(text);
+        free(path);
+    }
+    const struct outcome outcome = shell("clgauge explain run");
+    assert_status(outcome, 0);
+    ck_assert(starts_with(outcome.out, "conclusion: kernel (data-race)."));
+    ck_assert(starts_with(strchr(outcome.out, '\n'), "\nrun/002-k.cl:10: *sum += 1;\nfix: "));
+    assert_status(shell("clgauge explain run -o run/in.txt"), 2);
+    ck_assert_str_eq(shell("cat run/in.txt").out, "0\n");
 }
 END_TEST
 
@@ -117,11 +180,11 @@ TEST(an_oracle_that_varies_is_no_measure) {
         "kernel void slight(global float *out, float x) { *out = x + 1e-17f * tick(); }\n");
     assert_status(shell("clgauge explain a.cl -o r.json"), 0);
     const json_t *results = load_json("r.json");
-    assert_contains(get_string(concluded(results, "case/a/racy", "kernel"), "reason"),
+    assert_contains(get_string(concluded(results, "case/a/racy", "unknown"), "reason"),
                     "race between work-items");
-    concluded(results, "case/a/later", "kernel");
-    ck_assert(!blames(concluded(results, "case/a/listed", "kernel"), "ill-conditioned"));
-    ck_assert_str_eq(get_string(concluded(results, "case/a/slight", "rounding"), "verdict"), "pass");
+    concluded(results, "case/a/later", "unknown");
+    ck_assert(!blames(concluded(results, "case/a/listed", "unknown"), "ill-conditioned"));
+    ck_assert_str_eq(get_string(concluded(results, "case/a/slight", "none"), "verdict"), "pass");
 }
 END_TEST
 #endif

@@ -42,7 +42,7 @@ TEST(lu_differs_by_contraction_which_only_the_pragma_removes) {
     const json_t *results = explained("workload/lu/f32");
     const json_t *record = find_record(results, "workload/lu/f32", "", "", 1);
     if (!host_fuses()) {
-        assert_explanation(record, "pass", "", "rounding");
+        assert_explanation(record, "pass", "", "none");
         return;
     }
     assert_explanation(record, "pass", "contraction, ill-conditioned", "rounding");
@@ -58,7 +58,7 @@ TEST(lu_differs_by_contraction_which_only_the_pragma_removes) {
 TEST(a_sum_differs_by_its_order_and_tiny_products_by_flushing) {
     const char *flags = "contract-off -cl-denorms-are-zero";
     const json_t *results = explained("workload/dot/f32 --flags='contract-off -cl-denorms-are-zero'");
-    assert_explanation(find_record(results, "workload/dot/f32", "n=1", flags, 1), "pass", "", "rounding");
+    assert_explanation(find_record(results, "workload/dot/f32", "n=1", flags, 1), "pass", "", "none");
     assert_explanation(find_record(results, "workload/dot/f32", "", flags, 1), "pass", "summation-order",
                        "rounding");
     const json_t *tiny = find_record(results, "workload/dot/f32", "n=1000 tiny", flags, 1);
@@ -77,7 +77,7 @@ TEST(what_no_experiment_accounts_for_is_unexplained) {
 
 TEST(a_built_in_is_correctly_rounded_or_has_an_error_of_its_own) {
     const json_t *results = explained("math/sqrt/f64 math/tan/f32 --widths 1 --inputs 20000");
-    assert_explanation(find_record(results, "math/sqrt/f64", "", "", 1), "pass", "", "rounding");
+    assert_explanation(find_record(results, "math/sqrt/f64", "", "", 1), "pass", "", "none");
     assert_explanation(find_record(results, "math/tan/f32", "", "", 1), "pass", "builtin-accuracy",
                        "rounding");
 }

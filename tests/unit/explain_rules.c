@@ -12,12 +12,17 @@ static const struct {
 } situations[] = {
     {{NO_FACT}, CONCLUSION_UNKNOWN},
     {{USERS, FACT_MISSES, BEYOND}, CONCLUSION_UNKNOWN},
-    {{USERS, FACT_MISSES, BEYOND, FACT_RIGHT_ELSEWHERE}, CONCLUSION_DEVICE},
+    {{USERS, FACT_MISSES, BEYOND, FACT_RIGHT_ELSEWHERE}, CONCLUSION_UNKNOWN},
+    {{USERS, FACT_CLEAN, BEYOND, FACT_RIGHT_ELSEWHERE}, CONCLUSION_DEVICE},
+    {{USERS, FACT_SANITIZER_FINDING, FACT_TIMEOUT, FACT_RIGHT_ELSEWHERE}, CONCLUSION_KERNEL},
     /* Two drivers can share a fault. */
-    {{USERS, FACT_MISSES, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_WRONG_ELSEWHERE}, CONCLUSION_DEVICE},
-    {{USERS, FACT_MISSES, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_COOPERATES}, CONCLUSION_UNKNOWN},
-    {{FACT_MISSES, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_VARIANT_WRONG_EVERYWHERE}, CONCLUSION_UNKNOWN},
-    {{FACT_MISSES, BEYOND, FACT_WRONG_ELSEWHERE}, CONCLUSION_KERNEL},
+    {{USERS, FACT_CLEAN, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_WRONG_ELSEWHERE}, CONCLUSION_DEVICE},
+    {{USERS, FACT_CLEAN, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_GROUPS_OPEN}, CONCLUSION_UNKNOWN},
+    {{USERS, FACT_CLEAN, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_OUT_OF_RANGE}, CONCLUSION_KERNEL},
+    {{USERS, FACT_CLEAN, FACT_MISSES, FACT_RELAXED, FACT_NOT_FINITE}, CONCLUSION_KERNEL},
+    {{FACT_MISSES, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_COOPERATES}, CONCLUSION_UNKNOWN},
+    {{FACT_CLEAN, BEYOND, FACT_RIGHT_ELSEWHERE, FACT_VARIANT_WRONG_EVERYWHERE}, CONCLUSION_UNKNOWN},
+    {{FACT_MISSES, BEYOND, FACT_WRONG_ELSEWHERE}, CONCLUSION_UNKNOWN},
     /* Only the oracle's own driver agrees with the oracle. */
     {{USERS, FACT_MISSES, BEYOND, FACT_PLAIN_IS_RIGHT, FACT_WRONG_ELSEWHERE}, CONCLUSION_UNKNOWN},
     {{USERS, FACT_MISSES, FACT_NO_ESTIMATE, FACT_WRONG_ELSEWHERE}, CONCLUSION_UNKNOWN},
@@ -34,19 +39,26 @@ TEST_EACH(a_situation_gets_its_conclusion, COUNT_OF(situations)) {
 }
 
 TEST(every_conclusion_has_evidence_for_it) {
-    static const struct evidence_test grounds[] = {
-        [CONCLUSION_ROUNDING] = {.any = {FACT_WITHIN_ROUNDING, FACT_AS_EXPECTED},
-                                 .unless = {FACT_NOT_FINITE, BEYOND, FACT_DOUBLE_MISSES}},
+    static const struct evidence_test grounds[CONCLUSION_COUNT] = {
+        [CONCLUSION_ROUNDING] = {.when = {FACT_WITHIN_ROUNDING},
+                                 .unless = {FACT_NOT_FINITE, BEYOND, FACT_DOUBLE_MISSES, FACT_AS_EXPECTED,
+                                            FACT_SANITIZER_FINDING}},
         [CONCLUSION_DEVICE] = {.any = {FACT_ONE_OPERATION, FACT_RIGHT_ELSEWHERE, FACT_CURED,
-                                       FACT_PLAIN_IS_RIGHT}},
+                                       FACT_PLAIN_IS_RIGHT},
+                               .unless = {FACT_SANITIZER_FINDING}},
+        [CONCLUSION_KERNEL] = {.any = {FACT_SANITIZER_FINDING, FACT_GUARD_FAULT, FACT_KNOWN_FLAW,
+                                       FACT_BUILD_ERROR, FACT_RELAXED, FACT_COARSE_CALL, FACT_OUT_OF_RANGE}},
     };
     for (uint64_t round = 0; round < 100000; round++) {
         struct random random = random_at(1, round);
         struct evidence evidence = {0};
         for (enum fact fact = NO_FACT + 1; fact < FACT_COUNT; fact++)
             evidence.has[fact] = random_below(&random, 8) == 0;
-        const enum conclusion conclusion = explanation_of(&evidence).conclusion;
-        if (!evidence_passes(&evidence, &grounds[conclusion]))
+        const struct explanation explanation = explanation_of(&evidence);
+        const enum conclusion conclusion = explanation.conclusion;
+        const bool is_cleared = evidence.has[FACT_CLEAN] || evidence.has[FACT_ONE_OPERATION];
+        if (!evidence_passes(&evidence, &grounds[conclusion]) || !*explanation.fix ||
+            (conclusion == CONCLUSION_DEVICE && !is_cleared))
             ck_abort_msg("round %d: %s", (int)round, conclusion_names[conclusion]);
     }
 }

@@ -116,5 +116,5 @@ TEST(a_tail_without_barriers_is_measured_and_blamed_on_the_kernel) {
     assert_explanation(tail, "measured", "nondeterministic", "kernel");
     ck_assert(has_finding(tail, "not portable"));
     assert_explanation(find_record(results, "workload/reduce_tail/f32", "with barriers", "", 1), "pass", "",
-                       "rounding");
+                       "none");
 }
