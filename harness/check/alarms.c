@@ -103,8 +103,6 @@ static void read_detail(struct alarm_reader *reader, char *line) {
         for (size_t d = 0; d < 3 && *next; d++)
             site->item[d] = strtoull(next + 1, &next, 10);
         site->has_item = true;
-    } else if (alarm->kind == ALARM_FATAL && !reader->is_known && *line) {
-        alarm->headline = line;
     }
 }
 
@@ -144,7 +142,8 @@ struct alarms alarms_read(char *log, bool with_repeats) {
         } else if (*line == '\t') {
             read_detail(&reader, line + 1);
         } else if (reader.alarm.kind == ALARM_FATAL && !reader.is_known) {
-            read_detail(&reader, line);
+            reader.alarm.headline = line; /* the first has only a place in Oclgrind's source */
+            reader.is_known = true;
         } else if (*line) {
             finish(&alarms, seen, &reader);
             reader = (struct alarm_reader){alarm_of_headline(line), .site = reader.alarm.sites};

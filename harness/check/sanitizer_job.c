@@ -15,7 +15,8 @@
 #include "harness/check/unset.h"
 
 enum {
-    FIRST_ITEMS = 1024,   /* a launch of so many work-items runs whole at once */
+    FIRST_ITEMS = 256,    /* a launch of so many work-items runs whole at once */
+    SMALL_ITEMS = 1024,   /* and one of so many in a second run, if that fits the time of the first */
     FIRST_GROUPS = 3,     /* of a larger one: the first, its neighbour and the last */
     FIRST_SECONDS = 6,    /* the limit of that run */
     MORE_SECONDS = 1,     /* what a wider sample may be expected to take */
@@ -208,12 +209,13 @@ static void watch_test(struct sanitizing *run, double more) {
     if (run->report.verdict == VERDICT_FAIL)
         return;
     const double seconds = watch_groups(run, items <= FIRST_ITEMS ? SIZE_MAX : FIRST_GROUPS, FIRST_SECONDS);
+    more = items <= SMALL_ITEMS ? FIRST_SECONDS / 2.0 : more;
     /* By powers of two, so that a little noise in the time seldom changes the sample. */
     size_t wider = coverage->groups;
     while (wider < coverage->total_groups && seconds * 2 * (double)wider <= more * (double)coverage->groups)
         wider *= 2;
     if (wider > coverage->groups)
-        watch_groups(run, wider, 1 + 3 * more);
+        watch_groups(run, wider, fmin(1 + 3 * more, FIRST_SECONDS));
 }
 
 /* Loads what the test takes from earlier ones. */

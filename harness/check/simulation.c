@@ -127,8 +127,11 @@ static void launch_apart(const void *context, void *result) {
     struct test_launch launch;
     if (!chain_describe(chain, order->place, given->simulator->built,
                         chain->program.file.tests[order->place].launch.kernel, false, &launch,
-                        &report->trouble))
+                        &report->trouble)) {
+        if (task_failed(chain->task))
+            fail(&report->trouble, "Oclgrind refuses the kernel (%s)", ocl_failure(chain->task->ocl));
         return;
+    }
     for (size_t i = 0; i < launch.description.call.argument_count; i++)
         adapt(&launch.arguments[i], order->most_bytes);
     if (order->traced)

@@ -49,6 +49,9 @@ size_t clgauge_num_groups(uint clgauge_d) {
 #define get_num_groups clgauge_num_groups
 #define get_work_dim() clgauge_dimensions
 
+/* Oclgrind knows no such hint. */
+#define __builtin_assume(clgauge_condition) ((void)0)
+
 #ifdef clgauge_all_fences
 #define barrier(clgauge_flags) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define work_group_barrier(...) barrier(0)
