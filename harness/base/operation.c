@@ -1,6 +1,8 @@
 #include "harness/base/operation.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static enum type type_in_role(const struct sweep_test *test, enum type_role role, int width) {
     const struct type_info *info = &type_info[test->type];
@@ -60,4 +62,17 @@ void input_set(const struct operation *operation, struct input *input, int opera
         value = value >= info->highest ? info->highest : value > info->lowest ? rintl(value) : info->lowest;
     input->bits[operand] = bits_of(type, value);
     input->x[operand] = value_of(type, input->bits[operand]);
+}
+
+struct input input_from_texts(const struct operation *operation, const struct strings *operands) {
+    struct input input = {0};
+    for (int k = 0; k < operation->operand_count; k++) {
+        const char *text = (size_t)k < operands->count ? operands->items[k] : NULL;
+        const struct type_info *info = &type_info[operation->operands[k]];
+        input_set(operation, &input, k, text ? strtold(text, NULL) : 1);
+        if (text && info->is_float && strcmp(text, "-nan") == 0)
+            input.bits[k] |= UINT64_C(1) << (8 * info->size - 1);
+    }
+    input_decode(operation, &input);
+    return input;
 }

@@ -9,9 +9,13 @@
 
 #include <mpfr.h>
 
+#include "harness/base/text.h"
 #include "harness/base/types.h"
 
 enum { MAX_OPERANDS = 16, MAX_RESULTS = 4 };
+
+/* The variant of a search for a built-in's worst case. Its inputs follow from the device's own results. */
+#define SEARCH_VARIANT "search"
 
 #define TYPE_BIT(type) (1U << (type))
 
@@ -107,9 +111,9 @@ struct function {
     int c_version;         /* the OpenCL C that it came with, such as 200; 0 for 1.1 or earlier */
     unsigned types; /* outside math/: TYPE_BIT(t) for each type that has it; 0 for all of the family's */
 
-    /* The answer, three ways. `fast` names a function of harness/simd, which screens f32 if there is one. A
-     * `wide` is good to 2^-58 and screens the rest; an `exact` settles. Without an `exact`, the `wide` is
-     * exact. Results are y[0...]; an integer result of NAN is one for which any value will do. */
+    /* The answer, three ways. `fast` names a function of harness/simd, which screens f32 or f64 if it has
+     * one. A `wide` is good to 2^-58 and screens the rest; an `exact` settles. Without an `exact`, the `wide`
+     * is exact. Results are y[0...]; an integer result of NAN is one for which any value will do. */
     const char *fast;
     real (*wide1)(real);
     real (*wide2)(real, real);
@@ -175,3 +179,5 @@ struct operation operation_of(const struct sweep_test *test, unsigned mixed_form
 void input_decode(const struct operation *operation, struct input *input);
 /* Sets an operand to the nearest value of its type. */
 void input_set(const struct operation *operation, struct input *input, int operand, real value);
+/* From operands as a record spells them. Those that it lacks are 1. */
+struct input input_from_texts(const struct operation *operation, const struct strings *operands);

@@ -197,7 +197,11 @@ uint64_t digest_values(enum type type, const void *array, size_t count, uint64_t
     uint64_t alike[PIECE];
     for (size_t first = 0; first < count; first += PIECE) {
         size_t length = smaller(PIECE, count - first);
-        for (size_t i = 0; i < length; i++) {
+        for (size_t i = 0; i < length && type == F64; i++) {
+            const uint64_t bits = ((const uint64_t *)array)[first + i];
+            alike[i] = (bits & magnitude) > infinity ? nan : bits;
+        }
+        for (size_t i = 0; i < length && type != F64; i++) {
             uint64_t bits = load_bits(type, array, first + i);
             store_bits(type, alike, i, (bits & magnitude) > infinity ? nan : bits);
         }

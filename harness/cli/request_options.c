@@ -68,6 +68,10 @@ static bool read_inputs(void *field, const char *value, struct error *error) {
     return parse_whole_number(value, 1, UINT64_C(1) << 40, field, error);
 }
 
+static bool read_search(void *field, const char *value, struct error *error) {
+    return parse_whole_number(value, 0, UINT64_C(1) << 40, field, error);
+}
+
 bool read_seed(void *field, const char *value, struct error *error) {
     return parse_whole_number(value, 0, INT64_MAX, field, error);
 }
@@ -97,6 +101,8 @@ const struct option cell_options[] = {
     {"--widths", NULL, "1,4", "vector widths, out of 1, 2, 3, 4, 8, 16, or all", read_widths, AT(widths)},
     {"--depth", NULL, "DEPTH", "quick (the default), standard or exhaustive", read_depth, AT(settings.depth)},
     {"--inputs", NULL, "N", "inputs per sampled cell", read_inputs, AT(settings.inputs)},
+    {"--search", NULL, "N", "inputs for each worst-case search; 0 for none (by depth; none at quick)",
+     read_search, AT(settings.search)},
     {"--seed", NULL, "N", "seed of the sampled inputs (1)", read_seed, AT(settings.seed)},
     {"--no-guards", NULL, NULL, "plain buffers, without poisoned guard zones", read_switch,
      AT(settings.no_guards)},

@@ -177,6 +177,11 @@ static void move_into_domain(const struct operation *operation, struct input *in
     }
 }
 
+void confine(const struct operation *operation, struct input *input) {
+    move_into_domain(operation, input);
+    tame(operation, input);
+}
+
 static void sample_alone(const struct sampler *sampler, uint64_t index, struct input *input) {
     const struct operation *operation = sampler->operation;
     uint64_t group = index / GROUP, place = group / 2 * GROUP + index % GROUP;
@@ -187,8 +192,7 @@ static void sample_alone(const struct sampler *sampler, uint64_t index, struct i
     } else {
         draw(sampler, index, input);
     }
-    move_into_domain(operation, input);
-    tame(operation, input);
+    confine(operation, input);
 }
 
 void sample(const struct sampler *sampler, uint64_t index, struct input *input) {

@@ -20,6 +20,8 @@ struct sampler {
 struct sampler sampler_new(const struct operation *operation, uint64_t seed);
 void sampler_free(struct sampler *sampler);
 void sample(const struct sampler *sampler, uint64_t index, struct input *input);
+/* Moves operands to where the function is defined. */
+void confine(const struct operation *operation, struct input *input);
 
 /* The bits of all operands together. Up to 32, every input can be tried: */
 int operand_bits(const struct operation *operation);

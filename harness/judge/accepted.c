@@ -4,7 +4,7 @@
 #include "harness/judge/judge.h"
 
 /* One result is varied while the others are right. */
-struct search {
+struct edge_search {
     const struct operation *operation;
     const struct rules *rules;
     const struct input *input;
@@ -12,21 +12,21 @@ struct search {
     real results[MAX_RESULTS];
 };
 
-static real rounded(const struct search *search, int result, real value) {
+static real rounded(const struct edge_search *search, int result, real value) {
     const enum type type = search->operation->results[result];
     if (type_info[type].is_float)
         return round_to(type, value, search->rules->rounding);
     return isnan(value) ? 0 : value;
 }
 
-static bool is_accepted(struct search *search, real value) {
+static bool is_accepted(struct edge_search *search, real value) {
     search->results[search->result] = value;
     return judge_settled(search->operation, search->rules, search->input, search->results).standing !=
            IN_BREACH;
 }
 
 /* The last accepted value of a floating type on the way from `inside` to `outside`. */
-static real edge_toward(struct search *search, real inside, real outside) {
+static real edge_toward(struct edge_search *search, real inside, real outside) {
     const enum type type = search->operation->results[search->result];
     for (;;) {
         const real middle = round_to(type, (inside + outside) / 2, TO_NEAREST);
@@ -37,7 +37,7 @@ static real edge_toward(struct search *search, real inside, real outside) {
 }
 
 /* Takes in `value` and its accepted neighbours, unless the wrong result lies between. */
-static void widen(struct search *search, struct accepted_range *range, real value) {
+static void widen(struct edge_search *search, struct accepted_range *range, real value) {
     const real got = range->got, most = type_info[range->type].highest;
     if (!isfinite(value) || !is_accepted(search, value) ||
         (got >= fminl(value, range->low) && got <= fmaxl(value, range->high)))
@@ -47,7 +47,7 @@ static void widen(struct search *search, struct accepted_range *range, real valu
 }
 
 /* A quotient may owe only its low bits. */
-static void find_modulus(struct search *search, struct accepted_range *range) {
+static void find_modulus(struct edge_search *search, struct accepted_range *range) {
     for (int modulus = 2; modulus <= 1 << 16; modulus *= 2) {
         if (is_accepted(search, range->want + modulus) || is_accepted(search, range->want - modulus)) {
             const real want = fmodl(range->want, modulus);
@@ -60,7 +60,7 @@ static void find_modulus(struct search *search, struct accepted_range *range) {
 }
 
 /* The answer on a device that flushes every subnormal operand. */
-static real flushed_answer(const struct search *search) {
+static real flushed_answer(const struct edge_search *search) {
     struct input input = *search->input;
     for (int k = 0; k < search->operation->operand_count; k++)
         if (is_subnormal(search->operation->operands[k], input.x[k]))
@@ -71,7 +71,7 @@ static real flushed_answer(const struct search *search) {
 
 struct accepted_range accepted_results(const struct operation *operation, const struct rules *rules,
                                        const struct input *input, int result, real got, real want) {
-    struct search search = {operation, rules, input, result, {0}};
+    struct edge_search search = {operation, rules, input, result, {0}};
     const struct answer answer = settled_answer(operation, input);
     for (int r = 0; r < operation->result_count; r++)
         search.results[r] = rounded(&search, r, answer.y[r]);

@@ -6,6 +6,7 @@
 /* Relative errors that the screening oracles stay within; the tests hold them to it. */
 #define FAST_SLACK 0x1p-43
 #define WIDE_SLACK 0x1p-58
+#define PAIR_SLACK 0x1p-63
 
 struct answer {
     /* Finite results beyond long double's range stand as 2^16000 and 2^-16000. A settled result that is

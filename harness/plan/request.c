@@ -7,7 +7,7 @@
 #include "harness/base/memory.h"
 
 struct request request_default(void) {
-    return (struct request){.settings = {.seed = 1, .depth = QUICK}};
+    return (struct request){.settings = {.seed = 1, .depth = QUICK, .search = NO_INDEX}};
 }
 
 void request_free(struct request *request) {

@@ -14,6 +14,7 @@ static const struct json_field settings_rows[] = {
     {ROW(seed), .shown = always},
     {ROW_AS("depth", depth, FORM(NAMES(FORM_NAME, depth_names))), .shown = always},
     {ROW(inputs)},
+    {ROW(search)},
     {ROW_AS("timeout", timeout, FORM(.kind = FORM_NUMBER, .size = sizeof(double), .blank = 0))},
     {ROW(no_guards)},
 };

@@ -11,6 +11,7 @@ struct settings {
     uint64_t seed;
     enum depth depth;
     uint64_t inputs; /* per sampled cell; 0 leaves it to the depth */
+    int64_t search;  /* inputs for each worst-case search; NO_INDEX leaves it to the depth */
     double timeout;  /* seconds for one build or launch; 0 for the defaults */
     bool no_guards;  /* plain buffers, without guard zones */
 };

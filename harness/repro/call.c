@@ -6,19 +6,6 @@
 #include "harness/process/task.h"
 #include "harness/sweep/catalog.h"
 
-static struct input input_of(const struct operation *operation, const struct strings *operands) {
-    struct input input = {0};
-    for (int k = 0; k < operation->operand_count; k++) {
-        const char *text = (size_t)k < operands->count ? operands->items[k] : NULL;
-        const struct type_info *info = &type_info[operation->operands[k]];
-        input_set(operation, &input, k, text ? strtold(text, NULL) : 1);
-        if (text && info->is_float && strcmp(text, "-nan") == 0)
-            input.bits[k] |= UINT64_C(1) << (8 * info->size - 1);
-    }
-    input_decode(operation, &input);
-    return input;
-}
-
 /* A record of another family names the `operation` that it wrote out. */
 static const char *swept_test(const struct failing_cell *failure) {
     return *failure->record->operation ? failure->record->operation : failure->record->test;
@@ -41,7 +28,7 @@ static void read_arguments(const struct record *record, const struct worst *wors
                                            .is_literal = record->literals >> k & 1};
         for (size_t i = 0; i < (size_t)argument->width; i++) {
             const struct input input =
-                input_of(operation, i < worst->lane_count ? &worst->lanes[i] : &worst->args);
+                input_from_texts(operation, i < worst->lane_count ? &worst->lanes[i] : &worst->args);
             store_bits(argument->type, argument->values, i,
                        input.bits[(size_t)first + (operation->lanes > 1 ? i : 0)]);
         }
@@ -92,7 +79,7 @@ void call_read(const struct failing_cell *failure, struct builtin_call *call) {
                                   .flags = flags_as_built(failure)};
     read_arguments(record, worst, &operation, call);
     const struct rules rules = rules_for(&operation, failure->device, call->flags);
-    const struct input input = input_of(&operation, &worst->args);
+    const struct input input = input_from_texts(&operation, &worst->args);
     if (call->has_range)
         call->range = accepted_results(&operation, &rules, &input, result, strtold(worst->got, NULL),
                                        strtold(worst->want, NULL));

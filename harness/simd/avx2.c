@@ -9,6 +9,7 @@
 #define ALL(mask) (_mm256_movemask_pd((__m256d)(mask)) == 0xf)
 #define ROUND(x, mode) _mm256_round_pd(x, _MM_FROUND_TO_##mode | _MM_FROUND_NO_EXC)
 #define SQRT(x) _mm256_sqrt_pd(x)
+#define FMA(a, b, c) _mm256_fmadd_pd(a, b, c)
 #include <immintrin.h>
 
 #include "harness/simd/loops.h"

@@ -9,6 +9,7 @@
 #define ALL(mask) (_mm512_movepi64_mask((__m512i)(mask)) == 0xff)
 #define ROUND(x, mode) _mm512_roundscale_pd(x, _MM_FROUND_TO_##mode | _MM_FROUND_NO_EXC)
 #define SQRT(x) _mm512_sqrt_pd(x)
+#define FMA(a, b, c) _mm512_fmadd_pd(a, b, c)
 #include <immintrin.h>
 
 #include "harness/simd/loops.h"

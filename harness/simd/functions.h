@@ -25,16 +25,19 @@
 /* Outside `domain`, and for NaN, the answer is NaN. */
 #define WITHIN(domain, general) EITHER(~(domain), all_of(NAN), general)
 
-/* These open the definition of lanes_NAME, and enter its loop in the table that vector_oracle_for searches.
- * The linker gathers that table: a constructor here could hold instructions that the processor lacks. */
+/* Enters a loop in the table that vector_oracle_for searches. The linker gathers that table: a constructor
+ * here could hold instructions that the processor lacks. */
+#define ENTER_ORACLE(name, type, loop)                                                                       \
+    static const struct vector_oracle entry_##loop                                                           \
+        __attribute__((used, aligned(8), section("vector_oracles"))) = {&PATH, #name, type, loop};
+/* These open the definition of lanes_NAME, and enter its loop. */
 #define DEFINE(name, parameters, ...)                                                                        \
     INLINE lanes lanes_##name parameters;                                                                    \
     static void loop_##name(double *const *x, double *const *y, size_t count) {                              \
         double *first = x[0], *result = y[0];                                                                \
         EACH_VECTOR AT(result) = lanes_##name(__VA_ARGS__);                                                  \
     }                                                                                                        \
-    static const struct vector_oracle entry_##name                                                           \
-        __attribute__((used, aligned(8), section("vector_oracles"))) = {&PATH, #name, loop_##name};          \
+    ENTER_ORACLE(name, F32, loop_##name)                                                                     \
     INLINE lanes lanes_##name
 #define UNARY(name) DEFINE(name, (lanes), AT(first))
 #define BINARY(name) DEFINE(name, (lanes, lanes), AT(first), AT(x[1]))

@@ -4,10 +4,12 @@
 #include <math.h>
 #include <stdint.h>
 
-typedef double lanes __attribute__((vector_size(8 * LANE_COUNT)));
+/* Results are read where a driver maps them, which need not be aligned beyond one value. */
+typedef double lanes __attribute__((vector_size(8 * LANE_COUNT), aligned(8)));
 typedef int64_t mask __attribute__((vector_size(8 * LANE_COUNT))); /* a comparison, or a double's bits */
-typedef float singles __attribute__((vector_size(4 * LANE_COUNT)));
-typedef int32_t integers __attribute__((vector_size(4 * LANE_COUNT)));
+typedef uint64_t words __attribute__((vector_size(8 * LANE_COUNT)));
+typedef float singles __attribute__((vector_size(4 * LANE_COUNT), aligned(4)));
+typedef int32_t integers __attribute__((vector_size(4 * LANE_COUNT), aligned(4)));
 
 #define INLINE static inline __attribute__((always_inline))
 #define EXPONENT_BITS INT64_C(0x7ff0000000000000)

@@ -1,10 +1,14 @@
 /* The loops of a struct simd_path. The including file says what its instruction set offers. */
 #pragma once
 
+#include <string.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "harness/simd/functions.h"
+#include "harness/simd/pair_functions.h"
+#include "harness/simd/pair_screen.h"
 #include "harness/simd/screen.h"
 #include "harness/simd/simd.h"
 
@@ -15,7 +19,9 @@ static void count_up(uint32_t first, uint32_t *bits, size_t count) {
 }
 
 static void widen(enum type type, const void *values, double *x, size_t count) {
-    if (type == F32) {
+    if (type == F64) {
+        memcpy(x, values, count * sizeof *x);
+    } else if (type == F32) {
         EACH_VECTOR AT(x) = AS_LANES(*(const singles *)((const float *)values + i));
     } else if (type == I32) {
         EACH_VECTOR AT(x) = AS_LANES(*(const integers *)((const int32_t *)values + i));
@@ -51,4 +57,5 @@ static uint64_t digest(const uint32_t *bits, size_t count, uint64_t seed) {
     return XXH3_64bits_withSeed(alike, count * sizeof *alike, seed);
 }
 
-const struct simd_path PATH = {PATH_NAME, count_up, widen, allow, screen, greatest, count_above, digest};
+const struct simd_path PATH = {PATH_NAME,    count_up, widen,       allow, screen,
+                               screen_pairs, greatest, count_above, digest};

@@ -12,5 +12,6 @@
 #define ROUND_POS_INF ceil
 #define ROUND_ZERO trunc
 #define SQRT(x) ((lanes){sqrt((x)[0])})
+#define FMA(a, b, c) ((lanes){fma((a)[0], (b)[0], (c)[0])})
 
 #include "harness/simd/loops.h"

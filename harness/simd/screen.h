@@ -59,6 +59,23 @@ INLINE lanes float_error(lanes got, lanes want, lanes allowed, bool hits_are_edg
     return choose(equal, all_of(0), choose(plain, error, all_of(UNDECIDED)));
 }
 
+/* Returns which are undecided. */
+INLINE mask store_errors(float *errors, lanes error, bool combine) {
+    if (combine) {
+        const lanes before = AS_LANES(*(singles *)errors);
+        error = choose((before == UNDECIDED) | ((error != UNDECIDED) & (before > error)), before, error);
+    }
+    *(singles *)errors = AS_SINGLES(error);
+    return error == UNDECIDED;
+}
+
+INLINE size_t sum_of(mask counts) {
+    size_t total = 0;
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        total += (size_t)counts[lane];
+    return total;
+}
+
 static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
                           const double *want, const float *allowed, float *errors, bool combine,
                           size_t count) {
@@ -86,17 +103,9 @@ static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum t
             error = choose((value == exact) | is_nan(exact), all_of(0), all_of(UNDECIDED));
         }
         error = choose(limit < 0, all_of(LEFT_OUT), error);
-        if (combine) {
-            const lanes before = AS_LANES(*(singles *)(errors + i));
-            error = choose((before == UNDECIDED) | ((error != UNDECIDED) & (before > error)), before, error);
-        }
-        undecided -= error == UNDECIDED;
-        *(singles *)(errors + i) = AS_SINGLES(error);
+        undecided -= store_errors(errors + i, error, combine);
     }
-    size_t total = 0;
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        total += (size_t)undecided[lane];
-    return total;
+    return sum_of(undecided);
 }
 
 /* Neighbouring operands often share one answer, such as NaN or an overflow. */

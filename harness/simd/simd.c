@@ -31,11 +31,11 @@ extern const struct vector_oracle oracles_end[] __asm__("__stop_vector_oracles")
 
 const struct vector_oracle *vector_oracle_for(const struct operation *operation) {
     const char *name = operation->function->fast;
-    if (!name || operation->type != F32)
+    if (!name)
         return NULL;
     const struct simd_path *path = simd_path();
     for (const struct vector_oracle *oracle = first_oracle; oracle != oracles_end; oracle++)
-        if (oracle->path == path && strcmp(oracle->name, name) == 0)
+        if (oracle->path == path && oracle->type == operation->type && strcmp(oracle->name, name) == 0)
             return oracle;
     return NULL;
 }

@@ -15,19 +15,21 @@
 enum { CONFIRMED_FAILURES = 2, CONFIRMED_BLOCKS = 128 };
 
 struct input_block {
-    _Alignas(64) double x[3][BLOCK], y[2][BLOCK]; /* the vector oracle's */
+    _Alignas(64) double x[3][BLOCK], y[2 * PAIR_ARRAYS][BLOCK]; /* the vector oracle's */
     _Alignas(64) float errors[BLOCK], allowed[BLOCK], shares[BLOCK];
     float first_errors[BLOCK]; /* by the screen, of the first of two results */
     _Alignas(64) uint64_t scratch[BLOCK];
     _Alignas(64) uint32_t counted[BLOCK];
     uint16_t slots[BLOCK];
-    bool defined[BLOCK], is_settled[BLOCK];
+    bool defined[BLOCK], is_settled[BLOCK], is_worked_out[BLOCK];
     struct answer *wide, *settled;
     struct prepared_answer *prepared;
 
     const struct operation *operation;
     const struct simd_path *simd;
-    const struct vector_oracle *fast; /* NULL if `wide` screens */
+    /* What screens f32 and f64; with neither, `wide` does. Where `pairs` does not decide, `wide` is worked
+     * out. */
+    const struct vector_oracle *fast, *pairs;
     bool all_defined, one_slot, any_settled;
     const struct rules *allowed_for; /* the rules that `allowed` is filled for */
     const void *operands[MAX_OPERANDS];
@@ -39,9 +41,10 @@ struct input_block *block_new(const struct operation *operation) {
     struct input_block *block = allocate_aligned(sizeof *block);
     block->operation = operation;
     block->simd = simd_path();
-    block->fast = vector_oracle_for(operation);
+    block->fast = operation->type == F32 ? vector_oracle_for(operation) : NULL;
+    block->pairs = operation->type == F64 ? vector_oracle_for(operation) : NULL;
     block->wide = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->wide);
-    block->prepared = block->fast ? NULL : reallocate(NULL, BLOCK, sizeof *block->prepared);
+    block->prepared = block->fast || block->pairs ? NULL : reallocate(NULL, BLOCK, sizeof *block->prepared);
     block->settled = reallocate(NULL, BLOCK, sizeof *block->settled);
     block->allowed_for = NULL;
     block->any_settled = true;
@@ -70,8 +73,21 @@ static void find_slots(struct input_block *block, bool in_order) {
         in_order &&
         binade_slot(value_of(type, bits[0])) == binade_slot(value_of(type, bits[block->count - 1])) &&
         bits[0] >> 23 == bits[block->count - 1] >> 23;
-    for (size_t i = 0; i < (block->one_slot ? 1 : block->count); i++)
-        block->slots[i] = (uint16_t)binade_slot(value_of(type, load_bits(type, bits, i)));
+    const uint64_t *doubles = block->operands[0];
+    for (size_t i = 0; i < (block->one_slot ? 1 : block->count); i++) {
+        /* Neighbours in a search share their sign and their binade. */
+        const bool same =
+            type == F64 && i > 0 && (doubles[i] ^ doubles[i - 1]) >> 52 == 0 && doubles[i] << 1 >> 53 != 0;
+        block->slots[i] =
+            same ? block->slots[i - 1] : (uint16_t)binade_slot(value_of(type, load_bits(type, bits, i)));
+    }
+}
+
+static const struct answer *wide_at(struct input_block *block, size_t i, const struct input *input) {
+    if (!block->is_worked_out[i])
+        block->wide[i] = wide_answer(block->operation, input);
+    block->is_worked_out[i] = true;
+    return &block->wide[i];
 }
 
 void block_load(struct input_block *block, const void *const *operands, uint64_t position, size_t count) {
@@ -86,22 +102,25 @@ void block_load(struct input_block *block, const void *const *operands, uint64_t
         memset(block->is_settled, 0, sizeof block->is_settled);
     block->any_settled = false;
     find_slots(block, !operands);
-    if (block->fast) {
+    const struct vector_oracle *vector = block->fast ? block->fast : block->pairs;
+    if (vector) {
         for (int k = 0; k < operation->operand_count; k++)
             block->simd->widen(operation->operands[k], block->operands[k], block->x[k], BLOCK);
-        block->fast->run((double *[]){block->x[0], block->x[1], block->x[2]},
-                         (double *[]){block->y[0], block->y[1]}, BLOCK);
+        vector->run(
+            (double *[]){block->x[0], block->x[1], block->x[2]},
+            (double *[]){block->y[0], block->y[1], block->y[2], block->y[3], block->y[4], block->y[5]},
+            BLOCK);
     }
+    if (!block->fast)
+        memset(block->is_worked_out, 0, sizeof block->is_worked_out);
     block->all_defined = true;
-    for (size_t i = 0; i < count && (!block->fast || operation->function->defined); i++) {
+    for (size_t i = 0; i < count && (!vector || operation->function->defined); i++) {
         struct input input;
         read_input(block, i, &input);
         block->defined[i] = is_defined(operation, &input);
         block->all_defined &= block->defined[i];
-        if (block->defined[i] && !block->fast) {
-            block->wide[i] = wide_answer(operation, &input);
-            prepare_answer(operation, &input, &block->wide[i], &block->prepared[i]);
-        }
+        if (block->defined[i] && !vector)
+            prepare_answer(operation, &input, wide_at(block, i, &input), &block->prepared[i]);
     }
 }
 
@@ -179,7 +198,7 @@ static struct finding decide(struct pass *pass, size_t i) {
         fast = fast_answer(operation, &input,
                            (double[]){block->y[0][i], operation->result_count > 1 ? block->y[1][i] : 0});
     struct finding finding =
-        judge(operation, pass->rules, &input, got, block->fast ? &fast : &block->wide[i]);
+        judge(operation, pass->rules, &input, got, block->fast ? &fast : wide_at(block, i, &input));
     bool confirm = finding.standing == IN_BREACH && pass->confirmations > 0;
     const bool settles = confirm || finding.standing == TOO_CLOSE;
     if (settles)
@@ -279,8 +298,16 @@ static size_t screen_under_varying_limit(const struct pass *pass) {
     return undecided;
 }
 
-static size_t screen(const struct pass *pass) {
-    return rules_vary(pass->rules) ? screen_under_varying_limit(pass) : screen_under_one_limit(pass);
+static size_t screen_pairs(const struct pass *pass) {
+    struct input_block *block = pass->block;
+    size_t undecided = 0;
+    for (int r = 0; r < block->operation->result_count; r++) {
+        double(*want)[BLOCK] = block->y + (size_t)r * PAIR_ARRAYS;
+        undecided = block->simd->screen_pairs(
+            pass->rules, (double *[]){block->x[0], block->x[1]}, block->operation->operand_count,
+            pass->results[r], (double *[]){want[0], want[1], want[2]}, block->errors, r > 0, BLOCK);
+    }
+    return undecided;
 }
 
 static size_t screen_scalars(struct pass *pass) {
@@ -297,6 +324,14 @@ static size_t screen_scalars(struct pass *pass) {
         undecided += isnan(error) != 0;
     }
     return undecided;
+}
+
+/* Returns how many results are undecided. */
+static size_t screen(struct pass *pass) {
+    return pass->block->pairs        ? screen_pairs(pass)
+           : !pass->block->fast      ? screen_scalars(pass)
+           : rules_vary(pass->rules) ? screen_under_varying_limit(pass)
+                                     : screen_under_one_limit(pass);
 }
 
 /* Finds where the greatest of `values` is only if that would make a new worst input. */
@@ -360,7 +395,7 @@ void block_judge(struct input_block *block, const struct rules *rules, const voi
     };
     const bool rounds = type_info[block->operation->results[0]].is_float;
     const bool screened = (rules->rounding == TO_NEAREST || !rounds) && (block->fast || !rules_vary(rules));
-    if (!screened || (block->fast ? screen(&pass) : screen_scalars(&pass)) > 0 || !block->all_defined) {
+    if (!screened || screen(&pass) > 0 || !block->all_defined) {
         for (size_t i = 0; i < block->count; i++) {
             if (!block->all_defined && !block->defined[i])
                 block->errors[i] = block->shares[i] = LEFT_OUT;
@@ -371,6 +406,10 @@ void block_judge(struct input_block *block, const struct rules *rules, const voi
     for (size_t i = block->count; i < BLOCK; i++)
         block->errors[i] = block->shares[i] = LEFT_OUT;
     add_up(&pass);
+}
+
+const float *block_badness(const struct input_block *block, const struct rules *rules) {
+    return rules_vary(rules) ? block->shares : block->errors;
 }
 
 uint64_t block_digest(struct input_block *block, const void *const *results) {

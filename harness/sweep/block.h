@@ -21,5 +21,8 @@ void block_load(struct input_block *block, const void *const *operands, uint64_t
 /* Each result has an array of BLOCK values. `rules` must last as long as the block. */
 void block_judge(struct input_block *block, const struct rules *rules, const void *const *results,
                  struct error_tally *tally);
+/* For each of BLOCK inputs, after block_judge: the error, or its share where the limit varies; below 0 if
+ * none. */
+const float *block_badness(const struct input_block *block, const struct rules *rules);
 /* Of the defined results. A cell's digest is the sum of its blocks'. */
 uint64_t block_digest(struct input_block *block, const void *const *results);

@@ -72,7 +72,8 @@ bool sweep_operation(const char *test, const char *variant, int width, struct op
         !((signature->widths ? signature->widths : ALL_WIDTHS) & WIDTH(width)))
         return false;
     const unsigned forms[] = {0, signature->mixed_forms[0], signature->mixed_forms[1]};
-    bool named = false;
+    *operation = operation_of(found, 0, width);
+    bool named = found->is_math && strcmp(variant, SEARCH_VARIANT) == 0;
     for (size_t i = 0; i < COUNT_OF(forms) && !named; i++) {
         char *name = mixed_form_name(signature, forms[i]);
         named = strcmp(name, variant) == 0;
@@ -120,4 +121,19 @@ struct extent sweep_extent(const struct operation *operation, const struct setti
                  : 1;
     extent.sampled = settings->inputs ? settings->inputs : device->simulated ? SIMULATED_INPUTS : usual;
     return extent;
+}
+
+uint64_t search_extent(const struct operation *operation, const struct settings *settings,
+                       const struct device *device) {
+    if (!operation->test->is_math || (operand_bits(operation) <= 32 && operation->lanes == 1))
+        return 0;
+    if (settings->search != NO_INDEX)
+        return (uint64_t)settings->search;
+    if (settings->depth == QUICK || settings->inputs || device->simulated)
+        return settings->depth == QUICK ? 0 : settings->inputs ? settings->inputs : SIMULATED_INPUTS;
+    /* Only an inexact result has an error to follow, and the scalar oracles are ten times as slow. */
+    const struct limits *limits = &operation->function->limit;
+    const enum limit_kind kind = operation->type == F64 ? limits->f64.kind : limits->f32.kind;
+    const bool worth_more = kind != LIMIT_EXACT && kind != LIMIT_ROUNDED && vector_oracle_for(operation);
+    return UINT64_C(1) << (settings->depth == STANDARD ? (worth_more ? 26 : 21) : (worth_more ? 33 : 26));
 }

@@ -59,10 +59,15 @@ static inline bool needs_newer_language(const struct function *function) {
     return function->extension || function->c_version > 120;
 }
 
-/* An operation's inputs: first every one in order, if they are few enough, then samples. */
+/* An operation's inputs: first every one in order, if they are few enough, then samples. Those of a search
+ * count as samples. */
 struct extent {
     uint64_t enumerated, sampled;
 };
+
+/* How many inputs a search for the operation's worst case gets; 0 if it has none. */
+uint64_t search_extent(const struct operation *operation, const struct settings *settings,
+                       const struct device *device);
 
 struct extent sweep_extent(const struct operation *operation, const struct settings *settings,
                            const struct device *device);

@@ -22,6 +22,19 @@ static void log_profile(const struct task *task, const struct profile *profile, 
     fclose(file);
 }
 
+/* A job's spec may hold the operands of one input, as a record spells them, to try in place of a search. */
+static void make_search(struct sweep *sweep) {
+    const struct task *task = sweep->task;
+    struct strings texts = {0};
+    for (size_t k = 0; k < json_array_size(task->spec); k++)
+        strings_add(&texts, json_string_value(json_array_get(task->spec, k)));
+    const struct input only = input_from_texts(sweep->operation, &texts);
+    sweep->extent = (struct extent){
+        .sampled = texts.count ? STRIP : search_extent(sweep->operation, &task->settings, &task->device)};
+    sweep->search = search_new(&sweep->sampler, sweep->extent.sampled, BLOCK, texts.count ? &only : NULL);
+    strings_free(&texts);
+}
+
 /* Sweeps those of the cells that have a kernel. */
 static struct sweep swept(struct task *task, struct sweep_cell *cells, size_t count,
                           struct profile *profile) {
@@ -39,6 +52,8 @@ static struct sweep swept(struct task *task, struct sweep_cell *cells, size_t co
             sweep.scores[sweep.count++] = (struct cell_score){
                 .cell = &cells[i], .rules = rules_for(sweep.operation, &task->device, cells[i].flag_set)};
     sweep.sampler = sampler_new(sweep.operation, task->settings.seed);
+    if (strcmp(task->cells[cells->index].variant, SEARCH_VARIANT) == 0)
+        make_search(&sweep);
     if (sweep.count > 0)
         sweep_run(&sweep);
     *profile = sweep.profile;
@@ -46,6 +61,7 @@ static struct sweep swept(struct task *task, struct sweep_cell *cells, size_t co
 }
 
 static void discard(struct sweep *sweep) {
+    search_free(sweep->search);
     sampler_free(&sweep->sampler);
     free(sweep->scores);
 }

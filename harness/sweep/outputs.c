@@ -54,7 +54,9 @@ void device_side_open(struct device_side *side, struct sweep *sweep) {
         (struct device_side){.sweep = sweep, .most_outputs = smaller(sweep->count, is_long(sweep) ? 6 : 24)};
     /* A GPU wants long transfers; a CPU, chunks that stay in its caches. All buffers fit in a quarter of the
      * device. */
-    size_t bytes = !is_long(sweep) ? 2 << 20 : shares_memory(sweep->task) ? 16 << 20 : 32 << 20;
+    size_t bytes = !is_long(sweep) && (sweep->task->threads < 4 || !sweep->search) ? 2 << 20
+                   : shares_memory(sweep->task)                                    ? 16 << 20
+                                                                                   : 32 << 20;
     bytes = smaller(
         bytes, smaller(device->max_allocation, device->global_memory / 4 / (2 * side->most_outputs + 1)));
     size_t needed = (larger(sweep->extent.enumerated, sweep->extent.sampled) + BLOCK - 1) / BLOCK;

@@ -82,6 +82,31 @@ static void add_test(struct sweep_planner *planner, const struct sweep_test *tes
                 add_cells(planner, test, forms[f], width);
 }
 
+/* A search follows one cell's errors, so it shares nothing with another. Unless the user names flag sets and
+ * widths, there is one: with no flags, of scalars or of the longest geometric vectors. */
+static void add_searches(const struct sweep_planner *planner, const struct sweep_test *test,
+                         struct plan *plan) {
+    const struct request *request = planner->request;
+    const unsigned offered = test->function->signature->widths;
+    const unsigned widths = request->widths ? request->widths & (offered ? offered : ALL_WIDTHS)
+                            : offered       ? WIDTH(31 - __builtin_clz(offered))
+                                            : WIDTH(1);
+    for (int width = 1; width <= 16; width++) {
+        if (!(widths & WIDTH(width)))
+            continue;
+        const struct operation operation = operation_of(test, 0, width);
+        const uint64_t inputs = search_extent(&operation, &request->settings, planner->device);
+        for (size_t i = 0; inputs && i < larger(1, request->flag_sets.count); i++) {
+            const char *flags = request->flag_sets.count ? planner->flag_sets.items[i] : "";
+            struct job *job = plan_add_job(plan, "sweep", planner->device->id, NULL);
+            job_add_cell(job, test->name, SEARCH_VARIANT, flags, width,
+                         sweep_refusal(&operation, planner->device, flags));
+            job->cost = 0.2 + (double)inputs * (vector_oracle_for(&operation) ? 3e-8 : 3e-7);
+            job->exclusive = job->cost > 10;
+        }
+    }
+}
+
 void sweep_plan(struct sweep_family *family, const struct request *request, const struct device *device,
                 struct plan *plan) {
     sweep_family_load(family);
@@ -90,5 +115,8 @@ void sweep_plan(struct sweep_family *family, const struct request *request, cons
     for (size_t i = 0; i < family->count; i++)
         if (request_selects(request, family->tests[i].name))
             add_test(&planner, &family->tests[i], plan);
+    for (size_t i = 0; i < family->count; i++)
+        if (request_selects(request, family->tests[i].name))
+            add_searches(&planner, &family->tests[i], plan);
     strings_free(&planner.flag_sets);
 }

@@ -287,7 +287,7 @@ static void add_verdict(struct record *record, const struct sweep *sweep, const 
 
 void sweep_report(const struct sweep *sweep, const struct cell_score *score) {
     struct record record = record_blank();
-    record.inputs = sweep->extent.enumerated ? sweep->extent.enumerated : sweep->extent.sampled;
+    record.inputs = sweep->made;
     record.all_inputs = sweep->extent.enumerated > 0;
     record.judged = score->tally.judged;
     record.failures = score->tally.failures;

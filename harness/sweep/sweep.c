@@ -13,7 +13,7 @@
 /* Seconds that a launch should take. Neighbouring inputs can cost several times as much, and a display's
  * watchdog wants every launch under 200 ms. */
 #define LAUNCH_TIME 0.025
-enum { GROWTH = 8, BLOCKS_A_TURN = 8 };
+enum { GROWTH = 8, BLOCKS_A_TURN = 8, PLENTY = 1 << 22 };
 
 /* Cells with the same output and the same rules. */
 struct cell_group {
@@ -37,6 +37,7 @@ struct engine {
     size_t group_count, *group_of;
     char *operands[2]; /* of this chunk and the last */
     size_t chunks;
+    uint64_t end; /* the position after the last sample that can be made yet */
 };
 
 static uint64_t first_sample_position(const struct sweep *sweep) {
@@ -44,10 +45,31 @@ static uint64_t first_sample_position(const struct sweep *sweep) {
 }
 
 void input_at(const struct sweep *sweep, uint64_t position, struct input *input) {
-    if (position < first_sample_position(sweep))
+    if (sweep->search)
+        search_input(sweep->search, position, input);
+    else if (position < first_sample_position(sweep))
         enumerate(sweep->operation, position, input);
     else
         sample(&sweep->sampler, position - first_sample_position(sweep), input);
+}
+
+static void make_block(const struct engine *engine, const struct chunk *chunk, size_t block) {
+    const struct sweep *sweep = engine->sweep;
+    const struct operation *operation = sweep->operation;
+    for (size_t i = block * BLOCK; i < (block + 1) * BLOCK; i += sweep->search ? STRIP : 1) {
+        void *places[MAX_OPERANDS];
+        for (int k = 0; k < operation->operand_count; k++)
+            places[k] = chunk->operands + (size_t)k * engine->side.plane +
+                        i * (size_t)type_info[operation->operands[k]].size;
+        if (sweep->search) {
+            search_fill(sweep->search, chunk->position + i, places);
+            continue;
+        }
+        struct input input;
+        input_at(sweep, chunk->position + i, &input);
+        for (int k = 0; k < operation->operand_count; k++)
+            store_bits(operation->operands[k], places[k], 0, input.bits[k]);
+    }
 }
 
 static void make_operands(struct engine *engine, struct chunk *chunk) {
@@ -64,12 +86,7 @@ static void make_operands(struct engine *engine, struct chunk *chunk) {
 #pragma omp parallel for schedule(dynamic) num_threads(engine->sweep->task->threads)
     for (size_t block = 0; block < chunk->blocks; block++) {
         fesetenv(FE_DFL_ENV);
-        for (size_t i = block * BLOCK; i < (block + 1) * BLOCK; i++) {
-            struct input input;
-            input_at(engine->sweep, chunk->position + i, &input);
-            for (int k = 0; k < operation->operand_count; k++)
-                store_bits(operation->operands[k], chunk->operands + (size_t)k * plane, i, input.bits[k]);
-        }
+        make_block(engine, chunk, block);
     }
     engine->sweep->profile.inputs += now() - started;
 }
@@ -79,8 +96,7 @@ static struct chunk next_chunk(struct engine *engine, const struct chunk *last) 
     const struct sweep *sweep = engine->sweep;
     struct chunk chunk = {.position = last->position + last->blocks * BLOCK};
     chunk.sampled = chunk.position >= first_sample_position(sweep);
-    const uint64_t end =
-        chunk.sampled ? first_sample_position(sweep) + sweep->extent.sampled : sweep->extent.enumerated;
+    const uint64_t end = chunk.sampled ? engine->end : sweep->extent.enumerated;
     if (chunk.position >= end)
         return chunk;
     double factor = fmin(GROWTH, LAUNCH_TIME / engine->side.slowest);
@@ -136,6 +152,9 @@ static void judge_block(const struct engine *engine, struct judge_thread *thread
             if (engine->groups[c].output == o)
                 block_judge(thread->block, engine->groups[c].rules, results, &thread->tallies[c]);
     }
+    for (size_t i = 0; engine->sweep->search && i < BLOCK; i += STRIP)
+        search_note(engine->sweep->search, chunk->position + block * BLOCK + i,
+                    block_badness(thread->block, engine->groups->rules) + i);
     thread->oracle_seconds += loaded - started;
     thread->judge_seconds += now() - loaded;
 }
@@ -185,17 +204,19 @@ static void step(struct engine *engine, const struct batch_of_outputs *judged,
         add_to_scores(engine, judged);
 }
 
-static void run_chunks(struct engine *engine) {
+/* From the chunk after `chunk` up to engine->end. Returns the last one. */
+static struct chunk run_chunks(struct engine *engine, struct chunk chunk) {
     struct sweep *sweep = engine->sweep;
     const double total = (double)(first_sample_position(sweep) + sweep->extent.sampled);
     /* A CPU device has nothing to gain from overlap, and its kernels' times would suffer. */
     const bool overlap = (!sweep->task->device.is_cpu || getenv("CLGAUGE_AS_GPU")) && !launch_observer,
                distrusted = sweep->distrusted;
     struct batch_of_outputs *last = NULL;
-    struct chunk chunk = {0};
     for (size_t first = 0, turn = 0; !task_failed(sweep->task) && distrusted == sweep->distrusted; turn++) {
-        if (first == 0 && (chunk = next_chunk(engine, &chunk)).count == 0)
+        const struct chunk next = first == 0 ? next_chunk(engine, &chunk) : chunk;
+        if (next.count == 0)
             break;
+        chunk = next;
         struct batch_of_outputs *batch = &engine->side.batches[overlap ? turn % 2 : 0];
         batch->chunk = chunk;
         batch->first = first;
@@ -211,6 +232,19 @@ static void run_chunks(struct engine *engine) {
     }
     if (last && !task_failed(sweep->task))
         step(engine, last, NULL);
+    return chunk;
+}
+
+/* A search that has found plenty of failures ends early: each costs a call of the scalar oracle. */
+static void run_search(struct engine *engine) {
+    struct sweep *sweep = engine->sweep;
+    struct chunk chunk = {0};
+    while (engine->end < sweep->extent.sampled && sweep->scores->tally.failures < PLENTY &&
+           !task_failed(sweep->task)) {
+        engine->end = search_next_round(sweep->search);
+        chunk = run_chunks(engine, chunk);
+    }
+    sweep->made = engine->end;
 }
 
 static void run_once(struct sweep *sweep) {
@@ -232,7 +266,12 @@ static void run_once(struct sweep *sweep) {
             (struct judge_thread){.block = block_new(sweep->operation),
                                   .tallies = allocate(sweep->count, sizeof(struct error_tally)),
                                   .digests = allocate_aligned(sweep->count * sizeof(uint64_t))};
-    run_chunks(&engine);
+    engine.end = sweep->search ? 0 : first_sample_position(sweep) + sweep->extent.sampled;
+    sweep->made = sweep->extent.enumerated ? sweep->extent.enumerated : sweep->extent.sampled;
+    if (sweep->search)
+        run_search(&engine);
+    else
+        run_chunks(&engine, (struct chunk){0});
     device_side_close(&engine.side);
     for (int t = 0; t < threads; t++) {
         sweep->profile.oracle += engine.threads[t].oracle_seconds / threads;

@@ -4,7 +4,7 @@
  * kept once, and judged once for each distinct set of rules. */
 #pragma once
 
-#include "harness/inputs/sample.h"
+#include "harness/inputs/search.h"
 #include "harness/sweep/block.h"
 #include "harness/sweep/catalog.h"
 #include "harness/sweep/programs.h"
@@ -26,7 +26,9 @@ struct sweep {
     struct task *task;
     const struct operation *operation;
     struct extent extent;
+    uint64_t made; /* the distinct inputs that were run */
     struct sampler sampler;
+    struct search *search; /* if not NULL, it gives the samples, and there is one cell */
     struct cell_score *scores;
     size_t count;
     struct profile profile;

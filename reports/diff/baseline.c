@@ -135,8 +135,9 @@ static bool needs_own_entry(const struct baseline_update *update, const struct d
 static void write_head(struct results_head *written, const struct results_head *from) {
     struct run *run = &written->run;
     run->version = duplicate(from->run.version);
-    run->settings = (struct settings){from->run.settings.seed, from->run.settings.depth,
-                                      .inputs = from->run.settings.inputs};
+    run->settings =
+        (struct settings){from->run.settings.seed, from->run.settings.depth,
+                          .inputs = from->run.settings.inputs, .search = from->run.settings.search};
     run->flag_sets = from->run.flag_sets;
     form_own(&form_strings, &run->flag_sets);
     run->complete = from->run.complete;

@@ -60,6 +60,8 @@ struct strings rerun_words(const struct results *results, const struct record *r
         strings_adopt(&words, format("--depth %s", depth_names[settings->depth]));
     if (settings->seed != 1)
         strings_adopt(&words, format("--seed %" PRIu64, settings->seed));
+    if (settings->search != NO_INDEX && !is_case)
+        strings_adopt(&words, format("--search %" PRId64, settings->search));
     if (settings->inputs)
         strings_adopt(&words, format("--inputs %" PRIu64, settings->inputs));
     if (settings->timeout > 0)

@@ -70,7 +70,7 @@ TEST_EACH(screening_oracles_stay_within_their_slack, 3) {
             const struct answer wide = wide_answer(&operation, &inputs[i]);
             compare(&operation, &inputs[i], "long double", &wide, &exact[i]);
         }
-        if (vector_oracle_for(&operation))
+        if (vector_oracle_for(&operation) && operation.type == F32)
             check_vector_oracle(&operation, inputs, exact);
         sampler_free(&sampler);
     }

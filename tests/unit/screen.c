@@ -160,7 +160,7 @@ TEST_EACH(blocks_are_judged_as_mpfr_would, 8) {
             const struct count expected = make_results(&rules);
             total += expected.failures;
             for (const struct simd_path *const *path = simd_paths();
-                 *path && (_i == 0 || path == simd_paths()); path++) {
+                 *path && (_i <= 1 || path == simd_paths()); path++) {
                 setenv("CLGAUGE_SIMD", (*path)->name, 1);
                 const struct count counted = count_in_block(&rules, operands, 0, INPUTS);
                 ck_assert_msg(counted.failures == expected.failures,
