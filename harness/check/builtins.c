@@ -60,6 +60,19 @@ void add_inexact_builtins(const struct program *program, const char *kernel, str
     add_words_of(program, kernel, is_inexact_builtin, true, names);
 }
 
+static bool is_for_sub_groups(const char *name) {
+    return strstr(name, "sub_group");
+}
+
+bool kernel_has_sub_groups(const struct program *program, const char *kernel) {
+    struct strings words = {0};
+    if (program->text && strstr(program->text, "sub_group"))
+        add_words_of(program, kernel, is_for_sub_groups, true, &words);
+    const bool found = words.count > 0;
+    strings_free(&words);
+    return found;
+}
+
 bool kernel_cooperates(const struct program *program, const char *kernel) {
     struct strings words = {0};
     add_words_of(program, kernel, is_cooperative, false, &words);

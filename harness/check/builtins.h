@@ -17,6 +17,9 @@ bool kernel_cooperates(const struct program *program, const char *kernel);
 /* Whether it reads images with a linear filter or normalized coordinates, for which OpenCL sets no precision.
  */
 bool samples_inexactly(const struct program *program, const struct case_test *test);
+/* Whether it calls a sub-group function. Its results may then depend on their size, which the device chooses.
+ */
+bool kernel_has_sub_groups(const struct program *program, const char *kernel);
 /* Edits that put each call of an inexact one off by about what the specification allows a type with this
  * `precision`, up or down by the seed. */
 struct edits nudged_builtins(const struct tree *tree, int precision, uint64_t seed);

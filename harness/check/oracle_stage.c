@@ -52,14 +52,17 @@ static char *kernel_text(const struct oracle_builds *builds, const char *kernel,
 }
 
 /* A preprocessed kernel needs only the language's version of the options. */
-static char *oracle_options(const struct oracle_builds *builds, bool is_preprocessed) {
+static char *oracle_options(const struct oracle_builds *builds, const char *kernel, bool is_preprocessed) {
     const struct task *task = builds->chain->task;
     char *all = program_build_options(&builds->chain->program, &task->device, task->cells[0].flags);
     char *strict = without_licences(all);
     const char *kept = !is_preprocessed             ? strict
                        : strstr(strict, "-cl-std=") ? strstr(strict, "-cl-std=")
                                                     : "";
-    char *options = format("%s %.*s", builds->noisy ? "" : "-cl-opt-disable",
+    /* Without its optimizer, a driver may make other sub-groups, or none. */
+    const bool optimizes =
+        builds->noisy || (*kernel && kernel_has_sub_groups(&builds->chain->program, kernel));
+    char *options = format("%s %.*s", optimizes ? "" : "-cl-opt-disable",
                            (int)strcspn(kept, is_preprocessed ? " " : ""), kept);
     char *version = strstr(options, "-cl-std=CL2.0"); /* a device may have its features only under 3.0 */
     const struct device *device = &builds->chain->task->device;
@@ -74,7 +77,7 @@ static char *oracle_options(const struct oracle_builds *builds, bool is_preproce
 static struct ocl_program *try_build(const struct oracle_builds *builds, const char *kernel, bool in_double,
                                      struct error *error) {
     char *text = kernel_text(builds, kernel, in_double, error), *log = NULL;
-    char *options = oracle_options(builds, *kernel && (in_double || builds->noisy));
+    char *options = oracle_options(builds, kernel, *kernel && (in_double || builds->noisy));
     struct ocl_program *built = text ? ocl_build(builds->chain->task->ocl, text, options, &log) : NULL;
     const char *first = log ? strcasestr(log, "error") : NULL;
     while (first && first > log && first[-1] != '\n')
@@ -144,6 +147,29 @@ static void nudge_inputs(const struct case_test *test, struct array *inputs, uin
     }
 }
 
+/* A compiler may choose another size for the kernel in double, or without its optimizer. */
+static bool has_same_sub_groups(const struct chain *chain, const char *name, const struct kernel_call *call,
+                                struct error *error) {
+    if (!kernel_has_sub_groups(&chain->program, name))
+        return true;
+    char *log,
+        *options = program_build_options(&chain->program, &chain->task->device, chain->task->cells[0].flags);
+    struct ocl_program *built = ocl_build(chain->task->ocl, chain->program.text, options, &log);
+    struct ocl_kernel *kernel = built ? ocl_kernel_new(built, name) : NULL;
+    const size_t written = ocl_sub_group_size(kernel, call->range.local),
+                 own = ocl_sub_group_size(call->kernel, call->range.local);
+    ocl_kernel_free(kernel);
+    ocl_program_free(built);
+    free(options);
+    free(log);
+    return written == own ||
+           fail(error,
+                "the device gives the kernel sub-groups of %zu, and its oracle sub-groups of %zu; fix the "
+                "size "
+                "with an attribute such as intel_reqd_sub_group_size, or give the expected values",
+                written, own);
+}
+
 bool oracle_launch(struct oracle_builds *builds, struct chain *chain, size_t place, enum trial trial,
                    struct launch_outcome *outcome, struct error *error) {
     struct case_test *test = &chain->program.file.tests[place];
@@ -160,6 +186,7 @@ bool oracle_launch(struct oracle_builds *builds, struct chain *chain, size_t pla
     test->launch.reference_kernel = twin;
     ok = ok && (!builds->noisy || choose_trial(&launch.description.call.range, trial) ||
                 fail(error, "its offset in z is too large"));
+    ok = ok && has_same_sub_groups(chain, test->launch.kernel, &launch.description.call, error);
     if (ok && builds->nudge)
         nudge_inputs(test, launch.inputs, random_at(builds->nudge, place).key);
     if (ok)

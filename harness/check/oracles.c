@@ -95,6 +95,7 @@ static const struct device *next_witness(const struct session *session, const st
 static bool should_ask(const json_t *oracle, const struct device *witness) {
     const int64_t verdict = get_integer(oracle, "verdict");
     return oracle && !*get_string(oracle, "confirmed_by") && !get_bool(oracle, "varies") &&
+           !get_bool(oracle, "sub_groups") &&
            (get_bool(oracle, "ends") || (!witness->simulated && verdict != VERDICT_TIMEOUT));
 }
 
@@ -222,6 +223,13 @@ char *oracle_remarks(const json_t *oracle) {
                       format("There is no oracle in double (%s). The kernel as written stands in, so "
                              "no tolerance is applied; a reference_kernel or given values would be.",
                              get_string(oracle, "obstacle")));
+    else if (*get_string(oracle, "kept"))
+        strings_adopt(&remarks,
+                      format("%s. So the oracle keeps those floats as they are: it computes in double "
+                             "between load and store, and rounds there.",
+                             get_string(oracle, "kept")));
+    if (get_bool(oracle, "sub_groups"))
+        strings_add(&remarks, "For its sub-groups, the oracle runs on this device itself, and is optimized.");
     if (*get_string(oracle, "dispute"))
         strings_adopt(&remarks, format("The oracle is not confirmed: %s.", get_string(oracle, "dispute")));
     if (*get_string(oracle, "no_reach"))

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/builtins.h"
 #include "harness/check/sanitizer.h"
 #include "harness/check/validate.h"
 #include "harness/plan/quirks.h"
@@ -77,6 +78,8 @@ static void add_cell(struct job *job, const struct user_case *user_case, size_t 
     if (is_oracle && test_uses_oracle(&file->tests[place])) {
         json_t *oracle = spec_member(spec_member(job->spec, "oracles"), name);
         oracle_set_device(oracle, device);
+        set_bool(oracle, "sub_groups",
+                 kernel_has_sub_groups(&user_case->program, file->tests[place].launch.kernel));
         set_bool(oracle, "ends", is_watched_whole(user_case, place));
         set_bool(oracle, "unlimited", lacks_a_limit(&user_case->program, &file->tests[place]));
         set_string(oracle, "method", oracle_method(&user_case->program, &file->tests[place]));
@@ -193,23 +196,35 @@ static bool is_selected(const struct planning *planning, const struct user_case 
     return selected;
 }
 
+/* Only a device itself makes the sub-groups that it makes. */
+static const struct device *oracle_host(const struct planning *planning, const struct user_case *compiled,
+                                        const struct device *device) {
+    const struct program *program = &compiled->program;
+    for (size_t t = 0; t < program->file.test_count; t++)
+        if (kernel_has_sub_groups(program, program->file.tests[t].launch.kernel))
+            return device;
+    return planning->oracle;
+}
+
 /* Devices and flag sets that compile the same share an oracle. It gets a test once some device runs that.
  * Its saved outputs are named by its macros, and if those do not tell it apart, by the first to use it. */
 static struct job *oracle_for(struct planning *planning, const struct user_case *compiled,
                               const struct device *device, const char *flags) {
     char *defining = defining_flags(flags), *label = flags_label(flags, false);
     char *name = format("oracle%s%s", *defining ? " " : "", defining);
+    const int host = oracle_host(planning, compiled, device)->id;
     struct job *job = NULL;
     bool name_is_taken = false;
     for (size_t j = planning->first_oracle; j < planning->oracles.job_count; j++) {
         struct job *other = planning->oracles.jobs[j];
-        job = compiled->directory && strcmp(get_string(other->spec, "program"), compiled->directory) == 0
+        job = other->device == host && compiled->directory &&
+                      strcmp(get_string(other->spec, "program"), compiled->directory) == 0
                   ? other
                   : job;
         name_is_taken |= strcmp(get_string(other->spec, "whose"), name) == 0;
     }
     if (!job) {
-        job = case_add_job(&planning->oracles, ORACLE_JOB, compiled, planning->oracle->id);
+        job = case_add_job(&planning->oracles, ORACLE_JOB, compiled, host);
         case_keep_outputs(job, planning->session);
         set_string(job->spec, "save", planning->check->save_outputs ? planning->check->save_outputs : "");
         set_owned_string(job->spec, "whose",
@@ -266,7 +281,7 @@ static void plan_job(struct planning *planning, size_t number) {
             set_bool(spec_member(job->spec, "unsafe"), cell->test, true);
         else if (oracle && !cell->skip && test_uses_oracle(&file->tests[t]) &&
                  !json_object_get(json_object_get(oracle->spec, "oracles"), cell->test))
-            add_cell(oracle, compiled, t, planning->oracle, defining, "");
+            add_cell(oracle, compiled, t, &planning->session->devices[oracle->device], defining, "");
     }
     strings_free(&skips);
     free(defining);

@@ -41,6 +41,8 @@ size_t ocl_kernel_group_limit(struct ocl_kernel *kernel);
 /* Its reqd_work_group_size, or zeros. */
 void ocl_kernel_required_group(struct ocl_kernel *kernel, size_t size[3]);
 size_t ocl_parameter_count(struct ocl_kernel *kernel);
+/* The size of its sub-groups in work-groups of `local`; 0 if the driver does not say. */
+size_t ocl_sub_group_size(struct ocl_kernel *kernel, const size_t local[3]);
 void ocl_kernel_free(struct ocl_kernel *kernel);
 
 struct ocl_origin {

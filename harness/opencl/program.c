@@ -1,4 +1,6 @@
 /* Building programs and taking kernels from them. */
+#include <dlfcn.h>
+
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
 
@@ -94,6 +96,21 @@ void ocl_kernel_required_group(struct ocl_kernel *kernel, size_t size[3]) {
     cl_int status = clGetKernelWorkGroupInfo(kernel->handle, kernel->ocl->device,
                                              CL_KERNEL_COMPILE_WORK_GROUP_SIZE, 3 * sizeof *size, size, NULL);
     ocl_leave(kernel->ocl, status, "clGetKernelWorkGroupInfo");
+}
+
+size_t ocl_sub_group_size(struct ocl_kernel *kernel, const size_t local[3]) {
+    enum { MAX_SUB_GROUP_SIZE_FOR_NDRANGE = 0x2033 };
+    cl_int (*ask)(cl_kernel, cl_device_id, cl_uint, size_t, const void *, size_t, void *, size_t *);
+    *(void **)&ask = dlsym(RTLD_DEFAULT, "clGetKernelSubGroupInfo"); /* of OpenCL 2.1 */
+    const size_t sides[] = {larger(local[0], 1), larger(local[1], 1), larger(local[2], 1)};
+    size_t size = 0;
+    if (!ask || !kernel || ocl_failure(kernel->ocl) || kernel->ocl->before_1_2)
+        return 0;
+    ocl_enter(kernel->ocl, PHASE_BUILD);
+    ask(kernel->handle, kernel->ocl->device, MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof sides, sides, sizeof size,
+        &size, NULL);
+    ocl_leave(kernel->ocl, CL_SUCCESS, "clGetKernelSubGroupInfo");
+    return size;
 }
 
 void ocl_kernel_free(struct ocl_kernel *kernel) {

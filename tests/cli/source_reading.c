@@ -72,6 +72,8 @@ TEST(memory_that_keeps_its_layout_has_an_oracle) {
     const json_t *oracle =
         json_object_get(find_record(load_json("r.json"), "case/a/body", "", "", 1), "oracle");
     ck_assert_str_eq(get_string(oracle, "method"), "mixed");
+    assert_contains(get_string(find_record(load_json("r.json"), "case/a/body", "", "", 1), "note"),
+                    "argument 't' holds a struct");
     ck_assert_double_eq(saved_value("o/a.bytes.arg0.oracle.npy"), 0.5);
     ck_assert_double_eq(saved_value("o/a.body.arg0.oracle.npy"), 0.75);
     ck_assert_double_eq(saved_value("o/a.picture.arg0.oracle.npy"), 0.25);
