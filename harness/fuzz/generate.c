@@ -136,7 +136,10 @@ static void choose_mix(struct generator *generator) {
     }
     generator->literal_share = 10 + 15 * below(generator, 4);
     generator->small_share = 20 + 25 * below(generator, 4);
-    generator->special_share = 6 * below(generator, 3);
+    /* Where a rounding may be skipped, only what is exact can stay. */
+    generator->whole_share =
+        may_contract(generator->kernel->flags) ? 40 + generator->small_share / 2 : generator->small_share / 4;
+    generator->special_share = chance(generator, 35) ? 8 : 0;
     generator->repeat_share = below(generator, 5);
 }
 
@@ -213,7 +216,10 @@ static struct variable draw_variable(struct generator *generator, bool may_be_st
 static void add_private(struct generator *generator, struct variable variable, int function) {
     variable.function = function;
     variable.is_volatile = variable.type.width == 1 && chance(generator, 4);
-    variable.start = make_start(generator, &variable);
+    /* One without a first value has paths on which it is undefined, which no work-item takes. */
+    variable.start = variable.is_struct || variable.uniform || chance(generator, 85)
+                         ? make_start(generator, &variable)
+                         : 0;
     add_variable(generator->kernel, variable);
 }
 

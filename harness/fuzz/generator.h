@@ -28,7 +28,9 @@ struct generator {
     struct fuzz_type types[MOST_TYPES];
     int type_count;
     int operation_weights[DO_COUNT], statement_weights[STATEMENT_KINDS];
-    int literal_share, small_share, special_share, repeat_share; /* percent */
+    int literal_share, repeat_share;
+    int small_share, whole_share,
+        special_share; /* of integers, of floats and of floats. All shares are in percent */
     /* Recent constants, and expressions, which are used again. */
     uint64_t constants[REMEMBERED];
     int expressions[REMEMBERED];

@@ -27,7 +27,7 @@ static struct ingredient of_barrier(const struct kernel_survey *survey, int numb
                                          " in a helper",
                                          " in a branch",
                                          " in a loop",
-                                         " in a branch and a loop",
+                                         " in a loop and a branch",
                                          " in a loop that work-items leave at different times"};
     bool in_loop = false, in_branch = false, is_ragged = false;
     for (int up = number; up; up = survey->census->parent[up]) {
@@ -61,23 +61,17 @@ static struct ingredient of_operation(const struct fuzz_kernel *kernel, const st
     if (!is_operator(part->op))
         return (struct ingredient){format("%s on %s", fuzz_operations[part->op].name, class_of(from.scalar)),
                                    BUILTIN};
-    static const char *const names[DO_COUNT] = {[DO_ADD] = "a sum",
-                                                [DO_FADD] = "a sum",
-                                                [DO_SUBTRACT] = "a difference",
-                                                [DO_FSUBTRACT] = "a difference",
-                                                [DO_MULTIPLY] = "a product",
-                                                [DO_FMULTIPLY] = "a product",
-                                                [DO_DIVIDE] = "a division",
-                                                [DO_REMAINDER] = "a division",
-                                                [DO_FDIVIDE] = "a division",
-                                                [DO_LEFT] = "a shift",
-                                                [DO_RIGHT] = "a shift",
-                                                [DO_NEGATE] = "a negation",
-                                                [DO_FNEGATE] = "a negation",
-                                                [DO_CHOOSE] = "a choice"};
+    /* One licence that a compiler takes with floats shows in all of their operators. */
+    if (part->op >= DO_FADD && part->op <= DO_FNEGATE)
+        return (struct ingredient){format("arithmetic on %s", class_of(from.scalar)), DATA};
+    static const char *const names[DO_COUNT] = {
+        [DO_ADD] = "a sum",         [DO_SUBTRACT] = "a difference", [DO_MULTIPLY] = "a product",
+        [DO_DIVIDE] = "a division", [DO_REMAINDER] = "a division",  [DO_LEFT] = "a shift",
+        [DO_RIGHT] = "a shift",     [DO_NEGATE] = "a negation",     [DO_CHOOSE] = "a choice"};
     const char *name = names[part->op]       ? names[part->op]
                        : part->op >= DO_LESS ? "a comparison"
-                                             : "a logical operation";
+                       : part->op >= DO_BOTH ? "a logical operation"
+                                             : "a bitwise operation";
     return (struct ingredient){
         format("%s of %s%s", name, from.width > 1 ? "vectors of " : "", class_of(from.scalar)),
         from.width > 1 || of_floats ? DATA : OPERATOR};
@@ -154,7 +148,7 @@ bool remove_ingredient(struct fuzz_kernel *kernel, const char *ingredient) {
     bool found = false;
     for (int i = 0; i < survey.census->count; i++) {
         char *name = ingredient_at(&survey, survey.census->order[i]).name;
-        if (name && strcmp(name, ingredient) == 0) {
+        if (name && starts_with(name, ingredient)) {
             found = true;
             remove_part(kernel, &survey, survey.census->order[i]);
         }

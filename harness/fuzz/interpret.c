@@ -25,7 +25,6 @@ struct accesses {
 
 struct shared_element {
     struct accesses by_items, by_groups;
-    bool is_set;
 };
 
 struct machine {
@@ -34,6 +33,7 @@ struct machine {
     struct interpretation *found;
     /* A cell holds one lane, or an address. The shared cells come first, then each work-item's own. */
     uint64_t *cells;
+    bool *is_set;
     struct shared_element *elements; /* by the cell that they start at */
     int offsets[MOST_VARIABLES], member_offsets[MOST_MEMBERS + 1], shared_size, own_size;
     int group, steps, local_epoch, global_epoch;
@@ -107,14 +107,15 @@ static bool join(struct accesses *past, struct accesses now) {
 
 /* False for a race, or for reading what was never set. */
 static bool touch(struct machine *machine, int place, int address, int item, int how) {
-    const enum storage storage = machine->kernel->variables[machine->kernel->parts[place].variable].storage;
+    const struct part *part = &machine->kernel->parts[place];
+    const enum storage storage = machine->kernel->variables[part->variable].storage;
+    const bool is_set =
+        how == ACCESS_WRITE || !memchr(&machine->is_set[address], false, (size_t)part->type.width);
     if (storage != IN_LOCAL && storage != IN_OUTPUT)
-        return true;
+        return is_set;
     struct shared_element *element = &machine->elements[address];
-    element->is_set |= how == ACCESS_WRITE;
     if (storage == IN_LOCAL)
-        return join(&element->by_items, (struct accesses){machine->local_epoch, item, how}) &&
-               element->is_set;
+        return join(&element->by_items, (struct accesses){machine->local_epoch, item, how}) && is_set;
     return join(&element->by_items, (struct accesses){machine->global_epoch, item, how}) &&
            join(&element->by_groups, (struct accesses){1, machine->group, how});
 }
@@ -131,7 +132,7 @@ static uint64_t position_of(const struct machine *machine, enum position positio
 static bool may_skip_rounding(const struct machine *machine, int number) {
     const struct fuzz_kernel *kernel = machine->kernel;
     const int op = kernel->parts[number].op;
-    return ((kernel->flags & FLAG_MAD_ENABLE) || !(kernel->flags & FLAG_CONTRACT_OFF)) && op != DO_CONVERT &&
+    return may_contract(kernel->flags) && op != DO_CONVERT &&
            (op == DO_FMULTIPLY || kernel->parts[machine->census->parent[number]].kind != PART_ASSIGN);
 }
 
@@ -206,6 +207,7 @@ static void evaluate(struct machine *machine, int number, int item, struct fuzz_
 
 static void store_cells(struct machine *machine, int address, const uint64_t *lanes, int count) {
     memmove(&machine->cells[address], lanes, (size_t)count * sizeof *lanes);
+    memset(&machine->is_set[address], true, (size_t)count);
 }
 
 static void initialize(struct machine *machine, int number, int address, int item) {
@@ -233,12 +235,15 @@ static void run_function(struct machine *machine, int number, uint64_t items) {
     const struct fuzz_kernel *kernel = machine->kernel;
     for (int v = 0; v < kernel->variable_count; v++) {
         const struct variable *variable = &kernel->variables[v];
-        if (variable->function != number || !variable->start || !machine->census->used[v])
+        if (variable->function != number || variable->role >= ROLE_PARAMETER ||
+            is_kernel_parameter(variable) || !machine->census->used[v])
             continue;
         EACH_ITEM (item, items) {
-            memset(&machine->cells[home_of(machine, v, item)], 0,
-                   (size_t)cells_of(machine, variable) * sizeof(uint64_t));
-            initialize(machine, variable->start, home_of(machine, v, item), item);
+            const int home = home_of(machine, v, item);
+            memset(&machine->cells[home], 0, (size_t)cells_of(machine, variable) * sizeof(uint64_t));
+            memset(&machine->is_set[home], variable->start != 0, (size_t)cells_of(machine, variable));
+            if (variable->start)
+                initialize(machine, variable->start, home, item);
         }
     }
     const uint64_t at_end = execute(machine, kernel->functions[number].body, items, &(struct jumpers){{0}});
@@ -315,9 +320,10 @@ static void assign(struct machine *machine, int number, int item) {
     else
         evaluate(machine, target->next, item, &value);
     for (int l = 0; l < target->type.width; l++)
-        machine->cells[address + (target->kind == PART_SWIZZLE ? swizzled_lane(target, l) : l)] =
-            value.lanes[l];
-    if (!touch(machine, place, address, item, ACCESS_WRITE))
+        store_cells(machine, address + (target->kind == PART_SWIZZLE ? swizzled_lane(target, l) : l),
+                    &value.lanes[l], 1);
+    /* A compiler loads the whole vector to set some lanes, so the others should have values. */
+    if (!touch(machine, place, address, item, target->kind == PART_SWIZZLE ? ACCESS_READ : ACCESS_WRITE))
         offend(machine, number);
 }
 
@@ -458,9 +464,10 @@ static void lay_out(struct machine *machine) {
                  : variable->role == ROLE_POINTER ? 1
                                                   : cells_of(machine, variable);
     }
-    machine->cells =
-        allocate((size_t)machine->shared_size + (size_t)machine->own_size * (size_t)group_items(kernel),
-                 sizeof(uint64_t));
+    const size_t count =
+        (size_t)machine->shared_size + (size_t)machine->own_size * (size_t)group_items(kernel);
+    machine->cells = allocate(count, sizeof(uint64_t));
+    machine->is_set = memset(allocate(count, sizeof(bool)), true, count);
     machine->elements = allocate((size_t)machine->shared_size, sizeof *machine->elements);
     for (int v = 0; v < kernel->variable_count; v++) {
         const struct variable *variable = &kernel->variables[v];
@@ -496,8 +503,6 @@ struct interpretation *interpret(const struct fuzz_kernel *kernel, int watch) {
     find_stray_jumps(machine);
     for (const bool sound = found->defined;
          sound && machine->group * group_items(kernel) < launch_items(kernel); machine->group++) {
-        for (int i = 0; i < machine->shared_size; i++)
-            machine->elements[i].is_set = false;
         machine->local_epoch++;
         machine->global_epoch++;
         machine->steps = 0;
@@ -512,6 +517,7 @@ struct interpretation *interpret(const struct fuzz_kernel *kernel, int watch) {
     }
     free(machine->has_watched);
     free(machine->elements);
+    free(machine->is_set);
     free(machine->cells);
     free(machine->census);
     free(machine);

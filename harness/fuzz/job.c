@@ -129,7 +129,7 @@ static void note_size(struct record *record, const struct fuzz_kernel *kernel) {
     free(text);
 }
 
-/* A lone kernel has the very text of its case file. */
+/* A lone kernel has the names of its case file. */
 static char *suffix_of(const struct cell_batch *batch, size_t cell) {
     return batch->end - batch->first > 1 ? format("_%zu", cell) : duplicate("");
 }
@@ -174,6 +174,8 @@ static bool run_cells(const struct cell_batch *batch, struct ocl_program *progra
 static char *source_of(const struct cell_batch *batch) {
     struct fuzz_kernel *const *kernels = batch->context;
     struct text source = {0};
+    /* Random code draws so many warnings that they would push an error out of the log. */
+    text_add(&source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
     for (size_t c = batch->first; c < batch->end; c++) {
         char *suffix = suffix_of(batch, c), *text = kernel_text(kernels[c], suffix);
         text_add(&source, "%s", text);

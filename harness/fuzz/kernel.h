@@ -97,7 +97,7 @@ struct variable {
     bool is_struct, is_volatile;
     bool uniform; /* the generator means it to be the same in a whole group */
     int function;
-    int start;      /* the part that initializes a private one. An output starts as zeros */
+    int start;      /* the part that initializes a private one, if any does. An output starts as zeros */
     int data, rows; /* of an input or argument: its values, which repeat, in the kernel's `data` */
 };
 

@@ -140,9 +140,7 @@ static int make_lone_atomic(struct generator *generator, struct spot site) {
     const struct fuzz_type type = kernel->variables[shared].type;
     const enum atomic op = below(generator, ATOMIC_COUNT);
     const int atomic = make_atomic(generator, &site, op, add_own(kernel, shared));
-    const int old = add_variable(
-        kernel,
-        (struct variable){.type = type, .function = site.function, .start = add_literal(kernel, type, 0)});
+    const int old = add_variable(kernel, (struct variable){.type = type, .function = site.function});
     const int block = add_block(kernel, add_assignment(kernel, add_place(kernel, old, 0), atomic));
     return append_child(kernel, block, make_assignment(generator, &site, add_place(kernel, old, 0)));
 }

@@ -63,7 +63,7 @@ static real pick_real(struct generator *generator, enum type type) {
     if (chance(generator, generator->special_share))
         return sign * specials[below(generator, COUNT_OF(specials))];
     return sign *
-           (chance(generator, generator->small_share) ? whole : others[below(generator, COUNT_OF(others))]);
+           (chance(generator, generator->whole_share) ? whole : others[below(generator, COUNT_OF(others))]);
 }
 
 uint64_t pick_bits(struct generator *generator, enum type type) {
@@ -199,7 +199,8 @@ static struct fuzz_type truth_of(struct fuzz_type type) {
     return type.width == 1 ? INT_TYPE : with_sign(type, true);
 }
 
-static int pick_operation(struct generator *generator, enum type operand, bool (*fits)(enum fuzz_op)) {
+static enum fuzz_op pick_operation(struct generator *generator, enum type operand,
+                                   bool (*fits)(enum fuzz_op)) {
     const unsigned flags = generator->kernel->flags;
     const bool divides = operand == F64 || (operand == F32 && (flags & FLAG_ROUNDED_DIVIDE_SQRT));
     int weights[DO_COUNT] = {0};
@@ -303,6 +304,26 @@ static int make_operation(struct generator *generator, const struct spot *site, 
     return operation;
 }
 
+static bool is_infix(enum fuzz_op op) {
+    return is_operator(op) && fuzz_operations[op].arity == 2 && fuzz_operations[op].typing == TYPING_SAME;
+}
+
+/* (a + b) - a and (a * 3) * 5, with any operators: what algebra would simplify, rightly or not. */
+static int make_lure(struct generator *generator, const struct spot *site, struct wish wish) {
+    struct fuzz_kernel *kernel = generator->kernel;
+    const enum fuzz_op inner = pick_operation(generator, wish.type.scalar, is_infix);
+    const enum fuzz_op outer = chance(generator, 35) ? inner
+                               : inner == DO_FADD    ? DO_FSUBTRACT
+                                                     : pick_operation(generator, wish.type.scalar, is_infix);
+    const bool of_literals = chance(generator, 45);
+    wish.depth -= 2;
+    const int a = make_expression(generator, site, wish);
+    const int b = of_literals ? make_literal(generator, wish.type) : make_expression(generator, site, wish);
+    const int c = of_literals && chance(generator, 60) ? make_literal(generator, wish.type)
+                                                       : copy_part(kernel, chance(generator, 50) ? a : b);
+    return add_binary(kernel, outer, add_binary(kernel, inner, a, b), c);
+}
+
 static int make_vector(struct generator *generator, const struct spot *site, struct wish wish) {
     const int vector = add_part(generator->kernel, (struct part){PART_VECTOR, .type = wish.type}, 0);
     for (int left = wish.type.width, width; left > 0; left -= width) {
@@ -336,6 +357,7 @@ int make_expression(struct generator *generator, const struct spot *site, struct
     const int made = form < 12   ? convert_to(generator, make_expression(generator, site, other), wish.type)
                      : form < 19 ? convert_to(generator, make_truth(generator, site, other), wish.type)
                      : form < 27 && wish.type.width > 1 ? make_vector(generator, site, wish)
+                     : form >= 82                       ? make_lure(generator, site, wish)
                                                         : make_operation(generator, site, wish);
     if (kernel->part_count - before < 16)
         *earlier = made;

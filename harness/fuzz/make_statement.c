@@ -165,10 +165,24 @@ static int make_switch(struct generator *generator, struct spot site) {
     return choice;
 }
 
+/* An endless loop behind a condition that seldom holds. Where it does, the interpreter has the loop deleted.
+ */
+static int make_trap(struct generator *generator, struct spot site) {
+    struct fuzz_kernel *kernel = generator->kernel;
+    const int value = make_expression(generator, &site, (struct wish){INT_TYPE, 1, false});
+    const int counter = add_counter(generator, &site, U32, false), start = add_literal(kernel, UINT_TYPE, 0);
+    const int next = add_with_number(kernel, DO_ADD, add_place(kernel, counter, 0), 1);
+    const int loop =
+        add_loop(kernel, counter, start, add_literal(kernel, INT_TYPE, 1), next, add_block(kernel, 0));
+    return add_if(kernel, add_with_number(kernel, DO_EQUAL, value, 1234), loop);
+}
+
 /* A jump over a barrier is for all work-items or none. */
 static int make_jump(struct generator *generator, struct spot site) {
     struct fuzz_kernel *kernel = generator->kernel;
     const struct fuzz_function *function = &kernel->functions[site.function];
+    if (chance(generator, 4))
+        return make_trap(generator, site);
     const enum jump jump = pick_weighted(
         generator, (int[]){5 * site.in_loop, 4 * site.in_loop, 2 * site.in_loop, 1}, JUMP_COUNT);
     const bool one_by_one = jump == JUMP_RETURN ? !function->synchronizes
@@ -220,9 +234,7 @@ static int make_call(struct generator *generator, struct spot site) {
             return 0;
         append_child(kernel, call, argument);
     }
-    const int result = add_variable(
-        kernel,
-        (struct variable){.type = type, .function = site.function, .start = add_literal(kernel, type, 0)});
+    const int result = add_variable(kernel, (struct variable){.type = type, .function = site.function});
     const int block = add_block(kernel, add_assignment(kernel, add_place(kernel, result, 0), call));
     return append_child(kernel, block, make_assignment(generator, &site, add_place(kernel, result, 0)));
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "harness/base/flags.h"
 #include "harness/fuzz/kernel.h"
 
 enum fuzz_op {
@@ -110,6 +111,10 @@ static inline bool takes_floats(enum fuzz_op op) {
 
 /* Whether it is written as a sign, and not as a call. */
 bool is_operator(enum fuzz_op op);
+
+static inline bool may_contract(unsigned flags) {
+    return (flags & FLAG_MAD_ENABLE) || !(flags & FLAG_CONTRACT_OFF);
+}
 
 struct operand_values {
     struct fuzz_type types[3];

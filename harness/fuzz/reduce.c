@@ -10,6 +10,9 @@
 #include "harness/fuzz/operations.h"
 #include "harness/repro/shrink.h"
 
+/* A loop or a call weighs so much that a few more statements are a fair price for losing it. */
+enum { FEW_PARTS = 60, HEAVY = 9 * FEW_PARTS };
+
 struct reducer {
     struct kernel_reduction *reduction;
     struct fuzz_kernel *candidate;
@@ -115,11 +118,12 @@ static int weight_of(const struct fuzz_kernel *kernel) {
     int weight = launch_items(kernel) + (int)kernel->dimensions + kernel->requires_size;
     for (int i = 0; i < census->count; i++) {
         const struct part *part = &kernel->parts[census->order[i]];
-        weight += part->kind == PART_BLOCK      ? 0
-                  : part->kind == PART_LITERAL  ? 1
-                  : part->kind == PART_POSITION ? 2
-                  : part->kind == PART_PLACE    ? 3
-                                                : 9;
+        weight += part->kind == PART_LOOP || part->kind == PART_CALL ? HEAVY
+                  : part->kind == PART_BLOCK                         ? 0
+                  : part->kind == PART_LITERAL                       ? 1
+                  : part->kind == PART_POSITION                      ? 2
+                  : part->kind == PART_PLACE                         ? 3
+                                                                     : 9;
     }
     for (int v = 0; v < kernel->variable_count; v++)
         weight +=
@@ -221,6 +225,91 @@ static bool is_body(const struct reducer *reducer, int number) {
 static void unwrap(struct reducer *reducer, int body) {
     replace_part(reducer->candidate, reducer->census->parent[body], body);
     reducer->candidate->parts[reducer->census->parent[body]].kind = PART_BLOCK;
+}
+
+static int count_within(const struct fuzz_kernel *kernel, int number, unsigned kinds) {
+    int count = kinds >> kernel->parts[number].kind & 1;
+    EACH_PART (child, kernel, number)
+        count += count_within(kernel, child, kinds);
+    return count;
+}
+
+static bool is_plain_loop(const struct reducer *reducer, int number) {
+    const struct fuzz_kernel *kernel = smallest(reducer);
+    return kernel->parts[number].kind == PART_LOOP &&
+           count_within(kernel, number, 1U << PART_LOOP | 1U << PART_JUMP) == 1 &&
+           count_within(kernel, number, ~(1U << PART_NOTHING)) < FEW_PARTS;
+}
+
+/* To two turns. A fault that needs no loop then is one with those that never had one. */
+static void unroll(struct reducer *reducer, int loop) {
+    struct fuzz_kernel *kernel = reducer->candidate;
+    if (kernel->part_count + 2 * count_within(kernel, loop, ~0U) + 8 >= MOST_PARTS)
+        return;
+    const int block = add_part(kernel, (struct part){.kind = PART_BLOCK}, 0);
+    for (int value = 0; value <= 2; value += 2) {
+        const int counter = add_place(kernel, kernel->parts[loop].variable, 0);
+        append_child(kernel, block,
+                     add_assignment(kernel, counter, copy_part(kernel, child_of(kernel, loop, value))));
+        append_child(kernel, block, copy_part(kernel, child_of(kernel, loop, 3)));
+    }
+    replace_part(kernel, loop, block);
+}
+
+static bool is_only_call(const struct reducer *reducer, int number) {
+    const struct part *parts = smallest(reducer)->parts;
+    int calls = 0;
+    for (int i = 0; parts[number].kind == PART_CALL && i < reducer->census->count; i++)
+        calls += parts[reducer->census->order[i]].kind == PART_CALL &&
+                 parts[reducer->census->order[i]].op == parts[number].op;
+    return calls == 1;
+}
+
+/* A pointer to an element becomes the array's first. */
+static void see_through(struct reducer *reducer, int pointer, const struct part *target) {
+    struct fuzz_kernel *kernel = reducer->candidate;
+    for (int i = 0; i < reducer->census->count; i++) {
+        struct part *part = &kernel->parts[reducer->census->order[i]];
+        if (part->kind != PART_PLACE || part->variable != pointer)
+            continue;
+        part->variable = target->variable;
+        part->first = target->first ? add_literal(kernel, INT_TYPE, 0) : part->first;
+    }
+}
+
+static void inline_call(struct reducer *reducer, int call) {
+    struct fuzz_kernel *kernel = reducer->candidate;
+    if (kernel->part_count + reducer->census->count + 4 * MOST_VARIABLES >= MOST_PARTS)
+        return;
+    const int function = kernel->parts[call].op, statement = reducer->census->parent[call];
+    const int block = add_part(kernel, (struct part){.kind = PART_BLOCK}, 0);
+    int parameter = -1;
+    EACH_PART (argument, smallest(reducer), call) {
+        struct variable *variable =
+            &kernel->variables[parameter = next_parameter(smallest(reducer), function, parameter)];
+        if (variable->role == ROLE_POINTER) {
+            see_through(reducer, parameter, &kernel->parts[kernel->parts[argument].first]);
+            continue;
+        }
+        variable->role = ROLE_PLAIN;
+        const int target = add_place(kernel, parameter, 0);
+        kernel->parts[argument].next = 0;
+        append_child(kernel, block, add_assignment(kernel, target, argument));
+    }
+    for (struct variable *variable = kernel->variables; variable < kernel->variables + kernel->variable_count;
+         variable++)
+        if (variable->function == function && variable->role != ROLE_POINTER)
+            variable->function = reducer->census->function[call];
+    for (const int *number = reducer->census->order; number < reducer->census->order + reducer->census->count;
+         number++)
+        if (reducer->census->function[*number] == function && kernel->parts[*number].kind == PART_JUMP &&
+            kernel->parts[*number].op != JUMP_BREAK)
+            replace_part(kernel, *number, 0);
+    replace_part(kernel, call, kernel->functions[function].result);
+    append_child(kernel, block, kernel->functions[function].body);
+    replace_part(kernel, statement,
+                 append_child(kernel, block,
+                              add_part(kernel, kernel->parts[statement], kernel->parts[statement].first)));
 }
 
 /* The passes over expressions. */
@@ -354,6 +443,8 @@ bool kernel_reduce(struct kernel_reduction *reduction, double seconds) {
         {PASS(is_replaceable, .change = to_literal)},
         {PASS(is_like_parent, .change = hoist)},
         {PASS(is_replaceable, .change = to_values)},
+        {PASS(is_only_call, .change = inline_call)},
+        {PASS(is_plain_loop, .change = unroll)},
     };
     struct reducer reducer = {reduction, allocate(1, sizeof *reducer.candidate),
                               .census = census_of(reduction->kernel)};

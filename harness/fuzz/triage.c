@@ -17,8 +17,8 @@ enum {
     SHRINK_SECONDS = 60,
     MOST_AT_ONCE = 256, /* failures, each with its kernel in memory */
     /* Taking an ingredient out may cure another fault by chance. So of a fault's failures, those whose number
-     * is a power of this are shrunk all the same. */
-    AUDIT_BASE = 8,
+     * is a power of this are shrunk all the same, as is the first with each verdict. */
+    AUDIT_BASE = 4,
 };
 
 /* Without paths, numbers and quoted names, which change from kernel to kernel. */
@@ -45,7 +45,7 @@ static char *generalized(const char *message) {
 static const char *message_in(const char *output, const char *const *marks, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (strcasestr(output, marks[i]))
-            return strcasestr(output, marks[i]);
+            return strcasestr(output, marks[i]) + (ends_with(marks[i], ": ") ? strlen(marks[i]) : 0);
     return NULL;
 }
 
@@ -53,7 +53,7 @@ static const char *message_in(const char *output, const char *const *marks, size
 static char *signature_by_words(const struct record *record) {
     static const char *const dying[] = {"Assertion", "LLVM ERROR", "UNREACHABLE", "panicked at",
                                         "FATAL ERROR"};
-    static const char *const refusing[] = {"error:", "error", ""};
+    static const char *const refusing[] = {"error: ", "error", ""};
     const bool refused = record->verdict == VERDICT_BUILD_ERROR, crashed = record->verdict == VERDICT_CRASH;
     const char *message = refused   ? message_in(record->build_log, refusing, COUNT_OF(refusing))
                           : crashed ? message_in(record->driver_output, dying, COUNT_OF(dying))
@@ -103,13 +103,17 @@ static bool share_fault(const struct record *a, const struct record *b) {
     return a->device == b->device && strcmp(a->signature, b->signature) == 0;
 }
 
-static bool is_due_for_audit(const struct results *results, const struct record *known) {
-    size_t number = 1;
-    for (size_t i = 0; i < results->count; i++)
-        number += share_fault(&results->records[i], known);
+static bool is_due_for_audit(const struct results *results, const struct record *known,
+                             const struct record *failure) {
+    size_t number = 1, alike = 0;
+    for (const struct record *record = results->records; record < results->records + results->count;
+         record++) {
+        number += share_fault(record, known);
+        alike += share_fault(record, known) && record->verdict == failure->verdict;
+    }
     while (number % AUDIT_BASE == 0)
         number /= AUDIT_BASE;
-    return number == 1;
+    return number == 1 || alike == 0;
 }
 
 static void join_fault(struct record *record, const struct record *known) {
@@ -123,7 +127,7 @@ static size_t add_cures(struct triager *triager, const struct record *known, str
     size_t count = 0;
     for (struct open_failure *failure = triager->open; failure < triager->open + triager->open_count;
          failure++) {
-        if (!is_open(failure) || failure->audited || failure->record->device != known->device ||
+        if (!is_open(failure) || failure->record->device != known->device ||
             !fail_alike(failure->record, known))
             continue;
         if (!*known->ingredient) {
@@ -148,12 +152,11 @@ static void gather_under(struct triager *triager, const struct record *known) {
     const size_t count = add_cures(triager, known, trials, tried);
     if (count)
         run_trials(triager->triage->session, trials, count);
-    bool auditing = false;
     for (size_t t = 0; t < count; t++) {
         const bool is_cured = trials[t].outcome.verdict == VERDICT_PASS;
-        if (is_cured && !auditing && is_due_for_audit(triager->triage->results, known))
-            auditing = tried[t]->audited = true;
-        else if (is_cured)
+        if (is_cured && is_due_for_audit(triager->triage->results, known, tried[t]->record))
+            tried[t]->audited = true;
+        if (is_cured)
             join_fault(tried[t]->record, known);
         else if (fail_alike(&trials[t].outcome, tried[t]->record))
             *tried[t]->kernel = *trials[t].kernel;
@@ -244,17 +247,31 @@ static bool explains_others(const struct record *record) {
     return explains;
 }
 
+static int special_first(const void *first, const void *second) {
+    const struct record *a = *(const struct record *const *)first, *b = *(const struct record *const *)second;
+    const int order = (int)strlen(b->ingredient) - (int)strlen(a->ingredient);
+    return order ? order : record_compare(a, b);
+}
+
 static void triage_some(struct triager *triager) {
     const struct triage *triage = triager->triage;
-    for (size_t i = 0; i < triage->results->count; i++)
-        if (*triage->results->records[i].shrunk && explains_others(&triage->results->records[i]))
-            gather_under(triager, &triage->results->records[i]);
+    const struct record **faults = NULL;
+    size_t count = 0;
+    for (const struct record *record = triage->results->records;
+         record < triage->results->records + triage->results->count; record++)
+        if (*record->shrunk && explains_others(record))
+            APPEND(faults, count, record);
+    if (count)
+        qsort(faults, count, sizeof(const struct record *), special_first);
+    for (size_t i = 0; i < count; i++)
+        gather_under(triager, faults[i]);
+    free(faults);
     for (struct open_failure *failure = triager->open; failure < triager->open + triager->open_count;
          failure++) {
-        const struct record *known =
-            is_open(failure) && !interrupted() && triage->may_shrink(triage->context, failure->record)
-                ? shrink_failure(triage, failure)
-                : NULL;
+        const struct record *known = (is_open(failure) || failure->audited) && !interrupted() &&
+                                             triage->may_shrink(triage->context, failure->record)
+                                         ? shrink_failure(triage, failure)
+                                         : NULL;
         if (known)
             gather_under(triager, known);
     }

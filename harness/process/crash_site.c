@@ -69,8 +69,10 @@ char *crash_site_in(const char *output) {
     struct strings words = strings_split(line ? line + strlen(MARK) : "", " \n");
     struct text site = {0};
     if (words.count >= 3) {
-        add_demangled(&site, words.items[strcmp(words.items[1], "?") == 0 ? 2 : 1]);
-        text_add(&site, " of %.*s", (int)strcspn(words.items[0], "."), words.items[0]);
+        const bool is_named = strcmp(words.items[1], "?") != 0;
+        add_demangled(&site, is_named ? words.items[1] : "");
+        text_add(&site, "%s%.*s%s", is_named ? " of " : "", (int)strcspn(words.items[0], "."), words.items[0],
+                 is_named ? "" : words.items[2]);
     }
     strings_free(&words);
     return site.data;

@@ -12,7 +12,7 @@ struct shrunk_case {
     char *obstacle; /* why nothing was tried; else NULL. For the caller to free */
 };
 
-/* From FROM/repro.cl, which shows the failure here, to TO/repro.cl. That is written only if it is smaller,
- * which the result tells. */
+/* From FROM/repro.cl, which shows the failure here, to TO/repro.cl. False unless that is there, and smaller.
+ */
 bool shrink_case(struct local_session *here, const struct failing_cell *failure, const char *from,
                  const char *to, double seconds, struct shrunk_case *report);

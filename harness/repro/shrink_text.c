@@ -83,6 +83,7 @@ static struct token read_declared_name(struct cut_search *search) {
 static void read_simple(struct cut_search *search, const char *filler) {
     const char *start = search->at.start, *value = NULL;
     bool is_function = false, is_label = is_at(search, "case default");
+    const bool is_typedef = is_at(search, "typedef");
     const struct token name = read_declared_name(search);
     bool all_unused = is_unused(search, name), several = false;
     while (search->at.kind != TOKEN_END && !is_at(search, is_label ? ": }" : "; }") && !is_function) {
@@ -93,6 +94,7 @@ static void read_simple(struct cut_search *search, const char *filler) {
         all_unused &= !token_is(search->before, ",") || is_unused(search, search->at);
         (is_function ? read_block : skip_piece)(search);
     }
+    all_unused = is_typedef ? is_unused(search, search->before) : all_unused;
     if (value && !several && !is_label) {
         const bool is_list = value[strspn(value, " \n")] == '{';
         offer(search, CUT_INITIALIZER,
