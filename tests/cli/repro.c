@@ -177,7 +177,7 @@ END_TEST
 TEST(says_why_it_cannot_and_keeps_other_files) {
     put_results(FAILS("math/exp/f32", 1) "\"worst\": {\"args\": [\"0\"], \"got\": \"2\", \"want\": \"1\"}");
     static const char *const refusals[][2] = {
-        {"results.json math/exp/f32", "a results file, a test and a directory"},
+        {"results.json math/exp/f32", "a results file, a fault or a test, and a directory"},
         {"absent.json math/exp/f32 -o bug", "absent.json"},
         {"results.json math/exq/f32 -o bug", "the nearest that fails is math/exp/f32"},
         {"results.json math/exp --widths 4 -o bug", "in none that the options choose"},
