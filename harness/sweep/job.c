@@ -82,26 +82,45 @@ static bool packing_has_failed(const struct sweep_programs *programs, const stru
     return false;
 }
 
-/* A compiler may get a packed kernel wrong as a whole: it drops a case, or takes another. So where most
- * results are wrong, and wrong alike a second time, the function gets a kernel of its own. If it is right
- * there, the compiler's fault is one failure for the program, in the first cell that met it, and the other
+/* A bit for each kind and class of failure but the sign of a zero, which is not worth a build. */
+static uint64_t symptoms_in(const struct error_tally *tally) {
+    uint64_t bits = 0;
+    for (int kind = FAILURE_ZERO_SIGN + 1; kind <= FAILURE_UNWRITTEN; kind++)
+        for (int input = 0; input < CLASS_COUNT; input++)
+            bits |= (uint64_t)(tally->symptoms[kind][input].count > 0) << (kind * CLASS_COUNT + input);
+    return bits;
+}
+
+/* A job under way. */
+struct sweep_job {
+    struct sweep_programs programs;
+    struct profile profile;
+    uint64_t seen_alone; /* the symptoms that have shown in kernels of one function */
+};
+
+/* A failure may need the packed kernel, and then a rerun must rebuild that. So one that repeats is tried in a
+ * kernel of its own, unless its symptoms have shown in one already.
+ *
+ * A compiler may also get a packed kernel wrong as a whole: it drops a case, or takes another. Then most
+ * results are wrong. That is one failure for the program, in the first cell that met it, and the other
  * functions are judged alone. */
-static void report(const struct sweep *sweep, const struct cell_score *score, struct sweep_programs *programs,
-                   struct profile *profile) {
-    struct sweep_cell *cell = &programs->cells[score->cell->index];
-    if (!cell->shares_kernel || score->tally.failures <= score->tally.judged / 2 ||
-        !repeats(sweep, score, cell, profile)) {
+static void report(const struct sweep *sweep, const struct cell_score *score, struct sweep_job *job) {
+    struct sweep_cell *cell = &job->programs.cells[score->cell->index];
+    const bool mostly_wrong = score->tally.failures > score->tally.judged / 2;
+    const bool suspect = mostly_wrong || (symptoms_in(&score->tally) & ~job->seen_alone);
+    if (!cell->shares_kernel || !suspect || !repeats(sweep, score, cell, &job->profile)) {
         if (!task_failed(sweep->task))
             sweep_report(sweep, score);
         return;
     }
     const double started = now();
-    sweep_cell_unpack(sweep->task, programs, cell);
-    profile->build += now() - started;
-    struct sweep alone = swept(sweep->task, cell, 1, profile);
+    sweep_cell_unpack(sweep->task, &job->programs, cell);
+    job->profile.build += now() - started;
+    struct sweep alone = swept(sweep->task, cell, 1, &job->profile);
     if (alone.count > 0 && !task_failed(sweep->task)) {
+        job->seen_alone |= symptoms_in(&alone.scores->tally);
         cell->right_alone = alone.scores->tally.failures == 0;
-        if (cell->right_alone && !packing_has_failed(programs, cell))
+        if (!mostly_wrong || (cell->right_alone && !packing_has_failed(&job->programs, cell)))
             sweep_report(sweep, score);
         else
             sweep_report(&alone, alone.scores);
@@ -109,26 +128,25 @@ static void report(const struct sweep *sweep, const struct cell_score *score, st
     discard(&alone);
 }
 
-static void sweep_cells(struct task *task, struct sweep_programs *programs, size_t first, size_t count,
-                        struct profile *profile) {
-    struct sweep sweep = swept(task, programs->cells + first, count, profile);
+static void sweep_cells(struct task *task, struct sweep_job *job, size_t first, size_t count) {
+    struct sweep sweep = swept(task, job->programs.cells + first, count, &job->profile);
     for (size_t i = 0; i < sweep.count && !task_failed(task); i++)
-        report(&sweep, &sweep.scores[i], programs, profile);
+        report(&sweep, &sweep.scores[i], job);
     discard(&sweep);
 }
 
 static void run(struct task *task) {
     const double started = now();
-    struct sweep_programs programs = sweep_programs_build(task);
-    struct profile profile = {.build = now() - started};
+    struct sweep_job job = {.programs = sweep_programs_build(task)};
+    job.profile.build = now() - started;
     for (size_t first = 0, end = 0; first < task->cell_count && !task_failed(task); first = end) {
         while (end < task->cell_count &&
-               is_same(&programs.cells[first].operation, &programs.cells[end].operation))
+               is_same(&job.programs.cells[first].operation, &job.programs.cells[end].operation))
             end++;
-        sweep_cells(task, &programs, first, end - first, &profile);
+        sweep_cells(task, &job, first, end - first);
     }
-    log_profile(task, &profile, now() - started);
-    sweep_programs_free(&programs);
+    log_profile(task, &job.profile, now() - started);
+    sweep_programs_free(&job.programs);
 }
 
 static const struct job_kind sweep_kind = {.name = "sweep", .run = run, .small_kernels = true};

@@ -194,3 +194,17 @@ TEST(two_faults_in_one_function_get_a_reproducer_each) {
     assert_contains(shell("clgauge repro r.json arithmetic-wrng -o bug").err,
                     "nearest that fails is arithmetic-wrong");
 }
+
+/* The third case of a packed kernel is wrong for a few inputs; a kernel of one function has no third case. */
+TEST(a_rerun_rebuilds_the_packed_kernel_that_a_fault_needs) {
+    edit_kernel("sweep/forms.cl", "{ operation; } break;",
+                "if (number != 2 || get_global_id(0) % 64 != 5) { operation; } break;");
+    assert_status(shell("clgauge run math/add/f32 math/multiply/f32 math/fma/f32 --flags=none --widths 1 "
+                        "--inputs 3000 -o r.json"),
+                  1);
+    assert_status(shell("clgauge run math/fma/f32 --flags=none --widths 1 --inputs 3000"), 0);
+    const struct outcome again =
+        shell("eval \"$(clgauge report r.json --format faults | cut -f 6 | tail -n 1)\"");
+    assert_status(again, 1);
+    assert_contains(again.out, "fma stores no result, in a kernel with other functions");
+}
