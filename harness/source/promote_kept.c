@@ -89,9 +89,8 @@ static bool round_store(struct promoter *promoter, const struct node *node) {
     const struct node *place = &tree->nodes[node->first], *value = &tree->nodes[node->last];
     const char *sign = tree->strings + node->text;
     const bool is_float = place->type.scalar == F32;
-    if (*sign == '=') {
-        narrow(promoter, value, place->type);
-    } else if (place != value && !(is_float && place->type.width == 1) && !has_effects(tree, place)) {
+    const bool needs_conversion = *sign != '=' && place != value && !(is_float && place->type.width == 1);
+    if (needs_conversion && !has_effects(tree, place)) {
         struct token token = first_token(tree->text + place->end);
         while (starts_directive(token))
             token = find_directive(token).after;
@@ -99,10 +98,10 @@ static bool round_store(struct promoter *promoter, const struct node *node) {
         replace_token(promoter, token, format("), %c, (", *sign));
         edit_wrap_closely(&promoter->edits, node, conversion(promoter, "clgauge_update(", place->type, ", ("),
                           "))");
-    } else if (!is_float) {
+    } else if (*sign != '=' && !is_float) {
         return fail_at(promoter->error, tree, node, "%s on a half that keeps its format is not supported",
                        sign);
-    } else if (place != value && place->type.width > 1) {
+    } else if (*sign == '=' || needs_conversion) {
         narrow(promoter, value, place->type);
     }
     widen(promoter, node);
