@@ -4,8 +4,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "harness/base/operation.h"
-
 enum {
     LITTLE = 16,    /* an error up to so many times the limit is a matter of accuracy */
     WIDESPREAD = 4, /* a function that is wrong for one input in so many is wrong as such */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/base/operation.h"
 #include "harness/record/results.h"
 #include "reports/faults/families.h"
 
@@ -45,7 +46,7 @@ struct cell_sighting {
 };
 
 static inline bool is_search(const struct record *record) {
-    return strcmp(record->variant, "search") == 0;
+    return strcmp(record->variant, SEARCH_VARIANT) == 0;
 }
 
 static inline bool is_literal(const struct cell_sighting *sighting) {
