@@ -1,6 +1,8 @@
-# make fuzz     run every libFuzzer target ci/fuzz/NAME.c under the sanitizers, for SECONDS each.
-#               FUZZERS='npy csv' narrows them, and -j runs them side by side.
-# make fuzzers  only build them, as build/fuzz/NAME
+# These test clgauge's own readers of files. They have nothing to do with `clgauge fuzz`, which tests drivers.
+#
+# make fuzz-readers   run every libFuzzer target ci/fuzz/NAME.c under the sanitizers, for SECONDS each.
+#                     FUZZERS='npy csv' narrows them, and -j runs them side by side.
+# make fuzzers        only build them, as build/fuzz/NAME
 #
 # A target starts from ci/fuzz/seeds/NAME/ and ci/fuzz/NAME.dict. It keeps what it learns in
 # build/fuzz/NAME-corpus/, and an input that shows a fault as build/fuzz/NAME-crash-*.
@@ -14,8 +16,8 @@ FUZZ := $(BUILD)/fuzz
 # An archive, so that each target takes only what it calls: none of that needs OpenCL.
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(wildcard $(patsubst %,harness/%/*.c,base casefile)))
 
-.PHONY: fuzz fuzzers fuzz-packages $(FUZZERS:%=fuzz-%)
-fuzz: $(FUZZERS:%=fuzz-%)
+.PHONY: fuzz-readers fuzzers fuzz-packages $(FUZZERS:%=fuzz-%)
+fuzz-readers: $(FUZZERS:%=fuzz-%)
 fuzzers: $(FUZZERS:%=$(FUZZ)/%)
 
 fuzz-packages:

@@ -35,6 +35,8 @@ static const struct option options[] = {
     {"--seed", NULL, "N", "a seed always gives the same kernels (1)", read_seed,
      AT(measurement.request.settings.seed)},
     {"--save", NULL, "DIR", "write a shrunk case file for each distinct fault", read_string, AT(save)},
+    {"--no-shrink", NULL, NULL, "only find the kernels that fail; --resume without it sorts and shrinks them",
+     read_switch, AT(campaign.no_shrink)},
     {0},
 };
 
@@ -96,6 +98,9 @@ static enum status fuzz(struct fuzzing *fuzzing) {
     struct measurement *measurement = &fuzzing->measurement;
     struct error error;
     if (campaign->count && campaign->seconds > 0 && !fail(&error, "give --seconds or --count, not both"))
+        return unable(&error);
+    if (campaign->no_shrink && fuzzing->save &&
+        !fail(&error, "--save writes shrunk kernels, so it cannot go with --no-shrink"))
         return unable(&error);
     campaign->seconds = campaign->count || campaign->seconds > 0 ? campaign->seconds : DEFAULT_SECONDS;
     campaign->shards = measurement->shard.count ? measurement->shard.count : 1;

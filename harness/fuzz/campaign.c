@@ -148,7 +148,7 @@ static void on_progress(void *context, double share, size_t cells_done, size_t c
 
 static bool may_shrink(void *context, const struct record *record) {
     struct campaign_state *state = context;
-    if (seconds_left(state) <= 0 && state->late_shrinks++ >= LATE_SHRINKS)
+    if (state->campaign->no_shrink || (seconds_left(state) <= 0 && state->late_shrinks++ >= LATE_SHRINKS))
         return false;
     progress_clear(state->progress);
     fprintf(stderr, "clgauge: shrinking %s (%s on device %d)\n", record->test, verdict_names[record->verdict],

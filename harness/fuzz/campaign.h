@@ -10,7 +10,8 @@ enum { MOST_KERNELS = 1000000 };
 struct campaign {
     uint64_t count; /* of kernels; 0 to go by `seconds` */
     double seconds;
-    int shards;    /* at least 1 */
+    int shards; /* at least 1 */
+    bool no_shrink;
     bool by_turns; /* each kernel gets one of the default flag sets, and not all of the request's */
 };
 

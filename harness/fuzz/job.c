@@ -214,7 +214,8 @@ static void keep_outcome(void *context, const struct job *job, struct record *re
 }
 
 void run_trials(struct session *session, struct fuzz_trial *trials, size_t count) {
-    struct plan plan = {0};
+    /* A new worker's first build costs as much as a dozen trials. */
+    struct plan plan = {.workers = count < 16 ? 1 : 0};
     for (size_t t = 0; t < count; t++) {
         struct error error;
         char *path = format("%s/trial-%zu", session->scratch, t);
