@@ -92,6 +92,8 @@ static struct ingredient ingredient_at(const struct kernel_survey *survey, int n
         return of_barrier(survey, number);
     if (part->kind == PART_OPERATION)
         return of_operation(survey->kernel, part);
+    if (part->kind == PART_POSITION && survey->census->function[number])
+        return (struct ingredient){duplicate("a work-item function in a helper"), BUILTIN};
     if (part->kind == PART_PLACE && variable->storage == IN_ARGUMENT && part->type.width > 1)
         return (struct ingredient){duplicate("a vector as an argument"), DATA};
     if (part->kind == PART_PLACE && variable->storage <= IN_LOCAL &&

@@ -58,6 +58,7 @@ static char *signature_by_words(const struct record *record) {
     const char *message = refused   ? message_in(record->build_log, refusing, COUNT_OF(refusing))
                           : crashed ? message_in(record->driver_output, dying, COUNT_OF(dying))
                                     : NULL;
+    message = !message && crashed ? last_words_in(record->driver_output) : message;
     char *words = message ? generalized(message) : crashed ? crash_site_in(record->driver_output) : NULL;
     char *signature = !words ? NULL
                              : format(refused   ? "a valid kernel does not build: %s"

@@ -77,3 +77,13 @@ char *crash_site_in(const char *output) {
     strings_free(&words);
     return site.data;
 }
+
+const char *last_words_in(const char *output) {
+    const char *end = strstr(output, MARK);
+    while (end && end > output && isspace((unsigned char)end[-1]))
+        end--;
+    if (!end || end == output)
+        return NULL;
+    const char *before = memrchr(output, '\n', (size_t)(end - output)), *line = before ? before + 1 : output;
+    return memmem(line, (size_t)(end - line), " generated", strlen(" generated")) ? NULL : line;
+}

@@ -8,3 +8,5 @@ void tell_crash_sites(const struct task *task);
 /* From that output, such as "llvm::BasicBlock::splice of libLLVM"; NULL if it has none. The caller frees it.
  */
 char *crash_site_in(const char *output);
+/* The start of the driver's own line before that, unless it only counts warnings; else NULL. */
+const char *last_words_in(const char *output);
