@@ -4,6 +4,8 @@
 #include <stddef.h>
 
 #include "harness/base/memory.h"
+#include "harness/cli/rival_inputs.h"
+#include "harness/process/system.h"
 #include "reports/faults/faults.h"
 #include "reports/terminal/diff_print.h"
 
@@ -57,13 +59,29 @@ static bool load(struct results *results, const char *path, struct error *error)
     return ok;
 }
 
+/* A machine without drivers compares the files as they are. */
+static bool compare_with_rival_inputs(struct diff *diff, struct results *old, struct results *new,
+                                      const struct diff_options *diff_options, struct error *error) {
+    struct request request = request_default();
+    struct session session = {0};
+    if (session_open(&session, &request, &(struct error){""}))
+        try_rival_inputs(&session, diff, old, new);
+    session_close(&session);
+    request_free(&request);
+    diff_free(diff);
+    return (!interrupted() || fail(error, "interrupted")) &&
+           diff_compute(diff, old, new, diff_options, error);
+}
+
 static enum status compare_files(const struct strings *paths, const struct diff_request *request) {
     struct error error;
     struct results old = {0}, new = {0};
     struct diff diff = {0};
-    bool ok = (paths->count == 2 || fail(&error, "diff takes two results files: OLD.json NEW.json")) &&
-              load(&old, paths->items[0], &error) && load(&new, paths->items[1], &error) &&
-              diff_compute(&diff, &old, &new, &request->options, &error);
+    bool ok =
+        (paths->count == 2 || fail(&error, "diff takes two results files: OLD.json NEW.json")) &&
+        load(&old, paths->items[0], &error) && load(&new, paths->items[1], &error) &&
+        diff_compute(&diff, &old, &new, &request->options, &error) &&
+        (!has_rival_inputs(&diff) || compare_with_rival_inputs(&diff, &old, &new, &request->options, &error));
     enum status status = ok ? print(&diff, request) : unable(&error);
     diff_free(&diff);
     results_free(&old);

@@ -8,16 +8,18 @@
 #include "harness/base/flags.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/base/operation.h"
 #include "harness/base/output.h"
 #include "harness/cli/diff.h"
 #include "harness/cli/gate_cases.h"
+#include "harness/cli/rival_inputs.h"
 #include "reports/diff/baseline.h"
 #include "reports/faults/faults.h"
 #include "reports/terminal/diff_print.h"
 
 struct gate {
     const struct measurement *measurement;
-    const struct session *session;
+    struct session *session;
     struct results baseline; /* blank if it is yet to be created */
     struct diff diff;
     json_t *planned;                 /* a set of plan_key */
@@ -75,7 +77,7 @@ static bool may_keep_cells(const struct gate *gate, struct error *error) {
                 gate->measurement->baseline, why);
 }
 
-bool gate_plan(struct gate *gate, const struct session *session, const struct results *results,
+bool gate_plan(struct gate *gate, struct session *session, const struct results *results,
                const struct plan *plan, struct error *error) {
     const struct measurement *measurement = gate->measurement;
     (void)results;
@@ -106,6 +108,8 @@ static enum asking asking_of(const void *context, const struct record *old, int 
     const struct request *request = &measurement->request;
     if (!request_selects(request, old->test) ||
         (*old->source ? !strings_contain(&gate->cases, old->source) : measurement->paths != NULL))
+        return NOT_ASKED_FOR;
+    if (strcmp(old->variant, SEARCH_VARIANT) == 0 && request->settings.search == 0)
         return NOT_ASKED_FOR;
     if (request->settings.depth != gate->baseline.head.run.settings.depth)
         return ASKED_FOR;
@@ -149,6 +153,10 @@ void gate_compare(struct gate *gate, struct results *results) {
     if (is_new(gate))
         return;
     compare(gate, results);
+    if (results->head.run.complete && has_rival_inputs(&gate->diff)) {
+        try_rival_inputs(gate->session, &gate->diff, NULL, results);
+        compare(gate, results);
+    }
     for (size_t i = 0; i < results->count; i++)
         results->records[i].mark = gate->diff.marks[i];
     replace_text(&summary->file, duplicate(gate->measurement->baseline));

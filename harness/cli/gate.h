@@ -10,7 +10,7 @@ struct gate;
  * may be called. Close it after a failure too. */
 bool gate_open(struct gate **gate, const struct measurement *measurement, struct error *error);
 /* Notes what was asked for. The plan is still whole, and `results` has its head. */
-bool gate_plan(struct gate *gate, const struct session *session, const struct results *results,
+bool gate_plan(struct gate *gate, struct session *session, const struct results *results,
                const struct plan *plan, struct error *error);
 /* Compares the sorted results with the baseline, and sets their marks and their `run.baseline`. */
 void gate_compare(struct gate *gate, struct results *results);

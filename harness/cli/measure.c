@@ -176,7 +176,7 @@ static enum status conclude(struct collector *collector, struct table_style styl
 }
 
 /* Cuts the plan down to the cells that this process has to run. */
-static bool prepare(struct collector *collector, const struct session *session, struct plan *plan,
+static bool prepare(struct collector *collector, struct session *session, struct plan *plan,
                     struct error *error) {
     const struct measurement *measurement = collector->measurement;
     struct results *results = &collector->results;

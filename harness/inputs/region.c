@@ -27,12 +27,12 @@ static uint64_t stepped(enum type type, uint64_t bits, int64_t steps) {
            (steps < 0 ? size - smaller(size, (uint64_t)-steps) : smaller(size + (uint64_t)steps, last));
 }
 
-static struct region region_of(const struct centred_box *spot) {
+static struct region region_of(const struct centred_box *box) {
     struct region region;
-    for (int k = 0; k < spot->operation->operand_count; k++) {
-        const enum type type = spot->operation->operands[k];
-        const uint64_t bits = spot->centre.bits[k];
-        const int64_t reach = spot->scale[k] == FIXED ? 0 : INT64_C(1) << spot->scale[k];
+    for (int k = 0; k < box->operation->operand_count; k++) {
+        const enum type type = box->operation->operands[k];
+        const uint64_t bits = box->centre.bits[k];
+        const int64_t reach = box->scale[k] == FIXED ? 0 : INT64_C(1) << box->scale[k];
         const bool is_float = type_info[type].is_float;
         region.low[k] = is_float ? stepped(type, bits, -reach) : bits - (uint64_t)reach;
         region.span[k] = (is_float ? stepped(type, bits, reach) - region.low[k] : 2 * (uint64_t)reach) + 1;
@@ -43,32 +43,34 @@ static struct region region_of(const struct centred_box *spot) {
 /* Mostly the coarse scales, over which an algorithm's error changes; now and then the finest, where some of
  * its roundings stay as they are. Holding one operand still does the same for the roundings that it causes.
  */
-static void draw_scales(struct centred_box *spot, struct random *random, int coarse) {
-    const int count = spot->operation->operand_count, moved = random_between(random, 0, count - 1);
+static void draw_scales(struct centred_box *box, struct random *random, int coarse) {
+    const int count = box->operation->operand_count, moved = random_between(random, 0, count - 1);
+    const struct random alike = random_at(random_bits(random), 0);
+    const bool are_alike = random_below(random, 2);
     for (int k = 0; k < count; k++) {
-        const struct type_info *info = &type_info[spot->operation->operands[k]];
-        const int most = info->is_float ? info->precision : (int)log2l(fabsl(spot->centre.x[k]) + 1),
+        struct random own = are_alike ? alike : random_at(random_bits(random), 0);
+        const struct type_info *info = &type_info[box->operation->operands[k]];
+        const int most = info->is_float ? info->precision : binade_of(fabsl(box->centre.x[k]) + 1),
                   least = info->is_float ? info->precision / 6 : 0;
-        const int range = random_below(random, 4) == 0 ? most - least : (int)fmin(most - least, coarse);
-        spot->scale[k] =
-            k != moved && random_below(random, 3) == 0 ? FIXED : most - random_between(random, 0, range);
+        const int range = random_below(&own, 4) == 0 ? most - least : (int)fmin(most - least, coarse);
+        box->scale[k] =
+            k != moved && random_below(random, 3) == 0 ? FIXED : most - random_between(&own, 0, range);
     }
 }
 
 /* NAN where it is undefined. */
-static real result_at(struct centred_box *spot, int k, uint64_t bits) {
-    spot->centre.bits[k] = bits;
-    spot->centre.x[k] = value_of(spot->operation->operands[k], bits);
-    return is_defined(spot->operation, &spot->centre) ? wide_answer(spot->operation, &spot->centre).y[0]
-                                                      : NAN;
+static real result_at(struct centred_box *box, int k, uint64_t bits) {
+    box->centre.bits[k] = bits;
+    box->centre.x[k] = value_of(box->operation->operands[k], bits);
+    return is_defined(box->operation, &box->centre) ? wide_answer(box->operation, &box->centre).y[0] : NAN;
 }
 
 /* Moves operand k to where the result passes `target` or its negative, as exactly as its scale can tell:
  * ever longer steps one way until the side changes, then bisection. Leaves it if there is no such place. */
-static void solve(struct centred_box *spot, int k, real target, struct random *random) {
-    const enum type type = spot->operation->operands[k];
-    const uint64_t start = spot->centre.bits[k];
-    const real first = result_at(spot, k, start);
+static void solve(struct centred_box *box, int k, real target, struct random *random) {
+    const enum type type = box->operation->operands[k];
+    const uint64_t start = box->centre.bits[k];
+    const real first = result_at(box, k, start);
     target = copysignl(target, first);
     const int64_t way = random_below(random, 2) ? 1 : -1;
     uint64_t near = start, far = start;
@@ -78,17 +80,17 @@ static void solve(struct centred_box *spot, int k, real target, struct random *r
          scale += 2) {
         near = far;
         far = stepped(type, start, way * (INT64_C(1) << smaller((size_t)scale, 62)));
-        result = result_at(spot, k, far);
+        result = result_at(box, k, far);
     }
     if (isnan(result) || (result < target) == (first < target))
         near = far = start;
-    const uint64_t fine = spot->scale[k] == FIXED ? 1 : UINT64_C(1) << spot->scale[k];
+    const uint64_t fine = box->scale[k] == FIXED ? 1 : UINT64_C(1) << box->scale[k];
     while (larger(near, far) - smaller(near, far) > fine) {
         const uint64_t middle = smaller(near, far) + (larger(near, far) - smaller(near, far)) / 2;
-        *((result_at(spot, k, middle) < target) == (first < target) ? &near : &far) = middle;
+        *((result_at(box, k, middle) < target) == (first < target) ? &near : &far) = middle;
     }
-    spot->centre.bits[k] = near;
-    spot->centre.x[k] = value_of(type, near);
+    box->centre.bits[k] = near;
+    box->centre.x[k] = value_of(type, near);
 }
 
 /* An ulp is largest against the value at a power of two, and ranges are reduced about those and halfway
@@ -99,72 +101,73 @@ static real landmark_near(real value, struct random *random) {
                : power_of_two(binade_of(value)) * (random_below(random, 2) ? 1 : M_SQRT2l);
 }
 
-static void aim_result(struct centred_box *spot, int k, struct random *random) {
-    const struct type_info *info = &type_info[spot->operation->results[0]];
-    const real landmark = landmark_near(result_at(spot, k, spot->centre.bits[k]), random);
+static void aim_result(struct centred_box *box, int k, struct random *random) {
+    const struct type_info *info = &type_info[box->operation->results[0]];
+    const real landmark = landmark_near(result_at(box, k, box->centre.bits[k]), random);
     const real targets[] = {landmark,
                             landmark,
                             0,
                             info->highest,
                             power_of_two(info->min_exponent),
                             power_of_two(info->min_exponent - random_between(random, 0, info->precision))};
-    solve(spot, k, targets[random_below(random, COUNT_OF(targets))], random);
+    solve(box, k, targets[random_below(random, COUNT_OF(targets))], random);
 }
 
 /* Any floating operand; FIXED if the draw gives none that can be moved. */
-static int any_operand(const struct centred_box *spot, struct random *random) {
-    const int k = random_between(random, 0, spot->operation->operand_count - 1);
-    return type_info[spot->operation->operands[k]].is_float && isfinite(spot->centre.x[k]) &&
-                   type_info[spot->operation->results[0]].is_float
+static int any_operand(const struct centred_box *box, struct random *random) {
+    const int k = random_between(random, 0, box->operation->operand_count - 1);
+    return type_info[box->operation->operands[k]].is_float && isfinite(box->centre.x[k]) &&
+                   type_info[box->operation->results[0]].is_float
                ? k
                : FIXED;
 }
 
-static struct centred_box sampled_spot(const struct sampler *sampler, struct random *random, int coarse) {
-    struct centred_box spot;
-    spot.operation = sampler->operation;
-    sample(sampler, random_bits(random) >> 24, &spot.centre);
-    draw_scales(&spot, random, coarse);
-    return spot;
+static struct centred_box sampled_box(const struct sampler *sampler, struct random *random, int coarse) {
+    struct centred_box box;
+    box.operation = sampler->operation;
+    sample(sampler, random_bits(random) >> 24, &box.centre);
+    draw_scales(&box, random, coarse);
+    return box;
 }
 
 struct region region_sampled(const struct sampler *sampler, struct random *random) {
-    const struct centred_box spot = sampled_spot(sampler, random, ALL_SCALES);
-    return region_of(&spot);
+    const struct centred_box box = sampled_box(sampler, random, ALL_SCALES);
+    return region_of(&box);
 }
 
 struct region region_aimed(const struct sampler *sampler, struct random *random) {
-    struct centred_box spot = sampled_spot(sampler, random, AIMED_SCALES);
-    int k = any_operand(&spot, random);
+    struct centred_box box =
+        sampled_box(sampler, random, random_below(random, 4) ? AIMED_SCALES : ALL_SCALES);
+    int k = any_operand(&box, random);
     if (k != FIXED && random_below(random, 4) == 0)
-        input_set(spot.operation, &spot.centre, k,
-                  copysignl(landmark_near(spot.centre.x[k], random), spot.centre.x[k]));
-    k = any_operand(&spot, random);
+        input_set(box.operation, &box.centre, k,
+                  copysignl(landmark_near(box.centre.x[k], random), box.centre.x[k]));
+    k = any_operand(&box, random);
     if (k != FIXED && random_below(random, 2) == 0)
-        aim_result(&spot, k, random);
-    return region_of(&spot);
+        aim_result(&box, k, random);
+    return region_of(&box);
 }
 
 /* To another input with the same result: along the curve of two operands, or to another period of one. */
-static void slide(struct centred_box *spot, struct random *random) {
-    const int from = any_operand(spot, random), along = any_operand(spot, random);
+static void slide(struct centred_box *box, struct random *random) {
+    const int from = any_operand(box, random), along = any_operand(box, random);
     if (from == FIXED || along == FIXED)
         return;
-    const enum type type = spot->operation->operands[from];
-    const uint64_t bits = spot->centre.bits[from];
-    const real target = result_at(spot, from, bits);
+    const enum type type = box->operation->operands[from];
+    const uint64_t bits = box->centre.bits[from];
+    const real target = result_at(box, from, bits);
     const int scale = type_info[type].precision + random_between(random, from == along ? -2 : -9, 3);
-    spot->centre.bits[from] = stepped(type, bits, (int64_t)random_bits(random) >> (63 - scale));
-    input_decode(spot->operation, &spot->centre);
-    solve(spot, along, target, random);
+    box->centre.bits[from] = stepped(type, bits, (int64_t)random_bits(random) >> (63 - scale));
+    input_decode(box->operation, &box->centre);
+    solve(box, along, target, random);
 }
 
 struct region region_near(const struct operation *operation, const uint64_t *bits, struct random *random) {
-    struct centred_box spot = {.operation = operation};
-    memcpy(spot.centre.bits, bits, (size_t)operation->operand_count * sizeof *bits);
-    input_decode(operation, &spot.centre);
-    draw_scales(&spot, random, NEAR_SCALES);
+    struct centred_box box = {.operation = operation};
+    memcpy(box.centre.bits, bits, (size_t)operation->operand_count * sizeof *bits);
+    input_decode(operation, &box.centre);
+    draw_scales(&box, random, NEAR_SCALES);
     if (random_below(random, ONE_SLIDE_IN) == 0)
-        slide(&spot, random);
-    return region_of(&spot);
+        slide(&box, random);
+    return region_of(&box);
 }

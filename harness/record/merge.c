@@ -50,6 +50,7 @@ bool results_belong_together(const struct results *first, const struct results *
         !same_value(&form_count, &x->seed, &y->seed, "the seeds differ", error) ||
         !same_value(&form_text, &depth_names[x->depth], &depth_names[y->depth], "the depths differ", error) ||
         !same_value(&form_count, &x->inputs, &y->inputs, "the values of --inputs differ", error) ||
+        !same_value(&form_index, &x->search, &y->search, "the values of --search differ", error) ||
         !same_value(&form_bool, &x->no_guards, &y->no_guards, "--no-guards differs", error) ||
         !same_devices(&first->head, &second->head, error))
         return false;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/operation.h"
 #include "harness/record/cause.h"
 
 /* A file holds nine digits, so a smaller step is no change. */
@@ -75,8 +76,10 @@ static enum change_kind compare_numbers(const struct record *old, const struct r
     struct error_movement error = error_movement(old, new);
     bool grew = exceeds(error.new, error.old), shrank = exceeds(error.old, error.new);
     const uint64_t factor = new->verdict == VERDICT_FAIL ? 1 : 2;
-    const bool more_wrong = new->failures > factor * old->failures ||
-                            (old->not_finite && new->not_finite > factor * old->not_finite);
+    /* How often a search hits a fault says more of its course than of the fault. */
+    const bool more_wrong = strcmp(new->variant, SEARCH_VARIANT) != 0 &&
+                            (new->failures > factor * old->failures ||
+                             (old->not_finite && new->not_finite > factor * old->not_finite));
     /* As many inputs may fail, with a NaN in place of a zero's sign. */
     const bool graver = old->failure_kind != FAILURE_OTHER && new->failure_kind > old->failure_kind;
     if (new->verdict == VERDICT_FAIL && (grew || more_wrong || graver))
