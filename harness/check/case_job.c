@@ -250,6 +250,9 @@ static void run_case(struct task *task) {
     run.stages = allocate(file->test_count, sizeof *run.stages);
     for (size_t cell = 0; log && cell < task->cell_count && !task_failed(task); cell++) {
         char *refusal = test_refusal(&run.chain, chain_place(&run.chain, cell));
+        if (!refusal && run.built && file->recorded_on && file->test_count &&
+            !local_memory_fits(&run.chain, &file->tests[chain_place(&run.chain, cell)], run.built, false))
+            refusal = duplicate("the device has less local memory than the launch needs");
         if (refusal)
             task_verdict(task, cell, VERDICT_SKIP, refusal);
         else if (!run.built && !file->expect_build_failure && lacks_own_version(file, &task->device))

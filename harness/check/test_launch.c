@@ -196,6 +196,21 @@ void test_launch_free(struct test_launch *launch) {
     *launch = (struct test_launch){0};
 }
 
+bool local_memory_fits(const struct chain *chain, const struct case_test *test, struct ocl_program *built,
+                       bool widen) {
+    struct ocl_kernel *kernel = ocl_kernel_new(built, test->launch.kernel);
+    uint64_t bytes = ocl_kernel_local_bytes(kernel);
+    ocl_kernel_free(kernel);
+    for (size_t i = 0; i < test->argument_count; i++) {
+        const struct shape shape = test->arguments[i].in.shape;
+        if (test->arguments[i].kind == ARGUMENT_LOCAL)
+            bytes += shape_bytes(shape) * (widen && shape_is_plain(shape) && type_info[shape.type].is_float
+                                               ? 8 / type_info[shape.type].size
+                                               : 1);
+    }
+    return bytes <= chain->task->device.local_memory;
+}
+
 size_t recorded_misses(const struct chain *chain, size_t place, const struct launch_outcome *found) {
     const struct case_test *test = &chain->program.file.tests[place];
     size_t misses = SIZE_MAX;

@@ -24,5 +24,8 @@ bool may_stay_unwritten(const struct argument *given);
 /* Why the device cannot have the images of a test or its earlier stages; NULL if it can. The caller frees it.
  */
 char *test_refusal(const struct chain *chain, size_t place);
+/* Whether the device has room for the local memory of the test's kernel in `built`, and of its arguments. */
+bool local_memory_fits(const struct chain *chain, const struct case_test *test, struct ocl_program *built,
+                       bool widen);
 /* How many values differ in their bits from the test's arg_recorded lines; SIZE_MAX if it has none. */
 size_t recorded_misses(const struct chain *chain, size_t place, const struct launch_outcome *found);

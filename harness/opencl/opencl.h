@@ -40,6 +40,8 @@ struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name)
 size_t ocl_kernel_group_limit(struct ocl_kernel *kernel);
 /* Its reqd_work_group_size, or zeros. */
 void ocl_kernel_required_group(struct ocl_kernel *kernel, size_t size[3]);
+/* The local memory of its own variables. */
+uint64_t ocl_kernel_local_bytes(struct ocl_kernel *kernel);
 size_t ocl_parameter_count(struct ocl_kernel *kernel);
 /* The size of its sub-groups in work-groups of `local`; 0 if the driver does not say. */
 size_t ocl_sub_group_size(struct ocl_kernel *kernel, const size_t local[3]);

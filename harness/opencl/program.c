@@ -89,6 +89,16 @@ size_t ocl_kernel_group_limit(struct ocl_kernel *kernel) {
     return ocl_leave(kernel->ocl, status, "clGetKernelWorkGroupInfo") ? limit : 0;
 }
 
+uint64_t ocl_kernel_local_bytes(struct ocl_kernel *kernel) {
+    if (!kernel || ocl_failure(kernel->ocl))
+        return 0;
+    cl_ulong bytes = 0;
+    ocl_enter(kernel->ocl, PHASE_BUILD);
+    cl_int status = clGetKernelWorkGroupInfo(kernel->handle, kernel->ocl->device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                             sizeof bytes, &bytes, NULL);
+    return ocl_leave(kernel->ocl, status, "clGetKernelWorkGroupInfo") ? bytes : 0;
+}
+
 void ocl_kernel_required_group(struct ocl_kernel *kernel, size_t size[3]) {
     if (!kernel || ocl_failure(kernel->ocl))
         return;
