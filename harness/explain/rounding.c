@@ -94,7 +94,9 @@ static void say_amplification(struct subject *subject) {
 static bool computes_the_source(struct subject *subject, const struct rerun *plain) {
     struct evidence *evidence = &subject->evidence;
     bool *has = evidence->has;
-    const size_t beyond = values_beyond(&subject->estimate, strict_run(subject));
+    const bool is_relaxed = subject->strict_switches & SWITCH_RELAXED;
+    const size_t beyond = values_beyond(
+        &subject->estimate, is_relaxed ? strict_run(subject) : rerun(subject, (struct launch_change){0}));
     if (beyond > 0) {
         evidence_say(evidence, "%zu value%s off by more than rounding is estimated to do.", beyond,
                      beyond == 1 ? " is" : "s are");

@@ -171,10 +171,10 @@ static const char dial_macros[] =
     "#pragma OPENCL FP_CONTRACT OFF\n"
     "#define clgauge_paste(name) clgauge_##name\n"
     "#define CLGAUGE_OVERLOAD static __attribute__((overloadable, noinline))\n"
-    "#define CLGAUGE_DIAL(D, F, TO_HALF) \\\n"
+    "#define CLGAUGE_DIAL(D, F, L, TO_HALF) \\\n"
     "CLGAUGE_OVERLOAD F clgauge_dial(F x, double dial, int bits) { return x; } \\\n"
     "CLGAUGE_OVERLOAD D clgauge_dial(D x, double dial, int bits) { \\\n"
-    "    if (dial < 1) return x * (1 + dial); \\\n"
+    "    if (dial < 1) return x * (1 + dial * convert_##D((as_##L(x) >> 39 & 2) - 1)); \\\n"
     "    if (dial == 1 && bits == 24) return convert_##D(convert_##F(x)); \\\n"
     "    ushort16 room; \\\n"
     "    if (dial == 1 && bits == 11) return convert_##D(TO_HALF); \\\n"
@@ -200,11 +200,11 @@ char *dial_functions(const struct dials *dials) {
         if (has_half)
             text_add(
                 &text,
-                "CLGAUGE_DIAL(double%s, float%s, "
+                "CLGAUGE_DIAL(double%s, float%s, long%s, "
                 "(vstore_half%s(x, 0, (private half *)&room), vload_half%s(0, (private half *)&room)))\n",
-                n, n, n, n);
+                n, n, n, n, n);
         else
-            text_add(&text, "CLGAUGE_DIAL(double%s, float%s, x)\n", n, n);
+            text_add(&text, "CLGAUGE_DIAL(double%s, float%s, long%s, x)\n", n, n, n);
     }
     text_add(&text, "CLGAUGE_DOT(double2) CLGAUGE_DOT(double3) CLGAUGE_DOT(double4)\n"
                     "CLGAUGE_CROSS(double3) CLGAUGE_CROSS(double4)\n");

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-
-static const char assignments[] = "= += -= *= /= %= &= |= ^= <<= >>= ++ --";
+#include "harness/source/storage.h"
 
 bool is_number(struct node_type type) {
     return type.kind == CLASS_NUMBER && !type.indirections;
@@ -23,10 +22,6 @@ bool is_builtin_call(const struct node *node) {
     return node->kind == NODE_CALL && !node->declaration;
 }
 
-static bool assigns(const struct tree *tree, const struct node *node) {
-    return node->kind == NODE_OPERATOR && word_among(tree->strings + node->text, assignments);
-}
-
 static void learn_from_children(const struct tree *tree, uint32_t index, struct node_context *contexts) {
     const struct node *node = &tree->nodes[index];
     struct node_context *context = &contexts[index];
@@ -36,7 +31,7 @@ static void learn_from_children(const struct tree *tree, uint32_t index, struct 
             ? node->type.is_const && node->first
             : node->kind != NODE_CALL && node->kind != NODE_PARAMETER && node->kind != NODE_FUNCTION;
     context->has_effects =
-        assigns(tree, node) ||
+        is_store(tree, node) ||
         (node->kind == NODE_CALL && (node->declaration || starts_with(node_name(tree, node).start, "atom")));
     EACH_CHILD(child, tree, node) {
         context->is_constant &= contexts[child - tree->nodes].is_constant || node->kind == NODE_SIZE;
@@ -56,7 +51,7 @@ static bool lets_children_run(const struct node *node, const struct node_context
 static uint32_t receiving_variable(const struct tree *tree, uint32_t index, uint32_t inherited) {
     const struct node *node = &tree->nodes[index];
     return node->kind == NODE_VARIABLE ? index
-           : assigns(tree, node)       ? tree->nodes[node->first].declaration
+           : is_store(tree, node)      ? tree->nodes[node->first].declaration
                                        : inherited;
 }
 
