@@ -185,4 +185,7 @@ void seek_cure(struct subject *subject) {
         note_amplification(&subject->evidence, dialled->record->amplification);
     if (dialled && *dialled->record->note)
         evidence_say(&subject->evidence, "%s", dialled->record->note);
+    if (!dialled)
+        evidence_say(&subject->evidence,
+                     "The search for lines could not run: it needs the kernel in double on a CPU device.");
 }

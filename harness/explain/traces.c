@@ -27,6 +27,9 @@ static const struct rerun *traced(struct subject *subject, const struct rerun *l
                                                                     .form = FORM_TRACED,
                                                                     .centre = share_before_worst(subject)});
     free(flags);
+    if (run->record && !meets_limits(run->record))
+        evidence_say(&subject->evidence, "There is no trace from device %d: %s.", change->device->id,
+                     run->record->reason);
     return meets_limits(run->record) ? run : NULL;
 }
 

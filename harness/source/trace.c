@@ -12,11 +12,13 @@ enum { MOST_ROWS = 256 };
 /* A value differs if its relative error is so many times the greatest before it, or one rounding. */
 enum { SUDDEN_GROWTH = 256 };
 
+/* Inlined, since PoCL 7.1 without its optimizer gets the ids wrong in a function that is called. */
 static const char recorder[] =
-    "void clgauge_write(global ulong *table, ulong node, ulong bits) {\n"
-    "    ulong item = 0;\n"
-    "    for (int d = 2; d >= 0; d--)\n"
-    "        item = item * get_global_size(d) + get_global_id(d) - get_global_offset(d);\n"
+    "#define CLGAUGE_INLINE static inline __attribute__((always_inline))\n"
+    "CLGAUGE_INLINE void clgauge_write(global ulong *table, ulong node, ulong bits) {\n"
+    "    ulong item = get_global_id(2) - get_global_offset(2);\n"
+    "    item = item * get_global_size(1) + get_global_id(1) - get_global_offset(1);\n"
+    "    item = item * get_global_size(0) + get_global_id(0) - get_global_offset(0);\n"
     "    if (item - table[0] >= table[1]) return;\n"
     "    global ulong *row = table + 3 + (item - table[0]) * table[2];\n"
     "    ulong used = row[0];\n"
@@ -48,7 +50,8 @@ static bool is_traced(const struct tree *tree, const struct node *node, const st
 }
 
 static void add_note_function(struct text *text, struct node_type type, const char *name) {
-    text_add(text, "%s clgauge_note_%s(%s x, global ulong *table, ulong node) {\n", name, name, name);
+    text_add(text, "CLGAUGE_INLINE %s clgauge_note_%s(%s x, global ulong *table, ulong node) {\n", name, name,
+             name);
     const char *bits = type.scalar == F64                ? "as_ulong"
                        : type_info[type.scalar].is_float ? "as_uint((float)"
                                                          : "(ulong)";
