@@ -117,7 +117,7 @@ static void survey_free(struct kernel_survey *survey) {
 
 char *chief_ingredient(const struct fuzz_kernel *kernel) {
     struct kernel_survey survey = survey_of(kernel);
-    struct ingredient chief = {duplicate("a plain store"), -1};
+    struct ingredient chief = {NULL, -1};
     for (int i = 0; i < survey.census->count; i++) {
         const struct ingredient next = ingredient_at(&survey, survey.census->order[i]);
         const bool is_rarer =

@@ -13,6 +13,8 @@
 #include "harness/process/crash_site.h"
 #include "harness/process/system.h"
 
+#define UNREPEATED "a kernel fails, but not when it is tried again alone"
+
 enum {
     SHRINK_SECONDS = 60,
     MOST_AT_ONCE = 256, /* failures, each with its kernel in memory */
@@ -132,6 +134,10 @@ static size_t add_cures(struct triager *triager, const struct record *known, str
             !fail_alike(failure->record, known))
             continue;
         if (!*known->ingredient) {
+            char *by_words = signature_by_words(known);
+            failure->audited =
+                !by_words && is_due_for_audit(triager->triage->results, known, failure->record);
+            free(by_words);
             join_fault(failure->record, known);
             continue;
         }
@@ -226,11 +232,14 @@ static const struct record *shrink_failure(const struct triage *triage, struct o
         kernel_reduce(&reduction, SHRINK_SECONDS);
     const struct record *known = NULL;
     if (!interrupted()) {
-        char *signature = repeats ? signature_by_words(record)
-                                  : duplicate("a kernel fails, but not when it is tried again alone");
+        char *signature = repeats ? signature_by_words(record) : duplicate(UNREPEATED);
         replace_text(&record->ingredient, signature ? NULL : chief_ingredient(failure->kernel));
-        replace_text(&record->signature,
-                     signature ? signature : format("%s %s", record->ingredient, mishap_of(record)));
+        replace_text(
+            &record->signature,
+            signature ? signature
+                      : format("%s %s",
+                               *record->ingredient ? record->ingredient : "a kernel that only stores a value",
+                               mishap_of(record)));
         char *comment = comment_on(triage->session, record, repeats ? &reduction.outcome : record);
         known = keep_case(triage->results, record,
                           kernel_as_case(failure->kernel, record->flags, comment, triage->session->scratch));
@@ -238,14 +247,6 @@ static const struct record *shrink_failure(const struct triage *triage, struct o
     }
     record_free(&reduction.outcome);
     return repeats ? known : NULL;
-}
-
-static bool explains_others(const struct record *record) {
-    char *signature = signature_by_words(record);
-    const bool explains =
-        *record->shrunk && (*record->ingredient || (signature && strcmp(signature, record->signature) == 0));
-    free(signature);
-    return explains;
 }
 
 static int special_first(const void *first, const void *second) {
@@ -260,7 +261,7 @@ static void triage_some(struct triager *triager) {
     size_t count = 0;
     for (const struct record *record = triage->results->records;
          record < triage->results->records + triage->results->count; record++)
-        if (*record->shrunk && explains_others(record))
+        if (*record->shrunk && strcmp(record->signature, UNREPEATED) != 0)
             APPEND(faults, count, record);
     if (count)
         qsort(faults, count, sizeof(const struct record *), special_first);
