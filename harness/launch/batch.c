@@ -17,7 +17,8 @@ void batch_run(const struct batch_steps *steps, const struct cell_batch *batch) 
     for (size_t c = first; c < end; c++)
         (c == first ? task_blame : task_blame_also)(task, c);
     char *source = steps->source(batch), *log = NULL;
-    struct ocl_program *program = task_build(task, source, task->cells[0].flags, &log);
+    struct ocl_program *program =
+        task_build(task, source, batch->flag_set ? batch->flag_set : task->cells[0].flags, &log);
     const bool split = program ? !steps->run(batch, program) : end - first > 1 && anything_builds(task);
     for (size_t c = first; c < end && !program && !split; c++)
         task_report_build_error(task, c, log);
@@ -25,9 +26,9 @@ void batch_run(const struct batch_steps *steps, const struct cell_batch *batch) 
     free(source);
     free(log);
     if (split && !task_failed(task))
-        batch_run(steps, &(struct cell_batch){task, batch->context, first, middle});
+        batch_run(steps, &(struct cell_batch){task, batch->context, first, middle, batch->flag_set});
     if (split && !task_failed(task))
-        batch_run(steps, &(struct cell_batch){task, batch->context, middle, end});
+        batch_run(steps, &(struct cell_batch){task, batch->context, middle, end, batch->flag_set});
 }
 
 bool batch_must_split(const struct cell_batch *batch, const struct launch_fault *fault) {

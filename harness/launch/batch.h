@@ -9,6 +9,7 @@ struct cell_batch {
     struct task *task;
     void *context;
     size_t first, end;
+    const char *flag_set; /* if not NULL, it is built under this in place of the cells' own */
 };
 
 struct batch_steps {

@@ -6,9 +6,6 @@
  *   rounds   a small number that the compiler cannot know, the same for all work-items; may be 0
  *   scratch  two words for each work-item if the table says `scratch`, else one word */
 
-/* A program that does not build is built again with one kernel at a time. */
-#define HAS(name) (EVERY_KERNEL || WITH_##name)
-
 #define GROUP_KERNEL(name, T) \
     kernel void name(global T *out, global const T *in, uint count, uint rounds, local uint *scratch)
 

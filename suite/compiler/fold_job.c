@@ -244,7 +244,7 @@ static void run(struct task *task) {
                             cell->flags);
     }
     batch_run(&(struct batch_steps){source_of, run_folds},
-              &(struct cell_batch){task, folds, 0, task->cell_count});
+              &(struct cell_batch){task, folds, .end = task->cell_count});
     for (size_t c = 0; c < task->cell_count; c++)
         fold_free(&folds[c]);
     free(folds);

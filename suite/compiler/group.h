@@ -2,7 +2,7 @@
  * kernels/compiler/group.cl describes the arguments that they all take. */
 #pragma once
 
-#include "harness/base/types.h"
+#include "suite/exact/exact.h"
 
 enum { SHARED_WORDS = 16, SHARED_START = 0x40000000 };
 
@@ -16,35 +16,39 @@ struct group {
     uint32_t *shared; /* SHARED_WORDS for all groups, which start as SHARED_START */
 };
 
+/* MIX of the kernels. */
+static inline uint32_t mix(uint32_t state, uint32_t value) {
+    return state * 31 + value;
+}
+
 struct group_test {
-    const char *name;                          /* of the test and of its kernel */
     void (*answer)(const struct group *group); /* computed plainly, not the way that the kernel does */
-    int float_bits; /* 0 for a kernel on uint; else it is on floats, and inputs are below 2^float_bits */
-    bool scratch;   /* it uses its local argument */
-    bool shaped;    /* its groups have two or three dimensions */
+    int float_bits;                            /* of a kernel on floats: inputs are below 2^float_bits */
+    bool scratch;                              /* it uses its local argument */
 };
 
-/* The kernels of one file. */
-struct group_file {
-    const char *path;
-    const struct group_test *tests;
-    size_t count;
-};
+/* Sizes in one dimension, and in two or three. */
+extern const struct exact_variants group_lines, group_shapes;
 
-enum { GROUP_FILES = 4 };
-extern const struct group_file group_files[GROUP_FILES];
+void group_run(struct exact_cell *cell);
+void group_add_source(struct text *source, const struct exact_cell *first);
 
-/* A work-group size. `items` of 0 stands for the largest that the kernel can have. */
-struct group_size {
-    const char *variant;
-    size_t items[3];
-};
+/* A row, with the members of its group_test. */
+#define GROUP_TEST(kernel, type, sizes, ...)                                                                 \
+    {                                                                                                        \
+        .name = (kernel), .types = TYPE_BIT(type), .quick = TYPE_BIT(type), .variants = &(sizes),            \
+        .run = group_run, .data = &(const struct group_test) {                                               \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
+    }
 
-struct task;
-struct ocl_program;
-
-/* Launches the kernel several times, judges it, and reports the cell. `most_items` is the kernels'
- * MOST_ITEMS. `source_hash` goes into the stimulus. */
-void group_run_cell(struct task *task, size_t cell, struct ocl_program *program,
-                    const struct group_test *test, const struct group_size *size, size_t most_items,
-                    uint64_t source_hash);
+/* Registers the rows of kernels/compiler/ROWS.cl. */
+#define GROUP_FILE(rows, place)                                                                              \
+    static const struct exact_file rows##_file = {.family = "compiler",                                      \
+                                                  .rank = (place),                                           \
+                                                  .path = "compiler/" #rows ".cl",                           \
+                                                  .common = "compiler/group.cl",                             \
+                                                  .tests = (rows),                                           \
+                                                  .count = COUNT_OF(rows),                                   \
+                                                  .add_source = group_add_source};                           \
+    REGISTER_EXACT_FILE(rows##_file)

@@ -4,10 +4,6 @@
 #include "harness/base/memory.h"
 #include "suite/compiler/group.h"
 
-static uint32_t mix(uint32_t state, uint32_t value) {
-    return state * 31 + value;
-}
-
 static uint32_t sum_of(const uint32_t *values, uint32_t count) {
     uint32_t sum = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -252,49 +248,48 @@ static void histogram(const struct group *g) {
         g->shared[g->in[i] % SHARED_WORDS]++;
 }
 
-static const struct group_test reductions[] = {
-    {.name = "max_tree", .answer = maximum_to_first, .float_bits = 24},
-    {.name = "sum_halving", .answer = sum_to_first, .scratch = true},
-    {.name = "sum_strided", .answer = sum_to_all, .float_bits = 10}, /* exact for up to 2^14 work-items */
-    {.name = "argmin", .answer = place_of_least},
-    {.name = "sum_serial", .answer = sum_to_all, .scratch = true},
-    {.name = "scan_in_place", .answer = running_sums, .scratch = true},
-    {.name = "scan_swapping", .answer = running_sums, .scratch = true},
-    {.name = "scan_tree", .answer = running_sums},
+static const struct exact_test reductions[] = {
+    GROUP_TEST("max_tree", F32, group_lines, .answer = maximum_to_first, .float_bits = 24),
+    GROUP_TEST("sum_halving", U32, group_lines, .answer = sum_to_first, .scratch = true),
+    GROUP_TEST("sum_strided", F32, group_lines, .answer = sum_to_all,
+               .float_bits = 10), /* exact for up to 2^14 work-items */
+    GROUP_TEST("argmin", U32, group_lines, .answer = place_of_least),
+    GROUP_TEST("sum_serial", U32, group_lines, .answer = sum_to_all, .scratch = true),
+    GROUP_TEST("scan_in_place", U32, group_lines, .answer = running_sums, .scratch = true),
+    GROUP_TEST("scan_swapping", U32, group_lines, .answer = running_sums, .scratch = true),
+    GROUP_TEST("scan_tree", U32, group_lines, .answer = running_sums),
 };
 
-static const struct group_test exchanges[] = {
-    {.name = "rotate_loop", .answer = passed_around, .scratch = true},
-    {.name = "global_fence", .answer = passed_around},
-    {.name = "sort_steps", .answer = partly_sorted},
-    {.name = "async_copy", .answer = reversed, .scratch = true},
-    {.name = "live_values", .answer = live_values, .scratch = true},
-    {.name = "live_array", .answer = live_array, .scratch = true},
-    {.name = "transpose", .answer = transposed, .scratch = true, .shaped = true},
-    {.name = "tile_product", .answer = tile_product, .shaped = true},
+static const struct exact_test exchanges[] = {
+    GROUP_TEST("rotate_loop", U32, group_lines, .answer = passed_around, .scratch = true),
+    GROUP_TEST("global_fence", U32, group_lines, .answer = passed_around),
+    GROUP_TEST("sort_steps", U32, group_lines, .answer = partly_sorted),
+    GROUP_TEST("async_copy", U32, group_lines, .answer = reversed, .scratch = true),
+    GROUP_TEST("live_values", U32, group_lines, .answer = live_values, .scratch = true),
+    GROUP_TEST("live_array", U32, group_lines, .answer = live_array, .scratch = true),
+    GROUP_TEST("transpose", U32, group_shapes, .answer = transposed, .scratch = true),
+    GROUP_TEST("tile_product", U32, group_shapes, .answer = tile_product),
 };
 
-static const struct group_test control[] = {
-    {.name = "barrier_if", .answer = barrier_if, .scratch = true},
-    {.name = "barrier_nest", .answer = barrier_nest, .scratch = true},
-    {.name = "barrier_call", .answer = barrier_call, .scratch = true},
-    {.name = "barrier_while", .answer = most_hex_digits},
-    {.name = "ragged_loop", .answer = ragged_loop, .scratch = true},
-    {.name = "long_loop", .answer = long_loop},
-    {.name = "counted_loops", .answer = counted_loops},
+static const struct exact_test control[] = {
+    GROUP_TEST("barrier_if", U32, group_lines, .answer = barrier_if, .scratch = true),
+    GROUP_TEST("barrier_nest", U32, group_lines, .answer = barrier_nest, .scratch = true),
+    GROUP_TEST("barrier_call", U32, group_lines, .answer = barrier_call, .scratch = true),
+    GROUP_TEST("barrier_while", U32, group_lines, .answer = most_hex_digits),
+    GROUP_TEST("ragged_loop", U32, group_lines, .answer = ragged_loop, .scratch = true),
+    GROUP_TEST("long_loop", U32, group_lines, .answer = long_loop),
+    GROUP_TEST("counted_loops", U32, group_lines, .answer = counted_loops),
 };
 
-static const struct group_test atomics[] = {
-    {.name = "atomic_local", .answer = atomic_local},
-    {.name = "atomic_global", .answer = atomic_global},
-    {.name = "atomic_ticket", .answer = atomic_ticket, .scratch = true},
-    {.name = "atomic_retry", .answer = atomic_retry},
-    {.name = "histogram", .answer = histogram},
+static const struct exact_test atomics[] = {
+    GROUP_TEST("atomic_local", U32, group_lines, .answer = atomic_local),
+    GROUP_TEST("atomic_global", U32, group_lines, .answer = atomic_global),
+    GROUP_TEST("atomic_ticket", U32, group_lines, .answer = atomic_ticket, .scratch = true),
+    GROUP_TEST("atomic_retry", U32, group_lines, .answer = atomic_retry),
+    GROUP_TEST("histogram", U32, group_lines, .answer = histogram),
 };
 
-const struct group_file group_files[GROUP_FILES] = {
-    {"compiler/reductions.cl", reductions, COUNT_OF(reductions)},
-    {"compiler/exchanges.cl", exchanges, COUNT_OF(exchanges)},
-    {"compiler/control.cl", control, COUNT_OF(control)},
-    {"compiler/atomics.cl", atomics, COUNT_OF(atomics)},
-};
+GROUP_FILE(reductions, 1)
+GROUP_FILE(exchanges, 2)
+GROUP_FILE(control, 3)
+GROUP_FILE(atomics, 4)

@@ -196,7 +196,7 @@ void probe_set_run(const struct probe_set *set, struct task *task) {
     for (size_t c = 0; c < task->cell_count; c++)
         of_cell[c] = trials_for(set, task, task->cells[c].test);
     batch_run(&(struct batch_steps){source_of, run_probes},
-              &(struct cell_batch){task, of_cell, 0, task->cell_count});
+              &(struct cell_batch){task, of_cell, .end = task->cell_count});
     for (size_t c = 0; c < task->cell_count; c++)
         free(of_cell[c].trials);
     free(of_cell);

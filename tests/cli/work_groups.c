@@ -3,11 +3,14 @@
 #include "suite/compiler/group.h"
 #include "tests/support/support.h"
 
+static const char *const paths[] = {"compiler/reductions.cl", "compiler/exchanges.cl", "compiler/control.cl",
+                                    "compiler/atomics.cl"};
+
 static const struct group_test *test_named(const char *name) {
-    for (size_t f = 0; f < GROUP_FILES; f++)
-        for (size_t t = 0; t < group_files[f].count; t++)
-            if (strcmp(group_files[f].tests[t].name, name) == 0)
-                return &group_files[f].tests[t];
+    for (size_t f = 0; f < COUNT_OF(paths); f++)
+        for (size_t t = 0; t < exact_file_at(paths[f])->count; t++)
+            if (strcmp(exact_file_at(paths[f])->tests[t].name, name) == 0)
+                return exact_file_at(paths[f])->tests[t].data;
     ck_abort_msg("no kernel %s", name);
     return NULL;
 }
@@ -66,9 +69,9 @@ TEST(a_driver_that_compiles_once_gets_every_size_at_quick_depth) {
 /* Two are left out: PoCL 3.1 and 5.0 miscompile max_tree, and 5.0 crashes on barrier_if. */
 TEST(kernels_give_their_answers) {
     struct text names = {0};
-    for (size_t f = 0; f < GROUP_FILES; f++)
-        for (size_t t = 0; t < group_files[f].count; t++)
-            text_add(&names, " compiler/%s", group_files[f].tests[t].name);
+    for (size_t f = 0; f < COUNT_OF(paths); f++)
+        for (size_t t = 0; t < exact_file_at(paths[f])->count; t++)
+            text_add(&names, " compiler/%s", exact_file_at(paths[f])->tests[t].name);
     struct outcome run = shell(
         "clgauge run %s --exclude compiler/max_tree --exclude compiler/barrier_if -o r.json", names.data);
     free(names.data);
