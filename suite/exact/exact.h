@@ -38,6 +38,7 @@ struct exact_test {
     const char *name;  /* also that of its kernel */
     unsigned types;    /* TYPE_BIT */
     unsigned quick;    /* those in the sample of quick depth, which runs others only if they are named */
+    bool unoptimised;  /* quick depth tries -cl-opt-disable too */
     unsigned widths;   /* WIDTH; 0 means scalars */
     const char *needs; /* extensions and features, with blanks between; a|b is either */
     const struct exact_variants *variants; /* NULL: one without a name */
@@ -55,9 +56,9 @@ struct exact_file {
     int c_version;    /* 200 if it needs more than OpenCL C 1.2: it is built as the device's newest */
     unsigned bearing; /* the flags that standard depth tries beside -cl-opt-disable */
     /* These may be NULL. The first adds source before `common`. The second says why the device cannot
-     * build the program for this variant, where only the driver can tell; NULL if it can. */
+     * build the program of this cell, where only the driver can tell; NULL if it can. */
     void (*add_source)(struct text *source, const struct exact_cell *first);
-    const char *(*refusal)(struct task *task, const struct exact_variant *variant);
+    const char *(*refusal)(const struct exact_cell *first);
 };
 
 void exact_file_register(const struct exact_file *file);

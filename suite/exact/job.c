@@ -109,9 +109,8 @@ static bool run_cells(const struct cell_batch *batch, struct ocl_program *progra
 
 static void run(struct task *task) {
     struct exact_job job = {.file = exact_file_at(get_string(task->spec, "file"))};
-    const char *flags = task->cells[0].flags,
-               *refusal =
-                   job.file->refusal ? job.file->refusal(task, cell_of(task, job.file, 0).variant) : NULL;
+    const struct exact_cell first = cell_of(task, job.file, 0);
+    const char *flags = task->cells[0].flags, *refusal = job.file->refusal ? job.file->refusal(&first) : NULL;
     for (size_t c = 0; refusal && c < task->cell_count; c++)
         task_verdict(task, c, VERDICT_SKIP, refusal);
     if (refusal)

@@ -83,7 +83,7 @@ bool exact_device_has(const struct device *device, const char *needs) {
 }
 
 /* The cells of one file under one flag set. */
-struct planning {
+struct file_plan {
     const struct request *request;
     const struct device *device;
     const struct exact_file *file;
@@ -93,7 +93,7 @@ struct planning {
 };
 
 /* The caller frees it. */
-static char *refusal(const struct planning *p, const struct exact_test *test,
+static char *refusal(const struct file_plan *p, const struct exact_test *test,
                      const struct exact_variant *variant, enum type type) {
     const char *plain = device_refusal(p->device, type, p->flag_set);
     char *lack = plain ? duplicate(plain) : lack_of(p->device, test->needs);
@@ -109,7 +109,7 @@ static const char *defines_of(const struct exact_variant *variant) {
     return variant->defines ? variant->defines : "";
 }
 
-static struct job *job_for(struct planning *p, const struct exact_variant *variant, enum type type,
+static struct job *job_for(struct file_plan *p, const struct exact_variant *variant, enum type type,
                            int width) {
     char *key = p->file->typed ? format("%d %d %s", type, width, defines_of(variant))
                                : duplicate(defines_of(variant));
@@ -134,7 +134,7 @@ static bool is_quick(struct exact_variants variants, size_t place, size_t turn, 
 }
 
 /* By a pattern that says more than the family. */
-static bool is_named(const struct planning *p, const char *name) {
+static bool is_named(const struct file_plan *p, const char *name) {
     char *family = format("%s/", p->file->family);
     bool named = false;
     for (size_t i = 0; i < p->request->patterns.count; i++)
@@ -144,7 +144,7 @@ static bool is_named(const struct planning *p, const char *name) {
     return named;
 }
 
-static void add_cell(struct planning *p, const struct exact_test *test, const char *name,
+static void add_cell(struct file_plan *p, const struct exact_test *test, const char *name,
                      const struct exact_variant *variant, enum type type, int width) {
     struct job *job = job_for(p, variant, type, width);
     char *skip = refusal(p, test, variant, type);
@@ -153,10 +153,12 @@ static void add_cell(struct planning *p, const struct exact_test *test, const ch
     free(skip);
 }
 
-static void add_cells(struct planning *p, size_t row, enum type type) {
+static void add_cells(struct file_plan *p, size_t row, enum type type) {
     const struct exact_test *test = &p->file->tests[row];
     const struct exact_variants variants = exact_variants_of(test);
     const bool quick = p->request->settings.depth == QUICK;
+    if (quick && *p->flag_set && !p->request->flag_sets.count && !test->unoptimised)
+        return;
     char *name = exact_test_name(p->file, test, type);
     if (request_selects(p->request, name) && (!quick || (test->quick & TYPE_BIT(type)) || is_named(p, name)))
         for (int width = 1; width <= 16; width++)
@@ -171,9 +173,9 @@ static void plan_exact(const struct request *request, const struct device *devic
     for (size_t f = 0; f < file_count; f++) {
         const struct exact_file *file = files[f];
         struct strings sets = request_flag_sets(
-            request, request->settings.depth == QUICK ? 0 : FLAG_OPT_DISABLE | file->bearing);
+            request, FLAG_OPT_DISABLE | (request->settings.depth == QUICK ? 0 : file->bearing));
         for (size_t s = 0; s < sets.count; s++) {
-            struct planning planning = {request, device, file, sets.items[s], .plan = plan};
+            struct file_plan planning = {request, device, file, sets.items[s], .plan = plan};
             for (size_t row = 0; row < file->count; row++)
                 for (enum type type = 0; type < TYPE_COUNT; type++)
                     if (file->tests[row].types & TYPE_BIT(type))
