@@ -125,12 +125,12 @@ static void raise_to(double *most, real value) {
 }
 
 /* A pixel's channel may be rounded either way. */
-static real value_limit(const struct distance_sums *sums, size_t index, real want) {
-    const struct type_info *info = &type_info[sums->type];
-    return rounding_limit(sums->type, want, sums->expectation->reach[index]) +
-           (!info->is_float                ? sums->expectation->layout != NULL
-            : sums->expectation->may_flush ? power_of_two(info->min_exponent)
-                                           : 0);
+real value_limit(const struct expectation *expectation, enum type type, size_t index, real want) {
+    const struct type_info *info = &type_info[type];
+    return rounding_limit(type, want, expectation->reach[index]) +
+           (!info->is_float          ? expectation->layout != NULL
+            : expectation->may_flush ? power_of_two(info->min_exponent)
+                                     : 0);
 }
 
 static void add_finite(struct distance_sums *sums, size_t index, real got, real want) {
@@ -147,7 +147,8 @@ static void add_finite(struct distance_sums *sums, size_t index, real got, real 
         return;
     const real ulps = is_float ? error / ulp_at(sums->type, want, expectation->from_oracle) : error;
     const real relative = want != 0 ? error / fabsl(want) : 0;
-    const real limit = expectation->reach && !sums->binds ? value_limit(sums, index, want) : NAN;
+    const real limit =
+        expectation->reach && !sums->binds ? value_limit(expectation, sums->type, index, want) : NAN;
     const real score = error > limit ? error / fmaxl(limit, LDBL_MIN)
                        : tolerance.kind == TOLERANCE_ABSOLUTE || tolerance.kind == TOLERANCE_NORM ? error
                        : tolerance.kind != TOLERANCE_RELATIVE                                     ? ulps

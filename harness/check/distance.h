@@ -32,6 +32,8 @@ struct distance {
 bool expectation_binds(const struct expectation *expectation, enum type type);
 /* The largest error that counts as rounding in a value of this type, which trials moved by up to `reach`. */
 real rounding_limit(enum type type, real want, double reach);
+/* The same for one value of an expectation that has a `reach`. */
+real value_limit(const struct expectation *expectation, enum type type, size_t index, real want);
 struct distance distance_between(struct array got, const struct expectation *expectation);
 
 real array_value(struct array array, size_t index);

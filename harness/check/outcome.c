@@ -43,10 +43,10 @@ static bool fetch_expected(const struct judging *judging, size_t index, struct a
 }
 
 /* A kernel that stands in for its own oracle is no exact answer, so no tolerance can be held against it. */
-static void add_reach(const struct judging *judging, size_t index, struct expectation *expectation) {
-    const struct program *program = &judging->chain->program;
-    const struct argument *argument = &program->file.tests[judging->place].arguments[index];
-    const bool is_plain = *get_string(judging->oracle, "obstacle");
+void add_reach(const json_t *oracle, const struct program *program, size_t place, size_t index,
+               struct expectation *expectation) {
+    const struct argument *argument = &program->file.tests[place].arguments[index];
+    const bool is_plain = *get_string(oracle, "obstacle");
     struct array reach;
     struct error ignored; /* the note says why there is none */
     if (is_plain)
@@ -54,8 +54,8 @@ static void add_reach(const struct judging *judging, size_t index, struct expect
     expectation->rounds_integers =
         expectation->tolerance.kind == TOLERANCE_NONE && (is_plain || is_rounded_image(program, argument));
     if (expectation->tolerance.kind == TOLERANCE_NONE &&
-        output_fetch(get_string(judging->oracle, "reach"), judging->place, index, F64,
-                     expectation->want.count, &reach, &ignored))
+        output_fetch(get_string(oracle, "reach"), place, index, F64, expectation->want.count, &reach,
+                     &ignored))
         expectation->reach = reach.values;
 }
 
@@ -194,7 +194,7 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
         return;
     }
     if (expectation.from_oracle)
-        add_reach(judging, index, &expectation);
+        add_reach(judging->oracle, &judging->chain->program, judging->place, index, &expectation);
     struct distance distance = distance_between(got, &expectation);
     for (size_t i = 0; found->varies && i < found->other_count && distance.failures == 0; i++) {
         struct distance again = distance_between(found->others[i].arrays[index], &expectation);

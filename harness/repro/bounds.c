@@ -16,7 +16,10 @@ static real allowance(enum type type, const struct expectation *expectation, rea
     return tolerance.amount * ulp_of(type, expectation->from_oracle ? want : want * (1 + 0x1p-62L));
 }
 
-static struct accepted_range range_of(enum type type, const struct expectation *expectation, real want) {
+static struct accepted_range range_of(enum type type, const struct expectation *expectation, size_t index,
+                                      real want) {
+    if (expectation->reach && !expectation_binds(expectation, type) && isfinite(want))
+        return accepted_within(type, 0, want, value_limit(expectation, type, index, want));
     struct accepted_range range = accepted_within(type, 0, want, allowance(type, expectation, want));
     if (!expectation_binds(expectation, type)) {
         range.high = expectation->from_oracle && isfinite(want) ? type_info[type].highest : INFINITY;
@@ -40,7 +43,7 @@ struct bounds bounds_of(struct shape shape, const struct expectation *expectatio
         const bool is_exact = type_info[type].is_float && !type_info[shape_type_at(shape, i)].is_float;
         const enum type own = is_exact || !type_info[type].is_float ? type : shape_type_at(shape, i);
         const struct accepted_range range =
-            range_of(own, is_exact ? &exact : expectation, array_value(expectation->want, i));
+            range_of(own, is_exact ? &exact : expectation, i, array_value(expectation->want, i));
         store_bits(type, bounds.want.values, i, bits_of(type, range.want));
         store_bits(type, bounds.low.values, i, bits_of(type, range.low));
         store_bits(type, bounds.high.values, i, bits_of(type, range.high));

@@ -4,6 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/casefile/writer.h"
+#include "harness/check/outcome.h"
 #include "harness/check/test_launch.h"
 #include "harness/repro/bounds.h"
 #include "harness/repro/translation.h"
@@ -120,6 +121,7 @@ static void add_carried_expectation(struct translation *translation, size_t plac
 static bool add_expectation(struct translation *translation, size_t place, size_t index) {
     const struct contents *out = &translation->file->tests[place].arguments[index].out;
     const struct device *device = translation->standalone->failure->device;
+    const json_t *oracle = translation->standalone->oracle;
     struct shape shape = out->shape;
     struct expectation expectation = {
         .from_oracle = out->fill == FILL_ORACLE,
@@ -131,10 +133,16 @@ static bool add_expectation(struct translation *translation, size_t place, size_
         return true;
     }
     if (expectation.from_oracle
-            ? !output_fetch(translation->standalone->oracle, place, index, oracle_type(shape.type),
+            ? !output_fetch(get_string(oracle, "keep"), place, index, oracle_type(shape.type),
                             shape_values(shape), &expectation.want, translation->error)
             : !translation_values(translation, out, index, &expectation.want))
         return false;
+    char *test = format("%s%s", get_string(oracle, "prefix"), translation->file->tests[place].name);
+    expectation.layout = shape.layout;
+    if (expectation.from_oracle)
+        add_reach(json_object_get(json_object_get(oracle, "oracles"), test), translation->standalone->program,
+                  place, index, &expectation);
+    free(test);
     shape.type = shown_type(translation, place, index, &expectation);
     if (shape.type != out->shape.type)
         expectation.want.type = shape.type;
@@ -147,6 +155,7 @@ static bool add_expectation(struct translation *translation, size_t place, size_
              : shape_is_padded(shape)      ? "PADDED"
                                            : "0");
     bounds_free(&bounds);
+    free((void *)expectation.reach);
     free(expectation.want.values);
     return ok;
 }

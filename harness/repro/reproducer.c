@@ -43,10 +43,9 @@ static bool try_and_translate(struct reproduction *work, struct reproducer *atte
         attempt->trial = shows ? TRIAL_FAILED : TRIAL_PASSED;
         attempt->tried_on = device_describe(work->here.device);
     }
-    const struct standalone standalone = {
-        work->failure,      &compiled->program,
-        attempt->flags,     oracle ? get_string(oracle->spec, "keep") : NULL,
-        attempt->directory, failure_deadline(work->failure)};
+    const struct standalone standalone = {work->failure,      &compiled->program,
+                                          attempt->flags,     oracle ? oracle->spec : NULL,
+                                          attempt->directory, failure_deadline(work->failure)};
     ok = ok && standalone_save(&standalone, work->error);
     plan_free(&oracles);
     return ok;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/oracles.h"
 #include "harness/check/sanitizer.h"
 #include "harness/plan/family.h"
 #include "harness/process/system.h"
@@ -118,13 +119,12 @@ bool rerun_oracle(struct local_session *here, const struct user_case *reproducer
     if (!device)
         return false;
     char *defining = defining_flags(flags);
-    case_keep_outputs(add_tests(oracles, ORACLE_JOB, reproducer, device, defining), &here->session);
-    struct results results = run_plan(here, oracles);
-    bool ok = !interrupted() || fail(error, "interrupted");
-    for (size_t i = 0; ok && i < results.count; i++)
-        ok = results.records[i].verdict == VERDICT_PASS ||
-             fail(error, "the oracle gave no result: %s", results.records[i].reason);
-    results_free(&results);
+    struct job *job = add_tests(oracles, ORACLE_JOB, reproducer, device, defining);
+    case_keep_outputs(job, &here->session);
+    bool ok = (run_oracles(&here->session, oracles) && !interrupted()) || fail(error, "interrupted");
+    void *failed = json_object_iter(json_object_get(job->spec, "oracle_errors"));
+    ok = ok && (!failed || fail(error, "the oracle gave no result: %s",
+                                json_string_value(json_object_iter_value(failed))));
     free(defining);
     return ok;
 }

@@ -8,7 +8,7 @@ struct standalone {
     const struct failing_cell *failure;
     const struct program *program;
     const char *flags;     /* the flag set that the case is checked under */
-    const char *oracle;    /* the directory of the oracle's outputs; NULL if the case needs none */
+    const json_t *oracle;  /* the spec of the oracle's job, once that has run; NULL if the case needs none */
     const char *directory; /* for repro.c and its data files */
     double deadline;       /* seconds for a launch; 0 for the default */
 };

@@ -174,6 +174,17 @@ TEST(shows_a_users_read_outside_a_buffer_that_no_tolerance_notices) {
 }
 END_TEST
 
+TEST(holds_an_output_without_a_tolerance_to_what_rounding_can_do) {
+    put_file("far.cl", "/*!\n[test]\nname: far\nkernel_name: third\nreference_kernel: twin\n"
+                       "arg_out: 0 buffer float[1] oracle\narg_in: 1 float 1\n!*/\n"
+                       "kernel void third(global float *y, float x) { *y = x / 3.5f; }\n"
+                       "kernel void twin(global double *y, double x) { *y = x / 3; }\n");
+    ck_assert_int_eq(shell("clgauge check far.cl --flags=none -o results.json").status, 1);
+    assert_status(shell("clgauge repro results.json case/far -o bug"), 0);
+    assert_shows_until_cured("(0.333333", "s/3.5f/3/");
+}
+END_TEST
+
 TEST(says_why_it_cannot_and_keeps_other_files) {
     put_results(FAILS("math/exp/f32", 1) "\"worst\": {\"args\": [\"0\"], \"got\": \"2\", \"want\": \"1\"}");
     static const char *const refusals[][2] = {
