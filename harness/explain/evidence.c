@@ -22,8 +22,7 @@ static const struct {
 #define INSTALL_OCLGRIND                                                                                     \
     "Install Oclgrind (Debian and Ubuntu: sudo apt-get install oclgrind), and run this again."
     {{.any = {FACT_VARIES, FACT_UNREPEATABLE, FACT_ORACLE_VARIES}}, CAUSE(NONDETERMINISTIC)},
-    {{.when = {FACT_AMPLIFIES}, .unless = {FACT_BEYOND_ROUNDING, FACT_RELAXED, FACT_DOUBLE_MISSES}},
-     CAUSE(ILL_CONDITIONED)},
+    {{.when = {FACT_AMPLIFIES}}, CAUSE(ILL_CONDITIONED)},
     {{.when = {FACT_REORDERED}}, CAUSE(SUMMATION_ORDER)},
     {{.any = {FACT_INEXACT_BUILTIN, FACT_COARSE_CALL}}, CAUSE(BUILTIN_ACCURACY)},
     {{.when = {FACT_RELAXED}}, CAUSE(RELAXED_MATH)},
@@ -39,6 +38,9 @@ static const struct {
     {{.when = {FACT_UNJUDGED}},
      UNDECIDED("Nothing was compared, so there is no difference to explain.",
                "Mend what the verdict below names, and run this again.")},
+    {{.when = {FACT_TIMEOUT, FACT_USERS_KERNEL, FACT_CLEAN}, .unless = {RIGHT_OTHERWISE}},
+     UNDECIDED("It hangs here and ends on Oclgrind, but no run has a result that is known to be right.",
+               "Give the expected values, or install another vendor's driver to confirm the oracle.")},
     {{.when = {FACT_TIMEOUT}, .unless = {RIGHT_OTHERWISE}},
      UNDECIDED("No run came to an end.",
                "A smaller launch or a longer --timeout would tell a slow kernel from an endless loop.")},

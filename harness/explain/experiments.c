@@ -133,10 +133,11 @@ static bool err_alike(const struct record *a, const struct record *b) {
 }
 
 static const char *outcome_words(const struct record *other, bool right) {
-    return right                 ? (meets_limits(other) ? "right" : "off by rounding alone")
-           : !has_result(other)  ? verdict_names[other->verdict]
-           : meets_limits(other) ? "about as far off"
-                                 : "wrong";
+    return other->verdict == VERDICT_ERROR ? "not judged"
+           : right                         ? (meets_limits(other) ? "right" : "off by rounding alone")
+           : !has_result(other)            ? verdict_names[other->verdict]
+           : meets_limits(other)           ? "about as far off"
+                                           : "wrong";
 }
 
 /* Adds its words to `outcomes`, unless it cannot run the cell. */

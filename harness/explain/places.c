@@ -63,10 +63,10 @@ static const struct {
     bool (*matches)(const struct subject *subject, const struct node *node);
     const char *what;
 } guesses[] = {
-    {{.any = {FACT_RIGHT_ELSEWHERE, FACT_CURED}},
+    {{.when = {FACT_CLEAN}, .any = {FACT_RIGHT_ELSEWHERE, FACT_CURED, FACT_TIMEOUT}},
      is_barrier_in_loop,
      "a barrier in a loop, which drivers often compile wrongly"},
-    {{.any = {FACT_RIGHT_ELSEWHERE, FACT_CURED}},
+    {{.when = {FACT_CLEAN}, .any = {FACT_RIGHT_ELSEWHERE, FACT_CURED, FACT_TIMEOUT}},
      is_barrier,
      "a barrier, which drivers often compile wrongly"},
     {{.when = {FACT_TIMEOUT}}, is_open_loop, "a loop that may never end"},

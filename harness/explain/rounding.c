@@ -140,6 +140,7 @@ static void compare_with_double(struct subject *subject, const struct rerun *pla
         has[FACT_DOUBLE_MISSES] = true;
         return;
     }
+    say_amplification(subject);
     const bool plain_misses = plain && !meets_limits(plain->record);
     if (plain_misses)
         evidence_say(evidence,
@@ -156,7 +157,6 @@ void weigh_rounding(struct subject *subject) {
     if (subject->is_waiting)
         return;
     if (subject->estimate.is_ready) {
-        say_amplification(subject);
         if (computes_the_source(subject, plain) && relaxing_only_rounds(subject))
             compare_with_double(subject, plain);
     } else {
