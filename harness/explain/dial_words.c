@@ -7,13 +7,16 @@
 #include "harness/explain/dial_search.h"
 #include "harness/explain/evidence.h"
 
+static char *factor_text(double factor) {
+    return factor < 1e4 ? format("%.0f", factor) : short_number(factor);
+}
+
 static bool is_sum(const struct tree *tree, const struct dial *dial) {
     return dial->kind != DIAL_CALL || token_is(node_name(tree, dial->node), "fma mad distance");
 }
 
 char *magnifier_words(const struct tree *tree, struct magnifier magnifier) {
-    char *factor = short_number(round(magnifier.factor)),
-         *name = token_text(node_name(tree, magnifier.dial->node));
+    char *factor = factor_text(magnifier.factor), *name = token_text(node_name(tree, magnifier.dial->node));
     char *words = is_sum(tree, magnifier.dial)
                       ? format("cancellation: nearly equal numbers are subtracted, which magnifies their "
                                "errors about %s times",
@@ -81,7 +84,7 @@ static struct strings exact_lines(const struct tree *tree, const struct dials *d
 
 char *cure_words(const struct tree *tree, const struct dials *dials, const double *settings, double gain) {
     struct strings variables = {0}, lines = exact_lines(tree, dials, settings, &variables);
-    char *places = listed(&lines), *names = listed(&variables), *factor = short_number(round(gain));
+    char *places = listed(&lines), *names = listed(&variables), *factor = factor_text(gain);
     struct text words = {0};
     if (lines.count) {
         text_add(&words, "Compute line%s %s in double, and keep the results so%s%s%s. ",

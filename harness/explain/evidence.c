@@ -58,6 +58,11 @@ static const struct {
      CONCLUDE(KERNEL, "It converts a number that the integer type cannot hold, which is left to the device.",
               "Clamp the value first, or convert it with _sat.")},
 
+    {{.when = {FACT_NO_ESTIMATE}},
+     UNDECIDED("Without an estimate of what rounding can do, it cannot be told from a fault.",
+               "The estimate needs clang, a CPU driver such as PoCL, and a launch of a few seconds; the "
+               "evidence says what stopped it.")},
+
     /* The same kernel is right in another run. */
     {{.when = {FACT_USERS_KERNEL, FACT_BUILD_ERROR, FACT_RIGHT_ELSEWHERE}, .unless = {FACT_CURED}},
      UNDECIDED("Only some drivers build it, so it may rely on an extension or a vendor's dialect.",
@@ -108,19 +113,16 @@ static const struct {
      UNDECIDED("Its results change from run to run beyond rounding, and no race was found.",
                "Look for results that follow the order of atomic functions. 'clgauge stress' checks the "
                "hardware.")},
-    {{.when = {FACT_WRONG_ELSEWHERE}, .unless = {RIGHT_OTHERWISE, FACT_OTHERWISE_WRONG, FACT_NO_ESTIMATE}},
+    {{.when = {FACT_WRONG_ELSEWHERE}, .unless = {RIGHT_OTHERWISE, FACT_OTHERWISE_WRONG}},
      UNDECIDED(
          "This is no rounding, and other drivers fail too: the code or the expected values are suspect.",
          "Work out one wrong output by hand, which tells the two apart.")},
-    {{.any = {FACT_RIGHT_ELSEWHERE, FACT_WRONG_ELSEWHERE}, .unless = {FACT_NO_ESTIMATE}},
+    {{.any = {FACT_RIGHT_ELSEWHERE, FACT_WRONG_ELSEWHERE}},
      UNDECIDED("This is no rounding, but the drivers do not agree on it.",
                "Another vendor's driver would decide: install one, and run this again.")},
     {{.any = {FACT_BEYOND_ROUNDING, FACT_DOUBLE_MISSES}},
      UNDECIDED("This is no rounding, and one driver cannot tell the kernel's fault from its own.",
                "Install a second vendor's driver, such as PoCL or Oclgrind, and run this again.")},
-    {{.when = {FACT_NO_ESTIMATE}},
-     UNDECIDED("Without a run in double, rounding cannot be told from a bug.",
-               "Give a reference_kernel that computes the same in double.")},
 
     /* What rounding cannot account for, however small the other errors are. */
     {{.when = {FACT_UNREPEATABLE}},

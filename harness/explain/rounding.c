@@ -47,30 +47,19 @@ static bool unbounded_calls_account_for_it(struct subject *subject) {
     return account;
 }
 
-static void note_plain_is_right(struct subject *subject, const struct rerun *plain) {
-    subject->evidence.has[FACT_PLAIN_IS_RIGHT] = true;
-    subject->witness = plain;
-}
-
 /* Only the expected values can speak. */
-static void weigh_without_estimate(struct subject *subject, const struct rerun *plain) {
+static void weigh_without_estimate(struct subject *subject) {
     const struct record *own = subject->record;
     bool *has = subject->evidence.has;
     const bool is_small =
         !integers_differ(subject, own) && worst_of_outputs(own).max_ulp <= LOOSEST_BUILTIN_ULPS;
-    const bool is_cured = meets_limits(strict_run(subject)->record);
-    if (has[FACT_VARIES] && has[FACT_MISSES]) {
-        has[FACT_BEYOND_ROUNDING] = true;
-    } else if (!has[FACT_MISSES] || (is_small && !has[FACT_NOT_FINITE]) ||
-               (is_cured && !(subject->strict_switches & SWITCH_RELAXED))) {
+    const bool is_cured = has[FACT_MISSES] && meets_limits(strict_run(subject)->record);
+    if (is_small && !has[FACT_NOT_FINITE])
         has[FACT_WITHIN_ROUNDING] = true;
-    } else if (is_cured) {
+    else if (is_cured && (subject->strict_switches & SWITCH_RELAXED))
         note_relaxed(subject);
-    } else if (!unbounded_calls_account_for_it(subject)) {
+    else if (!has[FACT_MISSES] || !unbounded_calls_account_for_it(subject))
         has[FACT_NO_ESTIMATE] = true;
-        if (plain && meets_limits(plain->record))
-            note_plain_is_right(subject, plain);
-    }
 }
 
 static void say_amplification(struct subject *subject) {
@@ -103,8 +92,8 @@ static bool computes_the_source(struct subject *subject, const struct rerun *pla
         if (!has[FACT_VARIES] && unbounded_calls_account_for_it(subject))
             return false;
         has[FACT_BEYOND_ROUNDING] = true;
-        if (plain && is_rid_of_error(subject, plain))
-            note_plain_is_right(subject, plain);
+        has[FACT_PLAIN_IS_RIGHT] = plain && is_rid_of_error(subject, plain);
+        subject->witness = has[FACT_PLAIN_IS_RIGHT] ? plain : NULL;
         return false;
     }
     has[FACT_REORDERED] = has[FACT_VARIES];
@@ -160,7 +149,7 @@ void weigh_rounding(struct subject *subject) {
         if (computes_the_source(subject, plain) && relaxing_only_rounds(subject))
             compare_with_double(subject, plain);
     } else {
-        weigh_without_estimate(subject, plain);
+        weigh_without_estimate(subject);
     }
     /* A setting that moves some bits is a cause only of a difference of that size. */
     if (evidence->has[FACT_RELAXED])
