@@ -34,4 +34,4 @@ static inline const double *pieces_rows(struct pieces *pieces) {
 
 /* Row k is 2^k / pi modulo 2, as the sum of three doubles. */
 enum { HALF_TURN_ROWS = 972, HALF_TURN_ROW = 3 };
-const double *half_turn_rows(void);
+const double *half_turn_rows(void) __attribute__((const));

@@ -8,6 +8,7 @@
 
 #include <sleef.h>
 
+#include "harness/oracle/pieces.h"
 #include "harness/simd/lanes.h"
 #include "harness/simd/simd.h"
 
@@ -74,9 +75,30 @@ UNARY(log1p)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-26, x * near_one(-0.5 * x), WITHIN(x >= -1, SLEEF1(log1p, u10, x)));
 }
 
-UNARY(sin)(lanes x) { return ODD(x, 1, SLEEF1(sin, u35, x)); }
-UNARY(cos)(lanes x) { return EITHER(magnitude(x) < 0x1p-20, near_one(-0.5 * x * x), SLEEF1(cos, u35, x)); }
-UNARY(tan)(lanes x) { return ODD(x, 1, SLEEF1(tan, u35, x)); }
+/* sin(pi * part) * (-1)^whole, for |part| up to 1/2. Taylor's series; the first term left out is under 2^-51. */
+INLINE lanes sine_of_half_turns(lanes whole, lanes part) {
+    const lanes angle = part * M_PI, square = angle * angle, odd = magnitude(whole - 2 * ROUND(0.5 * whole, NEAREST_INT));
+    lanes sum = all_of(0);
+    double coefficient = -1 / 121645100408832000.0; /* 19! */
+#pragma GCC unroll 10
+    for (int n = 19; n > 0; coefficient *= -n * (n - 1), n -= 2)
+        sum = FMA(sum, square, all_of(coefficient));
+    return sum * angle * (1 - 2 * odd);
+}
+/* sin(x + pi * shift), for a shift of 0 or 1/2. SLEEF is slow to reduce a large x. An f32 is a multiple of 2^k by
+ * at most 24 bits, so two doubles of 2^k / pi modulo 2 do, and neighbours share their k. */
+INLINE lanes shifted_sine(lanes x, double shift) {
+    const double size = binade(x)[0];
+    if (!(size >= 8 && size < 0x1p128) || !ALL(binade(x) == size))
+        return shift == 0 ? SLEEF1(sin, u35, x) : SLEEF1(cos, u35, x);
+    const int64_t k = size > 0x1p23 ? (((mask)binade(x))[0] >> 52) - 1023 - 23 : 0;
+    const double *row = half_turn_rows() + k * HALF_TURN_ROW;
+    const lanes m = (lanes)((mask)x - (k << 52)), whole = ROUND(m * row[0] + shift, NEAREST_INT);
+    return sine_of_half_turns(whole, FMA(m, all_of(row[1]), FMA(m, all_of(row[0]), shift - whole)));
+}
+UNARY(sin)(lanes x) { return ODD(x, 1, shifted_sine(x, 0)); }
+UNARY(cos)(lanes x) { return EITHER(magnitude(x) < 0x1p-20, near_one(-0.5 * x * x), shifted_sine(x, 0.5)); }
+UNARY(tan)(lanes x) { return ODD(x, 1, shifted_sine(x, 0) / shifted_sine(x, 0.5)); }
 UNARY(asin)(lanes x) { return ODD(x, 1, WITHIN(magnitude(x) <= 1, SLEEF1(asin, u35, x))); }
 UNARY(acos)(lanes x) {
     return EITHER(magnitude(x) < 0x1p-24, M_PI_2 - x, WITHIN(magnitude(x) <= 1, SLEEF1(acos, u35, x)));

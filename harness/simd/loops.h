@@ -18,6 +18,12 @@ static void count_up(uint32_t first, uint32_t *bits, size_t count) {
         bits[i] = first + i;
 }
 
+static void fill(float *errors, float error, size_t count) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        errors[i] = error;
+}
+
 static void widen(enum type type, const void *values, double *x, size_t count) {
     if (type == F64) {
         memcpy(x, values, count * sizeof *x);
@@ -51,11 +57,17 @@ static uint64_t digest(const uint32_t *bits, size_t count, uint64_t seed) {
     _Alignas(64) uint32_t alike[4096];
     if (count == 0)
         return seed;
+    int32_t largest = 0;
+#pragma omp simd reduction(max : largest)
+    for (size_t i = 0; i < count; i++)
+        largest = (int32_t)(bits[i] & INT32_MAX) > largest ? (int32_t)(bits[i] & INT32_MAX) : largest;
+    if (largest <= 0x7f800000)
+        return XXH3_64bits_withSeed(bits, count * sizeof *bits, seed);
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         alike[i] = (int32_t)(bits[i] & INT32_MAX) > 0x7f800000 ? 0x7fc00000 : bits[i];
     return XXH3_64bits_withSeed(alike, count * sizeof *alike, seed);
 }
 
-const struct simd_path PATH = {PATH_NAME,    count_up, widen,       allow, screen,
-                               screen_pairs, greatest, count_above, digest};
+const struct simd_path PATH = {PATH_NAME,    count_up,     fill,     widen,       allow, screen,
+                               screen_cubic, screen_pairs, greatest, count_above, digest};

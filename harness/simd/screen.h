@@ -76,9 +76,8 @@ INLINE size_t sum_of(mask counts) {
     return total;
 }
 
-static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
-                          const double *want, const float *allowed, float *errors, bool combine,
-                          size_t count) {
+static size_t screen(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
+                     const double *want, const float *allowed, float *errors, bool combine, size_t count) {
     const bool flush = rules->flush_results, unlimited = rules->kind == LIMIT_NONE;
     const lanes poison = all_of(unlimited ? (double)value_of(F32, poison_bits(F32, POISON_HUGE)) : 0);
     /* A zero may stand for a subnormal within the limit; without a limit, only for a subnormal answer. */
@@ -92,7 +91,9 @@ static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum t
             error = float_error(value, exact, limit, hits_are_edges);
             if (flush) {
                 /* The judge takes a zero for a subnormal as exact, so it must not count as the worst. */
-                error = choose((value == 0) & (error > 0) & (error <= 0.5), all_of(0), error);
+                error = choose((value == 0) & (((error > 0) & (error <= 0.5)) |
+                                               ((exact != 0) & (magnitude(exact) < 0x1.ffffffp-127))),
+                               all_of(0), error);
                 error = choose((value == 0) & (error > 0.5) & (magnitude(exact) < flushable),
                                all_of(UNDECIDED), error);
             }
@@ -108,56 +109,32 @@ static size_t screen_each(const struct rules *rules, bool hits_are_edges, enum t
     return sum_of(undecided);
 }
 
-/* Neighbouring operands often share one answer, such as NaN or an overflow. */
-static bool is_uniform(const uint32_t *got, const uint64_t *want, const uint32_t *allowed, size_t count) {
-    if (want[0] != want[count - 1] || got[0] != got[count - 1])
+static bool screen_cubic(const struct cubic *curve, const float *got, float allowed, float *errors,
+                         bool combine, size_t count) {
+    const double *c = curve->coefficients, floor = binade(all_of(c[0]))[0], n = (double)count;
+    /* No value of the curve is further than this from the chord between its ends. */
+    const double bulge = (fabs(c[2]) + 2 * fabs(c[3]) * n) * n * n,
+                 last = ((c[3] * (n - 1) + c[2]) * (n - 1) + c[1]) * (n - 1) + c[0];
+    const double start = fabs(c[0]), end = c[0] < 0 ? -last : last;
+    if (!(floor >= 0x1p-125 && floor < 0x1p127 && fmin(start, end) - bulge > floor * (1 + 0x1p-44) &&
+          fmax(start, end) + bulge < floor * (2 - 0x1p-43)))
         return false;
-    uint64_t wide = 0;
-    uint32_t narrow = 0;
-#pragma omp simd reduction(| : wide)
-    for (size_t i = 0; i < count; i++)
-        wide |= want[i] ^ want[0];
-#pragma omp simd reduction(| : narrow)
-    for (size_t i = 0; i < count; i++)
-        narrow |= (got[i] ^ got[0]) | (allowed[i] ^ allowed[0]);
-    return wide == 0 && narrow == 0;
-}
-
-/* Or their answers share an ordinary binade, and so one ulp. False unless every result is plainly right. */
-static bool screen_one_binade(const float *got, const double *want, const float *allowed, float *errors,
-                              size_t count) {
-    const double floor = binade(all_of(want[0]))[0], sign = want[0] < 0 ? -1 : 1;
-    const double low = floor * (1 + 0x1p-49), high = floor * (2 - 0x1p-48), last = sign * want[count - 1];
-    if (!(floor >= 0x1p-125 && floor < 0x1p127 && last > low && last < high))
-        return false;
-    const double least = sign < 0 ? -high : low, most = sign < 0 ? -low : high, scale = 0x1p23 / floor;
-    mask inside = ~(mask){0};
-    EACH_VECTOR {
-        const lanes exact = *(const lanes *)(want + i);
-        inside &= (exact > least) & (exact < most);
-        *(singles *)(errors + i) =
-            AS_SINGLES(magnitude(AS_LANES(*(const singles *)(got + i)) - exact) * scale);
-    }
+    const double scale = 0x1p23 / floor;
+    lanes place = {0};
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        place[lane] = lane;
+    const lanes c0 = all_of(-c[0] * scale), c1 = all_of(-c[1] * scale), c2 = all_of(-c[2] * scale),
+                c3 = all_of(-c[3] * scale);
     /* Within 2^20 ulps a result has the right sign, and is neither flushed nor the poison. */
-    int32_t plain = 1;
-#pragma omp simd reduction(& : plain)
-    for (size_t i = 0; i < count; i++)
-        plain &= (errors[i] < allowed[i] * (1 - 0x1p-19F) - 0x1p-17F) & (errors[i] < 0x1p20F);
-    return plain && ALL(inside);
-}
-
-static size_t screen(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
-                     const double *want, const float *allowed, float *errors, bool combine, size_t count) {
-    if (!combine && is_uniform(got, (const uint64_t *)want, (const uint32_t *)allowed, count)) {
-        const bool undecided =
-            screen_each(rules, hits_are_edges, type, got, want, allowed, errors, false, LANE_COUNT);
-        const float error = errors[0];
-#pragma omp simd
-        for (size_t i = 0; i < count; i++)
-            errors[i] = error;
-        return undecided ? count : 0;
+    const double most = fmin(allowed * (1 - 0x1p-19) - 0x1p-17, 0x1p20);
+    mask plain = ~(mask){0};
+    EACH_VECTOR {
+        const lanes minus_want = FMA(FMA(FMA(c3, place, c2), place, c1), place, c0);
+        lanes error = magnitude(FMA(AS_LANES(*(const singles *)(got + i)), all_of(scale), minus_want));
+        plain &= error < most;
+        error = (lanes)((mask)error & (error > 0x1p-20)); /* below that it is the curve's own */
+        store_errors(errors + i, error, combine);
+        place += LANE_COUNT;
     }
-    if (!combine && !hits_are_edges && type == F32 && screen_one_binade(got, want, allowed, errors, count))
-        return 0;
-    return screen_each(rules, hits_are_edges, type, got, want, allowed, errors, combine, count);
+    return ALL(plain);
 }

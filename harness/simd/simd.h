@@ -14,10 +14,16 @@
 /* Larger errors stand as this until they are settled. */
 #define GREATEST_ERROR 0x1p126F
 
+/* Of an input's place in its block; the lowest coefficient first. */
+struct cubic {
+    double coefficients[4];
+};
+
 /* Counts are multiples of 16. */
 struct simd_path {
     const char *name;
     void (*count_up)(uint32_t first, uint32_t *bits, size_t count);
+    void (*fill)(float *errors, float error, size_t count);
     /* From F64, F32, I32 or U32. */
     void (*widen)(enum type type, const void *values, double *x, size_t count);
     /* The ulps that `rules` allow each input, or LEFT_OUT. */
@@ -27,7 +33,10 @@ struct simd_path {
      * `combine`, the worse of that and what `errors` holds. Returns how many are undecided. */
     size_t (*screen)(const struct rules *rules, bool hits_are_edges, enum type type, const void *got,
                      const double *want, const float *allowed, float *errors, bool combine, size_t count);
-    /* The same for f64, whose limits are constant. `want` is PAIR_ARRAYS arrays. */
+    /* The same for f32 answers on a curve, within one binade. False unless every result is plainly right. */
+    bool (*screen_cubic)(const struct cubic *curve, const float *got, float allowed, float *errors,
+                         bool combine, size_t count);
+    /* As `screen`, for f64, whose limits are constant. `want` is PAIR_ARRAYS arrays. */
     size_t (*screen_pairs)(const struct rules *rules, double *const *x, int operand_count, const double *got,
                            double *const *want, float *errors, bool combine, size_t count);
     float (*greatest)(const float *errors, size_t count);

@@ -9,6 +9,7 @@
 #include "harness/judge/scalar_screen.h"
 #include "harness/launch/poison.h"
 #include "harness/simd/simd.h"
+#include "harness/sweep/neighbours.h"
 
 /* As a check on the screening oracles, MPFR confirms the first failures of the first blocks, and later of one
  * block in so many. Should it overturn one, it settles all that follow in the block. */
@@ -30,6 +31,8 @@ struct input_block {
     /* What screens f32 and f64; with neither, `wide` does. Where `pairs` does not decide, `wide` is worked
      * out. */
     const struct vector_oracle *fast, *pairs;
+    struct neighbours neighbours;
+    bool only_probed; /* `neighbours` is all that the oracle has been asked so far */
     bool all_defined, one_slot, any_settled;
     const struct rules *allowed_for; /* the rules that `allowed` is filled for */
     const void *operands[MAX_OPERANDS];
@@ -66,15 +69,11 @@ static void read_input(const struct input_block *block, size_t i, struct input *
     input_decode(block->operation, input);
 }
 
-static void find_slots(struct input_block *block, bool in_order) {
+static void find_slots(struct input_block *block) {
     const enum type type = block->operation->operands[0];
-    const uint32_t *bits = block->operands[0];
-    block->one_slot =
-        in_order &&
-        binade_slot(value_of(type, bits[0])) == binade_slot(value_of(type, bits[block->count - 1])) &&
-        bits[0] >> 23 == bits[block->count - 1] >> 23;
+    const void *bits = block->operands[0];
     const uint64_t *doubles = block->operands[0];
-    for (size_t i = 0; i < (block->one_slot ? 1 : block->count); i++) {
+    for (size_t i = 0; i < block->count; i++) {
         /* Neighbours in a search share their sign and their binade. */
         const bool same =
             type == F64 && i > 0 && (doubles[i] ^ doubles[i - 1]) >> 52 == 0 && doubles[i] << 1 >> 53 != 0;
@@ -90,18 +89,17 @@ static const struct answer *wide_at(struct input_block *block, size_t i, const s
     return &block->wide[i];
 }
 
-void block_load(struct input_block *block, const void *const *operands, uint64_t position, size_t count) {
+static void ask_oracle(struct input_block *block) {
     const struct operation *operation = block->operation;
-    if (!operands)
-        block->simd->count_up((uint32_t)position, block->counted, BLOCK);
-    for (int k = 0; k < operation->operand_count; k++)
-        block->operands[k] = operands ? operands[k] : block->counted;
-    block->position = position;
-    block->count = count;
+    const size_t count = block->count;
+    block->only_probed = false;
+    if (block->operands[0] == block->counted)
+        block->simd->count_up((uint32_t)block->position, block->counted, BLOCK);
     if (block->any_settled)
         memset(block->is_settled, 0, sizeof block->is_settled);
     block->any_settled = false;
-    find_slots(block, !operands);
+    if (!block->one_slot)
+        find_slots(block);
     const struct vector_oracle *vector = block->fast ? block->fast : block->pairs;
     if (vector) {
         for (int k = 0; k < operation->operand_count; k++)
@@ -124,6 +122,25 @@ void block_load(struct input_block *block, const void *const *operands, uint64_t
     }
 }
 
+void block_load(struct input_block *block, const void *const *operands, uint64_t position, size_t count) {
+    const struct operation *operation = block->operation;
+    for (int k = 0; k < operation->operand_count; k++)
+        block->operands[k] = operands ? operands[k] : block->counted;
+    block->position = position;
+    block->count = count;
+    const uint64_t last = position + count - 1;
+    block->slots[0] = operands ? 0 : (uint16_t)binade_slot(value_of(operation->operands[0], position));
+    block->one_slot = !operands && position >> 23 == last >> 23 &&
+                      block->slots[0] == binade_slot(value_of(operation->operands[0], last));
+    block->only_probed = block->one_slot && block->fast && count == BLOCK && !operation->function->defined &&
+                         position >> 23 != 0xff && position >> 23 != 0x1ff;
+    block->all_defined = true;
+    if (block->only_probed)
+        neighbours_fit(&block->neighbours, operation, block->fast, (uint32_t)position);
+    else
+        ask_oracle(block);
+}
+
 /* One output being judged. */
 struct pass {
     struct input_block *block;
@@ -134,6 +151,8 @@ struct pass {
     bool unwritten;    /* the whole block holds the poison */
     /* Where only the answer and the result matter, a fault that repeats is not worked out anew each time. */
     bool operands_are_alike, has_precedent;
+    bool flushes_to_precedent; /* the precedent is right for a zero, which these subnormal operands may all be
+                                */
     size_t precedent;
     struct finding precedent_finding;
     enum input_class input_class; /* of the last failing input that was worked out */
@@ -170,6 +189,9 @@ static bool is_unwritten(const struct pass *pass, size_t i, const struct finding
 }
 
 static bool follows_precedent(const struct pass *pass, size_t i) {
+    if (pass->flushes_to_precedent)
+        return ((const uint32_t *)pass->results[0])[i] ==
+               ((const uint32_t *)pass->results[0])[pass->precedent];
     bool follows = pass->has_precedent;
     /* A fault in a second result does not rest on a first that is plainly right. */
     const bool second_alone = follows && pass->precedent_finding.result == 1 &&
@@ -193,7 +215,7 @@ static struct finding decide(struct pass *pass, size_t i) {
     read_input(block, i, &input);
     for (int r = 0; r < operation->result_count; r++)
         got[r] = value_of(operation->results[r], load_bits(operation->results[r], pass->results[r], i));
-    struct answer fast;
+    struct answer fast = {0};
     if (block->fast)
         fast = fast_answer(operation, &input,
                            (double[]){block->y[0][i], operation->result_count > 1 ? block->y[1][i] : 0});
@@ -212,6 +234,10 @@ static struct finding decide(struct pass *pass, size_t i) {
         pass->input_class = input_class_of(operation->operands, input.x, (size_t)operation->operand_count,
                                            operation->results[finding.result], finding.want);
     pass->has_precedent = pass->operands_are_alike && !settles;
+    pass->flushes_to_precedent = block->fast && block->one_slot && operation->result_count == 1 &&
+                                 is_subnormal(operation->operands[0], input.x[0]) && !settles &&
+                                 finding.standing == WITHIN_RULES && finding.ulps == 0 &&
+                                 (finding.want == 0 || isinf(finding.want)) && finding.want != fast.y[0];
     pass->precedent = i;
     pass->precedent_finding = finding;
     return finding;
@@ -350,7 +376,7 @@ static void add_up(const struct pass *pass) {
     const struct input_block *block = pass->block;
     struct error_tally *tally = pass->tally;
     float most = find_worst(pass, &tally->by_ulps, block->errors);
-    if (rules_vary(pass->rules))
+    if (rules_vary(pass->rules) && most >= 0)
         find_worst(pass, &tally->by_share, block->shares);
     size_t remaining = block->simd->count_above(block->errors, LEFT_OUT, BLOCK);
     tally->judged += remaining;
@@ -381,6 +407,12 @@ static bool holds_only_poison(enum type type, const uint64_t *results) {
 
 void block_judge(struct input_block *block, const struct rules *rules, const void *const *results,
                  struct error_tally *tally) {
+    if (block->only_probed && neighbours_screen(&block->neighbours, rules, results, block->errors)) {
+        add_up(&(struct pass){.block = block, .rules = rules, .results = results, .tally = tally});
+        return;
+    }
+    if (block->only_probed)
+        ask_oracle(block);
     const uint64_t number = block->position / BLOCK;
     struct pass pass = {
         .block = block,

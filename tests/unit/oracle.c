@@ -63,7 +63,12 @@ TEST_EACH(screening_oracles_stay_within_their_slack, 3) {
         const struct operation operation = test_operation(tests->items[t], 4);
         struct sampler sampler = sampler_new(&operation, 7);
         for (size_t i = 0; i < INPUTS; i++) {
-            sample(&sampler, i < INPUTS / 4 ? i : i * STRIDE, &inputs[i]);
+            /* Lanes of one binade take paths of their own. The last of every eight groups has such lanes. */
+            sample(&sampler,
+                   i < INPUTS / 4   ? i
+                   : i < INPUTS / 2 ? (i / 8 * 8 + 7) * GROUP + i % 8
+                                    : i * STRIDE,
+                   &inputs[i]);
             if (!is_defined(&operation, &inputs[i]))
                 continue;
             exact[i] = settled_answer(&operation, &inputs[i]);

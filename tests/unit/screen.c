@@ -4,8 +4,10 @@
 
 #include "harness/inputs/random.h"
 #include "harness/inputs/sample.h"
+#include "harness/judge/ulp.h"
 #include "harness/simd/simd.h"
 #include "harness/sweep/block.h"
+#include "harness/sweep/neighbours.h"
 #include "tests/support/judging.h"
 #include "tests/support/support.h"
 
@@ -124,10 +126,11 @@ static void check_neighbours(uint32_t first, const struct rules *rules, uint64_t
 }
 
 TEST(neighbouring_operands_are_judged_one_by_one) {
-    static const char *const tests[] = {"math/exp/f32", "math/log/f32", "math/sinpi/f32", "math/floor/f32"};
+    static const char *const tests[] = {"math/exp/f32",   "math/log/f32", "math/sinpi/f32",
+                                        "math/floor/f32", "math/tan/f32", "math/half_recip/f32"};
     /* Subnormal, tiny, across 1, ordinary, across exp's overflow, huge, and negative. */
-    static const uint32_t firsts[] = {0x100,      0x20000000, 0x3f7ffa00, 0x40490000,
-                                      0x42b17000, 0x60001000, 0xc2cff000, 0xe0001000};
+    static const uint32_t firsts[] = {0x100,      0x20000000, 0x3f7ffa00, 0x40490000, 0x42b17000,
+                                      0x60001000, 0xc2cff000, 0xe0001000, 0x7f000400};
     const struct device device = test_device(FULL);
     for (size_t t = 0; t < COUNT_OF(tests); t++) {
         trial.operation = test_operation(tests[t], 1);
@@ -138,6 +141,63 @@ TEST(neighbouring_operands_are_judged_one_by_one) {
                 check_neighbours(firsts[i], &rules, round);
         }
     }
+}
+END_TEST
+
+/* What the short cut for neighbours says of correctly rounded results, against long double for each of them.
+ */
+static uint64_t check_short_cut(uint32_t first, const struct rules *rules) {
+    const struct operation *operation = &trial.operation;
+    static float errors[BLOCK];
+    struct neighbours neighbours;
+    neighbours_fit(&neighbours, operation, vector_oracle_for(operation), first);
+    double expected[BLOCK] = {0};
+    for (size_t i = 0; i < BLOCK && neighbours.fits; i++) {
+        struct input input;
+        enumerate(operation, first + i, &input);
+        const struct answer answer = wide_answer(operation, &input);
+        for (int r = 0; r < operation->result_count; r++) {
+            const enum type type = operation->results[r];
+            const real got = type == F32          ? round_to(F32, answer.y[r], TO_NEAREST)
+                             : isnan(answer.y[r]) ? 0
+                                                  : answer.y[r];
+            store_bits(type, trial.results[r], i, bits_of(type, got));
+            if (type == F32 && isfinite(got))
+                expected[i] = fmax(expected[i], (double)fabsl(ulp_error(F32, got, answer.y[r])));
+        }
+    }
+    if (!neighbours.fits ||
+        !neighbours_screen(&neighbours, rules, (const void *[]){trial.results[0], trial.results[1]}, errors))
+        return 0;
+    for (size_t i = 0; i < BLOCK; i++)
+        if (!(fabs(errors[i] - expected[i]) < 0x1p-18))
+            ck_abort_msg("%s at %#x: %g ulps, not %g", operation->test->name, first + (uint32_t)i, errors[i],
+                         expected[i]);
+    return 1;
+}
+
+TEST(the_short_cut_for_neighbours_measures_as_long_double_would) {
+    const struct device device = test_device(FULL);
+    const struct strings *tests = swept_tests("math/*/f32");
+    const char *asked = getenv("NEIGHBOUR_BLOCKS");
+    const uint64_t blocks = asked ? strtoull(asked, NULL, 10) : 12;
+    uint64_t tried = 0, taken = 0;
+    for (size_t t = 0; t < tests->count; t++) {
+        trial.operation = test_operation(tests->items[t], 4);
+        if (trial.operation.operand_count > 1 || !vector_oracle_for(&trial.operation) ||
+            trial.operation.function->always_flushes)
+            continue;
+        const struct rules rules = rules_for(&trial.operation, &device, "");
+        for (uint64_t b = 0; b < blocks; b++, tried++) {
+            struct random random = random_at(t, b);
+            const uint32_t binade =
+                (uint32_t)(b % 3 ? random_between(&random, 100, 155) : random_between(&random, 0, 254));
+            taken += check_short_cut(random_below(&random, 2) << 31 | binade << 23 |
+                                         random_below(&random, (1 << 23) - BLOCK),
+                                     &rules);
+        }
+    }
+    ck_assert_uint_gt(taken, tried / 2);
 }
 END_TEST
 
