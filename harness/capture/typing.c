@@ -67,7 +67,8 @@ static struct overlap overlap_of(const struct typing *typing, size_t index) {
     return overlap;
 }
 
-/* Elements of the parameter's type, enough for so many bytes. Bytes where the type is not known. */
+/* Elements of the parameter's type, enough for so many bytes. Bytes where the type is not known. Scalars
+ * show an overrun within a last vector, but would make a value of a vector of 3's padding. */
 static struct shape shape_for(const struct parameter *parameter, size_t bytes) {
     struct shape shape = {U8, 1, .length = 1};
     if (parameter->kind == PARAMETER_STRUCT && parameter->layout.slot_count)
@@ -75,7 +76,9 @@ static struct shape shape_for(const struct parameter *parameter, size_t bytes) {
     else if (parameter->held != TYPE_COUNT && type_info[parameter->held].is_float)
         shape.type = parameter->held; /* as bytes they would have to be exact */
     else if (parameter->kind == PARAMETER_NUMBER)
-        shape = (struct shape){parameter->type, bytes % parameter->size ? 1 : parameter->width, .length = 1};
+        shape = (struct shape){parameter->type,
+                               bytes % parameter->size && parameter->width != 3 ? 1 : parameter->width,
+                               .length = 1};
     shape.length = (bytes + shape_bytes(shape) - 1) / shape_bytes(shape);
     return shape;
 }

@@ -140,7 +140,7 @@ static bool is_wanted(const char *name) {
 }
 
 static void enter_kernel(struct traced_kernel *kernel, uint64_t launch) {
-    kernel->fate = program_source(kernel->program, &kernel->source);
+    kernel->fate = source_of_program(kernel->program, &kernel->source);
     kernel->fate = is_wanted(kernel->name) ? kernel->fate : FATE_UNWANTED;
     bool is_new;
     kernel->slot =

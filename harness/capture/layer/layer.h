@@ -52,7 +52,7 @@ struct traced_memory *memory_find(const void *handle);
 const struct raw_sampler *sampler_find(const void *handle);
 void memory_mark(struct traced_memory *memory, size_t start, size_t size);
 /* FATE_KEPT, with the hash that names its file; or why it has no source. */
-enum fate program_source(cl_program program, uint64_t *hash);
+enum fate source_of_program(cl_program handle, uint64_t *hash);
 
 /* The arguments of clEnqueueNDRangeKernel. */
 struct enqueuing {

@@ -20,7 +20,7 @@ struct traced_program {
 static void *programs;
 static pthread_mutex_t files_lock = PTHREAD_MUTEX_INITIALIZER; /* harness/base is for one thread */
 
-enum fate program_source(cl_program handle, uint64_t *hash) {
+enum fate source_of_program(cl_program handle, uint64_t *hash) {
     const struct traced_program *program = table_find(&programs, handle);
     *hash = program ? program->hash : 0;
     return program ? program->fate : FATE_BINARY;
