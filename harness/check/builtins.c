@@ -1,18 +1,13 @@
 #include "harness/check/builtins.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/inputs/random.h"
 
 static const char inexact[] =
     "acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt cos cosh cospi cross degrees "
     "distance dot erf erfc exp exp10 exp2 expm1 hypot length lgamma lgamma_r log log10 log1p log2 mad mix "
     "normalize pow pown powr radians rootn rsqrt sin sincos sinh sinpi smoothstep tan tanh tanpi tgamma";
-
-/* Most limits are between 2 and 5 ulps, and results seldom reach them. */
-enum { NUDGE_ULPS = 2 };
 
 bool is_unbounded_builtin(const char *name) {
     static const char coarse[] = "cos divide exp exp10 exp2 log log10 log2 powr recip rsqrt sin sqrt tan";
@@ -93,22 +88,4 @@ bool samples_inexactly(const struct program *program, const struct case_test *te
         does |= a->kind == ARGUMENT_SAMPLER && (a->sampler.linear || a->sampler.normalized);
     strings_free(&words);
     return does;
-}
-
-/* sin(x) becomes (sin(x) * 1.0000002). */
-struct edits nudged_builtins(const struct tree *tree, int precision, uint64_t seed) {
-    struct edits edits = {0};
-    for (size_t i = 0; i < tree->node_count; i++) {
-        const struct node *node = &tree->nodes[i];
-        char *name = node->kind == NODE_CALL && !node->declaration ? token_text(node_name(tree, node)) : NULL;
-        if (name && is_inexact_builtin(name)) {
-            struct random random = random_at(seed, i);
-            const double size = ldexp(NUDGE_ULPS * random_uniform(&random, 0.5, 1), 1 - precision);
-            char *factor = format("* %a)", random_below(&random, 2) ? 1 + size : 1 - size);
-            edit_wrap(&edits, node, duplicate("("), factor);
-            free(factor);
-        }
-        free(name);
-    }
-    return edits;
 }

@@ -1,10 +1,7 @@
 /* The built-in functions of a program whose results devices may round differently. No OpenCL. */
 #pragma once
 
-#include <stdint.h>
-
 #include "harness/check/program.h"
-#include "harness/source/edit.h"
 
 /* Whether the specification leaves a function's accuracy to the device, or nearly so. */
 bool is_unbounded_builtin(const char *name);
@@ -20,6 +17,3 @@ bool samples_inexactly(const struct program *program, const struct case_test *te
 /* Whether it calls a sub-group function. Its results may then depend on their size, which the device chooses.
  */
 bool kernel_has_sub_groups(const struct program *program, const char *kernel);
-/* Edits that put each call of an inexact one off by about what the specification allows a type with this
- * `precision`, up or down by the seed. */
-struct edits nudged_builtins(const struct tree *tree, int precision, uint64_t seed);

@@ -1,11 +1,10 @@
 /* The job that runs a case file's kernels in double, and leaves their outputs in the scratch space. A kernel
  * that cannot be had in double runs as it is written, and its record's note says why.
  *
- * With "nudge" in its spec, a seed, every floating input is first moved by about one rounding; with
- * "nudge_builtins", so is the result of each inexact built-in function. Without either, every stage
- * runs again to see that the oracle has one answer; with "repeats" that many times more, and for all
- * outputs. With "rivals", which lists for each test the directories of other oracles' outputs, it runs once,
- * and a record's `argument` is the place of the first of those that agrees. */
+ * With "nudge" in its spec, a seed, every floating input is first moved by about one rounding. Without it,
+ * every stage runs again to see that the oracle has one answer; with "repeats" that many times more, and for
+ * all outputs. With "rivals", which lists for each test the directories of other oracles' outputs, it runs
+ * once, and a record's `argument` is the place of the first of those that agrees. */
 #include <math.h>
 #include <string.h>
 

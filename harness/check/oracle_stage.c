@@ -4,18 +4,15 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/check/builtins.h"
 #include "harness/check/test_launch.h"
 #include "harness/check/validate.h"
 #include "harness/inputs/random.h"
 
 static struct edits edits_for(const struct oracle_builds *builds, const struct kernel_code *code,
                               bool in_double) {
-    const struct program *program = &builds->chain->program;
-    const struct case_file *file = &program->file;
-    const int precision = (int)get_integer(builds->chain->task->spec, "nudge_builtins");
+    const struct case_file *file = &builds->chain->program.file;
     if (!builds->noisy)
-        return precision ? nudged_builtins(&program->tree, precision, builds->nudge) : (struct edits){0};
+        return (struct edits){0};
     const unsigned in_force = flags_in_force(file->build_options ? file->build_options : "");
     return noise_edits(code, (struct noise_settings){in_double, in_force & FLAG_UNSAFE_MATH});
 }
