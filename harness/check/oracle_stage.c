@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/builtins.h"
 #include "harness/check/test_launch.h"
 #include "harness/check/validate.h"
 #include "harness/inputs/random.h"

@@ -8,11 +8,17 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define clgauge_code (get_global_offset(2) >> clgauge_shift)
-#define clgauge_trial ((uint)clgauge_code / 4)
+
+/* The trial is passed down, since PoCL inlines every function that asks about the launch. */
+uint clgauge_trial_number(void) {
+    return (uint)clgauge_code / 4;
+}
+
+#define clgauge_round(...) clgauge_move(clgauge_trial_number(), __VA_ARGS__)
 
 /* Between a half and one, of either sign. Two trials in a row make the same choices with opposite signs, so
  * that a value on an edge falls to each side once. They look at its leading bits only, which noise leaves. */
-float clgauge_noise(float x, uint site) {
+float clgauge_noise(uint clgauge_trial, float x, uint site) {
     const uint trial = clgauge_trial - clgauge_first_pair;
     const bool is_paired = clgauge_trial < clgauge_first_single;
     uint h = (as_uint(x) >> (is_paired ? 12 : 0)) + site * 0x9e3779b9u + (is_paired ? trial / 2 : trial) * 0x7f4a7c15u;
@@ -30,8 +36,8 @@ float clgauge_nearest(float x, int bits) {
 
 /* Only those that are used are compiled, and each once. */
 #define clgauge_head(type)                                                                                   \
-    __attribute__((overloadable, noinline, internal_linkage)) type clgauge_round(                            \
-        type x, uint site, int bits, int always, float relative, float absolute)
+    __attribute__((overloadable, noinline, internal_linkage)) type clgauge_move(                             \
+        uint clgauge_trial, type x, uint site, int bits, int always, float relative, float absolute)
 
 /* `bits` is the precision of the type that the user wrote. An operand that it holds exactly stays, unless it
  * is `always` in doubt. `widened` tells whether this type can show that; if not, whole numbers stay. */
@@ -44,13 +50,13 @@ float clgauge_nearest(float x, int bits) {
             return bits > 24 ? x : clgauge_trial == clgauge_flushing && fabs(x) < least ? 0 : nearest;       \
         if (!always && x == nearest && (widened || x == rint(x)) && fabs(x) < 1 << min(bits, 24))            \
             return x;                                                                                        \
-        return x + (fabs(x) * relative + absolute) * clgauge_noise((float)x, site);                          \
+        return x + (fabs(x) * relative + absolute) * clgauge_noise(clgauge_trial, (float)x, site);           \
     }
 
 #define clgauge_vector(type, low, high)                                                                      \
     clgauge_head(type) {                                                                                     \
-        return (type)(clgauge_round(x.low, 2 * site, bits, always, relative, absolute),                      \
-                      clgauge_round(x.high, 2 * site + 1, bits, always, relative, absolute));                \
+        return (type)(clgauge_move(clgauge_trial, x.low, 2 * site, bits, always, relative, absolute),        \
+                      clgauge_move(clgauge_trial, x.high, 2 * site + 1, bits, always, relative, absolute));  \
     }
 
 #define clgauge_widths(type, widened)                                                                        \
