@@ -152,10 +152,17 @@ struct function {
     void (*tame)(const struct operation *, real *x);
 };
 
+struct hard_input {
+    const char *test;
+    double operands[2];
+};
+
 /* One named test: a function at a type. */
 struct sweep_test {
     char *name, *spelling;
     const struct function *function;
+    const struct hard_input *hard; /* known to be hard for some driver */
+    size_t hard_count;
     enum type type, target;
     enum rounding rounding;
     bool rounding_given;  /* else the device's default holds */

@@ -189,6 +189,9 @@ static void sample_alone(const struct sampler *sampler, uint64_t index, struct i
         for (int k = operation->operand_count; k-- > 0; place /= sampler->crossed[k])
             input->bits[k] = sampler->specials[k].bits[place % sampler->crossed[k]];
         input_decode(operation, input);
+    } else if (group == 1 && index % GROUP < operation->test->hard_count) {
+        for (int k = 0; k < operation->operand_count; k++)
+            input_set(operation, input, k, operation->test->hard[index % GROUP].operands[k]);
     } else {
         draw(sampler, index, input);
     }

@@ -1,8 +1,9 @@
 /* An operation's inputs. Input i depends on the test, the seed and i alone.
  *
  * Inputs come in groups of GROUP, which every vector width divides. Special values fill every other group
- * until they are used up. In a quarter of the random groups all lanes are of one class and binade; in the
- * others each lane is drawn on its own, so that tiny stands beside huge beside NaN. */
+ * until they are used up, and the second group opens with the test's hard inputs. In a quarter of the random
+ * groups all lanes are of one class and binade; in the others each lane is drawn on its own, so that tiny
+ * stands beside huge beside NaN. */
 #pragma once
 
 #include "harness/inputs/special.h"

@@ -210,8 +210,9 @@ static void add_signed_binades(struct record *record, const struct error_tally *
 /* The kernel as it would stand alone, the number of inputs, and enough of them to tell generators apart. */
 static uint64_t stimulus_of(const struct sweep *sweep, int width) {
     char *source = sweep_source(sweep->operation, width);
-    uint64_t hash = XXH3_64bits_withSeed(&sweep->extent, sizeof sweep->extent,
-                                         random_seed_for(sweep->sampler.special_count, source));
+    uint64_t hash = XXH3_64bits_withSeed(
+        &sweep->extent, sizeof sweep->extent,
+        random_seed_for(sweep->sampler.special_count + sweep->operation->test->hard_count, source));
     free(source);
     for (uint64_t i = 0; i < 64; i++) {
         struct input input;

@@ -1,8 +1,16 @@
 /* The family math/: every function of the tables at every floating type that has it. */
+#include <string.h>
+
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/sweep/catalog.h"
 #include "suite/math/tables.h"
+
+static void add_hard_inputs(struct sweep_test *test) {
+    for (const struct hard_input *hard = hard_inputs; hard->test; hard++)
+        if (strcmp(hard->test, test->name) == 0 && test->hard_count++ == 0)
+            test->hard = hard;
+}
 
 static void define(struct sweep_family *family) {
     static const struct function *const tables[] = {arithmetic_functions, transcendental_functions,
@@ -17,6 +25,8 @@ static void define(struct sweep_family *family) {
                                                                          type_info[types[t]].name),
                                                           .function = function,
                                                           .type = types[t]});
+    for (size_t i = 0; i < family->count; i++)
+        add_hard_inputs(&family->tests[i]);
 }
 
 static struct sweep_family math = {

@@ -39,3 +39,5 @@ int exact_rsqrt(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t rounding);
 
 /* Where the result is a zero that an operand of the other sign ties with, either may be returned. */
 bool either_zero(const struct judged_input *judged, int n, real *y);
+
+extern const struct hard_input hard_inputs[]; /* up to one without a test */

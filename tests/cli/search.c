@@ -107,3 +107,11 @@ TEST(a_fault_is_not_called_fixed_because_a_search_missed_it) {
     ck_assert_double_eq(operand_of(gated, 0), 0x1.23456789abcdep+1);
 }
 END_TEST
+
+TEST(a_quick_run_tries_the_hard_inputs) {
+    plant_in(2, "if (x == 0x1.ff8d9c7330fd1p-1 && y == 0x1.8c2c0af1d88ccp+19) z = 0");
+    assert_status(shell("clgauge run math/pow/f64 %s --seed 9 -o run.json", ONE_CELL), 1);
+    const json_t *record = find_record(load_json("run.json"), "math/pow/f64", "", "", 1);
+    ck_assert_int_eq(json_integer_value(json_object_get(record, "failures")), 1);
+}
+END_TEST
