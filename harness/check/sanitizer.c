@@ -131,7 +131,8 @@ static void inherit_findings(struct user_case *compiled) {
         for (size_t line = 0; line < 2 * file->tests[t].argument_count; line++) {
             const size_t stage = stage_before(file, t, line);
             const struct test_report *earlier = &compiled->reports[stage];
-            if (earlier->is_unsafe || (earlier->record.causes & ~(unsigned)MEMORY_FAULTS))
+            if (earlier->is_unsafe || (earlier->record.verdict == VERDICT_FAIL &&
+                                       (earlier->record.causes & ~(unsigned)MEMORY_FAULTS)))
                 first = smaller(first, stage);
         }
         if (first == t)
@@ -207,7 +208,15 @@ void sanitizer_amend(struct record *record, const struct record *report) {
     replace_text(&coverage->reason, duplicate(report->sanitizer->reason));
     if (*report->note && !*record->note)
         replace_text(&record->note, duplicate(report->note));
-    if (report->verdict != VERDICT_FAIL)
+    const bool is_doubt = report->verdict == VERDICT_MEASURED;
+    const bool went_wrong =
+        (record->verdict == VERDICT_FAIL && record->failures && !(record->causes & KERNEL_FAULTS)) ||
+        (record->causes & CAUSE_BIT(CAUSE_NONDETERMINISTIC));
+    if (is_doubt && !went_wrong && report->location_count)
+        replace_text(&record->note,
+                     format("%s%sWarning: %s:%d: %s. %s", record->note, *record->note ? " " : "",
+                            report->locations->file, report->locations->line, report->reason, report->fix));
+    if (is_doubt ? !went_wrong : report->verdict != VERDICT_FAIL)
         return;
     if (record->verdict == VERDICT_CRASH || record->verdict == VERDICT_TIMEOUT)
         replace_text(&record->note, format("On the device, %s.", record->reason));

@@ -1,7 +1,9 @@
 /* The parent's side of the sanitizer, which runs a case on Oclgrind to find the kernel's own faults.
  *
  * A test's report is a record. It fails with one cause, its `locations`, and a `fix`; or
- * it passes; or it is a skip if nothing was watched. Its `sanitizer` says how much was. */
+ * it passes; or it is a skip if nothing was watched. Its `sanitizer` says how much was. It is `measured`,
+ * with the parts of a failure, if a barrier lacks only a flag: that fails only where a result is wrong or
+ * varies. */
 #pragma once
 
 #include "harness/check/user_case.h"

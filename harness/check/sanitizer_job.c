@@ -34,6 +34,7 @@ struct sanitizing {
     bool is_open; /* the size of its work-groups is left to the driver */
     unsigned watch;
     struct record report;
+    struct record doubt; /* a failure if a barrier lacks only its flag */
     struct strings gaps; /* what was not covered, in words */
     bool is_guarded;     /* the finding is one that the guards make safe to run */
 };
@@ -87,7 +88,8 @@ static void weigh_races(struct sanitizing *run, struct simulation_order order,
                 : ALARM_IS_FALSE;
         const enum fence_answer fence = worth == ALARM_HOLDS ? try_fences(&trials, race) : FENCE_NOT_NEEDED;
         if (fence != FENCE_NOT_NEEDED)
-            report_race(&run->report, place, race, fence == FENCE_MISSING);
+            report_race(fence == FENCE_MISSING ? &run->doubt : &run->report, place, race,
+                        fence == FENCE_MISSING);
         if (worth == ALARM_IS_UNDECIDED)
             add_gap(run, duplicate("races between work-groups were not judged, since the kernel orders "
                                    "them with atomic functions and fences"));
@@ -239,6 +241,18 @@ static bool fetch_carried(struct chain *chain, size_t place) {
     return ok;
 }
 
+/* Takes over the doubt, if there is nothing graver to report. */
+static void report_doubt(struct sanitizing *run) {
+    if (run->doubt.verdict == VERDICT_FAIL && run->report.verdict != VERDICT_FAIL) {
+        run->doubt.sanitizer = run->report.sanitizer;
+        run->report.sanitizer = NULL;
+        record_free(&run->report);
+        run->report = record_take(&run->doubt);
+        run->report.verdict = VERDICT_MEASURED;
+    }
+    record_free(&run->doubt);
+}
+
 static void sanitize_cell(struct simulator *simulator, size_t cell, double spent) {
     struct task *task = simulator->chain->task;
     const int budget =
@@ -246,7 +260,8 @@ static void sanitize_cell(struct simulator *simulator, size_t cell, double spent
             ? RECORDED_SECONDS
             : FILE_SECONDS;
     const double seconds_left = budget - spent;
-    struct sanitizing run = {simulator, chain_place(simulator->chain, cell), .report = record_blank()};
+    struct sanitizing run = {simulator, chain_place(simulator->chain, cell), .report = record_blank(),
+                             .doubt = record_blank()};
     struct sanitizer_coverage *coverage = record_sanitizer(&run.report);
     task_blame(task, cell);
     if (seconds_left <= 0)
@@ -268,6 +283,7 @@ static void sanitize_cell(struct simulator *simulator, size_t cell, double spent
             format("%s If the kernel needs work-groups of one size, give the test a local_size: a driver "
                    "may choose any.",
                    run.report.fix));
+    report_doubt(&run);
     replace_text(&coverage->reason, strings_join(&run.gaps, "; "));
     strings_free(&run.gaps);
     task_record(task, cell, &run.report);

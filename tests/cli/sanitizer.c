@@ -31,7 +31,7 @@ static void assert_cause(const json_t *record, const char *cause) {
     ck_assert_pstr_eq(json_string_value(json_array_get(json_object_get(record, "causes"), 0)), cause);
 }
 
-/* @ stands for the faulty code, or for the sound. Oclgrind itself raises an alarm at the last four sound
+/* @ stands for the faulty code, or for the sound. Oclgrind itself raises an alarm at the last three sound
  * ones. */
 static const struct {
     const char *body, *faulty, *sound, *cause;
@@ -50,8 +50,6 @@ static const struct {
      3, "local memory"},
     {"volatile global int *p = (volatile global int *)out;\nint old = *p;\n@;", "out[1] = old; atomic_inc(p)",
      "while (atomic_cmpxchg(p, old, old + 1) != old) old = *p", "data-race", 2, "element 0 of argument 0"},
-    {"@\nfloat x = out[i ^ 1];" BARRIER "\nout[i] = x;", "out[i] = 0;" BARRIER, "", "data-race", 2,
-     "lacks the fence"},
 };
 
 TEST_EACH(a_fault_gets_its_line_and_its_twin_no_alarm, COUNT_OF(twins)) {
@@ -104,5 +102,19 @@ TEST(without_oclgrind_it_says_what_to_install) {
     const json_t *coverage = json_object_get(record_of("case/a/t"), "sanitizer");
     ck_assert_int_eq(get_integer(coverage, "groups"), 0);
     assert_contains(get_string(coverage, "reason"), "apt-get install oclgrind");
+}
+END_TEST
+
+/* Reading before the barrier and overwriting after it needs no fence. */
+TEST(a_barrier_without_the_global_fence_is_a_warning_while_results_are_right) {
+    static const char body[] = "@\nfloat x = out[i ^ 1];" BARRIER "\nout[i] = x;";
+    put_case("lacking.cl", body, "out[i] = 0;" BARRIER, 8);
+    put_case("sound.cl", body, "", 8);
+    assert_status(shell("sed 's/repeat 0 tolerance 1e30/repeat 9/' lacking.cl > wrong.cl"), 0);
+    assert_status(shell("clgauge check lacking.cl sound.cl wrong.cl --flags=none -o r.json"), 1);
+    ck_assert_str_eq(get_string(record_of("case/lacking/t"), "verdict"), "pass");
+    assert_contains(get_string(record_of("case/lacking/t"), "note"), "lacking.cl:12: data race");
+    ck_assert_str_eq(get_string(record_of("case/sound/t"), "note"), "");
+    assert_cause(record_of("case/wrong/t"), "data-race");
 }
 END_TEST
