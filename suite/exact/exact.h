@@ -35,12 +35,13 @@ struct exact_cell;
 
 /* The tests FAMILY/NAME/TYPE. Rows may share a name if their types or widths differ. */
 struct exact_test {
-    const char *name;  /* also that of its kernel */
-    unsigned types;    /* TYPE_BIT */
-    unsigned quick;    /* those in the sample of quick depth, which runs others only if they are named */
-    bool unoptimised;  /* quick depth tries -cl-opt-disable too */
-    unsigned widths;   /* WIDTH; 0 means scalars */
-    const char *needs; /* extensions and features, with blanks between; a|b is either */
+    const char *name;
+    const char *kernel; /* the name of its kernel, and for HAS; NULL if that is `name` */
+    unsigned types;     /* TYPE_BIT */
+    unsigned quick;     /* those in the sample of quick depth, which runs others only if they are named */
+    bool unoptimised;   /* quick depth tries -cl-opt-disable too */
+    unsigned widths;    /* WIDTH; 0 means scalars */
+    const char *needs;  /* extensions and features, with blanks between; a|b is either */
     const struct exact_variants *variants; /* NULL: one without a name */
     void (*run)(struct exact_cell *cell);  /* launches and judges */
     const void *data;                      /* for `run` */
@@ -73,7 +74,8 @@ const struct exact_file *exact_file_at(const char *path);
 /* Whether the device claims all that `needs` names, which may be NULL. */
 bool exact_device_has(const struct device *device, const char *needs);
 
-/* One cell, as `run` sees it. It passes unless `run` finds a failure or sets `skip`. */
+/* One cell, as `run` sees it. It passes unless `run` finds a failure, sets `skip`, or makes the
+ * record's verdict VERDICT_MEASURED. */
 
 struct exact_cell {
     struct task *task;
@@ -83,7 +85,7 @@ struct exact_cell {
     int width;
     unsigned flags; /* in force */
     struct ocl_program *program;
-    struct ocl_kernel *kernel; /* the one with the row's name */
+    struct ocl_kernel *kernel; /* the row's */
     struct random random;      /* follows from the seed and the row's name */
 
     const char *skip;

@@ -29,6 +29,10 @@ static struct exact_cell cell_of(struct task *task, const struct exact_file *fil
     return cell;
 }
 
+static const char *kernel_name(const struct exact_test *test) {
+    return test->kernel ? test->kernel : test->name;
+}
+
 static void add_files(struct text *source, const struct exact_file *file) {
     if (file->common)
         add_kernel_file(source, file->common);
@@ -50,7 +54,7 @@ static char *batch_source(const struct cell_batch *batch) {
     add_kernel_file(&source, "prelude.cl");
     text_add(&source, "#define HAS(name) WITH_##name\n");
     for (size_t c = batch->first; c < batch->end; c++) {
-        const char *name = cell_of(batch->task, file, c).test->name;
+        const char *name = kernel_name(cell_of(batch->task, file, c).test);
         if (strings_add_new(&rows, name))
             text_add(&source, "#define WITH_%s 1\n", name);
     }
@@ -74,7 +78,8 @@ static void report(const struct exact_job *job, struct exact_cell *cell, size_t 
     }
     if (record->causes && !record->failures)
         record->failures = 1;
-    record->verdict = record->failures ? VERDICT_FAIL : VERDICT_PASS;
+    if (record->failures || record->verdict != VERDICT_MEASURED)
+        record->verdict = record->failures ? VERDICT_FAIL : VERDICT_PASS;
     record->digest = hex_hash(cell->digest);
     record->stimulus = hex_hash(cell->stimulus);
     if (job->cl_std)
@@ -95,7 +100,7 @@ static bool run_cells(const struct cell_batch *batch, struct ocl_program *progra
         task_blame(task, c);
         struct exact_cell cell = cell_of(task, job->file, c);
         cell.program = program;
-        cell.kernel = ocl_kernel_new(program, cell.test->name);
+        cell.kernel = ocl_kernel_new(program, kernel_name(cell.test));
         cell.record = record_blank();
         cell.stimulus = random_seed_for(0, plain.data);
         if (!task_failed(task))
