@@ -90,11 +90,25 @@ static struct ocl_program *try_build(const struct oracle_builds *builds, const c
     return built;
 }
 
+/* Programs size their local memory to the device, and in double it is twice as large. */
+static bool fits_in_double(const struct chain *chain, const char *kernel, struct ocl_program *built,
+                           struct error *error) {
+    const struct case_file *file = &chain->program.file;
+    for (const struct case_test *test = file->tests; test < file->tests + file->test_count; test++)
+        if (strcmp(test->launch.kernel, kernel) == 0 && !local_memory_fits(chain, test, built, true))
+            return fail(error, "in double it needs more local memory than the oracle's device has");
+    return true;
+}
+
 static struct oracle_build build_anew(const struct oracle_builds *builds, const char *kernel) {
     struct error error = {"no device has f64"};
     struct oracle_build build = {.kernel = kernel};
     if (!*kernel || device_has_type(&builds->chain->task->device, F64))
         build.built = try_build(builds, kernel, true, &error);
+    if (build.built && !fits_in_double(builds->chain, kernel, build.built, &error)) {
+        ocl_program_free(build.built);
+        build.built = NULL;
+    }
     if (!build.built && *kernel) {
         build.obstacle = duplicate(error.text);
         build.built = try_build(builds, kernel, false, &error);
