@@ -3,7 +3,7 @@
 CAPTURE_LAYER := $(wildcard harness/capture/layer/*.c)
 OBJECTS := $(filter-out $(CAPTURE_LAYER:%.c=$(BUILD)/%.o),$(OBJECTS))
 CAPTURE_SHARED := $(addprefix harness/,base/directory.c base/files.c base/flags.c base/memory.c base/temporary.c \
-                      base/text.c source/clang.c source/include.c source/token.c)
+                      base/text.c process/tool.c source/clang.c source/include.c source/token.c)
 CAPTURE_OBJECTS := $(patsubst %.c,$(BUILD)/layer/%.o,$(CAPTURE_LAYER) $(CAPTURE_SHARED))
 
 all: $(BUILD)/libclgauge-record.so

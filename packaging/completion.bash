@@ -21,7 +21,7 @@ _clgauge_value() {
     --format) _clgauge_words "$("$program" report --help | sed -n '/^formats:/,/^$/s/^  \([^ ]*\).*/\1/p')" "$word" ;;
     --widths) _clgauge_words '1 2 3 4 8 16 all' "$word" ;;
     --flags | --matrix)
-        _clgauge_words 'none contract-off -cl-mad-enable -cl-opt-disable -cl-fp32-correctly-rounded-divide-sqrt
+        _clgauge_words 'none contract-off spirv -cl-mad-enable -cl-opt-disable -cl-fp32-correctly-rounded-divide-sqrt
             -cl-denorms-are-zero -cl-no-signed-zeros -cl-finite-math-only -cl-unsafe-math-optimizations
             -cl-fast-relaxed-math -cl-single-precision-constant' "$word"
         ;;

@@ -21,6 +21,7 @@ static const struct known_flag {
     {"-cl-fast-relaxed-math", "fast", "fast", UNSAFE | FLAG_FINITE_MATH},
     {"-cl-single-precision-constant", "single", "spc", FLAG_SINGLE_CONSTANTS},
     {"contract-off", "no-fuse", "nofu", FLAG_CONTRACT_OFF},
+    {"spirv", "spirv", "spv", FLAG_SPIRV},
 };
 
 static const struct known_flag *find_flag(const char *option) {
@@ -85,6 +86,19 @@ char *flags_key(const char *set) {
     return rejoin(set, true);
 }
 
+char *flags_without(const char *set, unsigned flags) {
+    struct strings options = flags_split(set), kept = {0};
+    for (size_t i = 0; i < options.count; i++) {
+        const struct known_flag *flag = find_flag(options.items[i]);
+        if (!flag || (flag->implies & ~flags))
+            strings_add(&kept, options.items[i]);
+    }
+    char *joined = strings_join(&kept, " ");
+    strings_free(&options);
+    strings_free(&kept);
+    return joined;
+}
+
 char *flags_label(const char *set, bool shortest) {
     struct strings options = flags_split(set), labels = {0};
     for (size_t i = 0; i < options.count; i++) {
@@ -124,4 +138,29 @@ void flag_sets_add_matrix(struct strings *sets, const char *flags) {
         free(joined);
     }
     strings_free(&options);
+}
+
+/* NAME, or NAME=VALUE. Quotes only hold blanks together, unless escaped. */
+static void add_definition(struct text *text, const char *definition) {
+    bool has_value = false;
+    text_add(text, "#define ");
+    for (const char *at = definition; *at; at++) {
+        bool escaped = at[0] == '\\' && at[1] == '"', divides = *at == '=' && !has_value;
+        at += escaped;
+        has_value |= divides;
+        text_add_bytes(text, divides || *at == '\n' ? " " : at, escaped || *at != '"');
+    }
+    text_add(text, "%s\n", has_value ? "" : " 1");
+}
+
+char *option_macros(const char *options) {
+    struct strings list = flags_split(options ? options : "");
+    struct text text = {0};
+    for (size_t i = 0; i < list.count; i++)
+        if (starts_with(list.items[i], "-D"))
+            add_definition(&text, list.items[i] + 2);
+        else if (starts_with(list.items[i], "-U"))
+            text_add(&text, "#undef %s\n", list.items[i] + 2);
+    strings_free(&list);
+    return text_take(&text);
 }

@@ -1,4 +1,5 @@
-/* Flag sets: build options as clBuildProgram takes them, plus the word contract-off. "" is none. */
+/* Flag sets: build options as clBuildProgram takes them, plus the words contract-off and spirv. "" is none.
+ */
 #pragma once
 
 #include "harness/base/text.h"
@@ -13,7 +14,8 @@ enum flag {
     FLAG_UNSAFE_MATH = 1 << 6,
     FLAG_CONTRACT_OFF = 1 << 7,
     FLAG_SINGLE_CONSTANTS = 1 << 8,
-    FLAG_ANY = (1 << 9) - 1,
+    FLAG_ANY = (1 << 9) - 1, /* of those that a default set may have */
+    FLAG_SPIRV = 1 << 9,
 };
 
 /* The flags in force under `set`, implied ones included. */
@@ -26,6 +28,10 @@ char *flags_tidy(const char *set);
 char *flags_key(const char *set);
 /* A few characters for a column heading, such as mad+O0; NULL if the set holds an unknown option. */
 char *flags_label(const char *set, bool shortest);
+/* The set without the options that put only these flags in force. */
+char *flags_without(const char *set, unsigned flags);
+/* #define and #undef lines for the -D and -U among the options, which may be NULL. The caller frees them. */
+char *option_macros(const char *options);
 
 /* Adds a set unless the list has it, in any order of its flags. */
 void flag_sets_add(struct strings *sets, const char *set);

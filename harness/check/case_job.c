@@ -213,7 +213,7 @@ static char *build(struct case_run *run) {
          *log;
     run->program_hash = hash_text(program->text, hash_text(own ? own : "", 0));
     task_blame(task, 0);
-    run->built = ocl_build(task->ocl, text, run->options, &log);
+    run->built = task_compile(task, text, run->options, &log);
     free(text);
     return log;
 }
@@ -258,7 +258,7 @@ static void run_case(struct task *task) {
         else if (!run.built && !file->expect_build_failure && lacks_own_version(file, &task->device))
             task_verdict(task, cell, VERDICT_SKIP,
                          "the device lacks the OpenCL C that build_options asks for");
-        else if (!run.built && !file->expect_build_failure)
+        else if (!run.built && (!file->expect_build_failure || offline_failure(log)))
             task_report_build_error(task, cell, log);
         else if (file->test_count == 0)
             report_build(&run);

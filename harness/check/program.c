@@ -22,7 +22,7 @@ static bool is_defining(const char *option) {
 }
 
 static bool is_strict(const char *option) {
-    return !(flags_in_force(option) & (LICENCES | FLAG_MAD_ENABLE));
+    return !(flags_in_force(option) & (LICENCES | FLAG_MAD_ENABLE | FLAG_SPIRV));
 }
 
 static bool is_for_the_driver(const char *option) {

@@ -46,11 +46,11 @@ enum {
     LICENCES = FLAG_UNSAFE_MATH | FLAG_FINITE_MATH | FLAG_NO_SIGNED_ZEROS | FLAG_DENORMS_ARE_ZERO |
                FLAG_SINGLE_CONSTANTS,
 };
-/* Without those, and without -cl-mad-enable. The caller frees it. */
+/* Without those, and without -cl-mad-enable and spirv. The caller frees it. */
 char *without_licences(const char *options);
 /* The newest OpenCL C that the device builds and the header allows, such as 120; 0 if there is none. */
 int newest_c_version(const struct case_file *file, const struct device *device);
-/* What clBuildProgram gets: these options, the file's, and -cl-std if the header's versions call for one. */
+/* What task_compile gets: these options, the file's, and -cl-std if the header's versions call for one. */
 char *program_build_options(const struct program *program, const struct device *device, const char *flag_set);
 /* "argument 1 (values)" for each argument. */
 struct strings argument_names(const struct program *program, const struct case_test *test);

@@ -123,7 +123,7 @@ static void run_probe(struct task *task) {
     char *log;
     task_blame(task, 0);
     struct ocl_program *built =
-        ocl_build(task->ocl, get_string(task->spec, "text"), get_string(task->spec, "options"), &log);
+        task_compile(task, get_string(task->spec, "text"), get_string(task->spec, "options"), &log);
     if (built) {
         const size_t size = (size_t)get_integer(task->spec, "size");
         char *answer = allocate(size + 1, 1);

@@ -10,7 +10,7 @@ enum { MOST_MATRIX_FLAGS = 8 };
 
 /* `most` bounds the number of options. */
 static bool check_flags(const char *value, size_t most, struct error *error) {
-    struct strings options = flags_split(value), known = strings_split("contract-off none", " ");
+    struct strings options = flags_split(value), known = strings_split("contract-off spirv none", " ");
     bool ok = options.count <= most ||
               fail(error, "%zu flags make too many combinations; the most is %zu", options.count, most);
     for (size_t i = 0; ok && i < options.count; i++) {
@@ -18,10 +18,10 @@ static bool check_flags(const char *value, size_t most, struct error *error) {
         if (starts_with(option, "--device") || starts_with(option, "--depth"))
             ok = fail(error, "'%s' is an option of clgauge, not a flag set", option);
         else if (i == 0 && *option != '-' && !strings_contain(&known, option))
-            ok = fail(
-                error,
-                "'%s' is no compiler flag; a set holds flags that start with '-', or contract-off, or none",
-                option);
+            ok = fail(error,
+                      "'%s' is no compiler flag; a set holds flags that start with '-', or contract-off, "
+                      "spirv or none",
+                      option);
     }
     strings_free(&options);
     strings_free(&known);
@@ -95,8 +95,9 @@ const struct option test_options[] = {
 };
 
 const struct option cell_options[] = {
-    {"--flags", NULL, "'SET'", "one set of build options, contract-off among them, or none; repeatable",
-     read_flags, AT(flag_sets)},
+    {"--flags", NULL, "'SET'",
+     "one set of build options, contract-off and spirv among them, or none; repeatable", read_flags,
+     AT(flag_sets)},
     {"--matrix", NULL, "'A B C'", "every combination of these flags", read_matrix, AT(flag_sets)},
     {"--widths", NULL, "1,4", "vector widths, out of 1, 2, 3, 4, 8, 16, or all", read_widths, AT(widths)},
     {"--depth", NULL, "DEPTH", "quick (the default), standard or exhaustive", read_depth, AT(settings.depth)},

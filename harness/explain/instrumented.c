@@ -41,7 +41,7 @@ bool launch_with_table(struct chain *chain, size_t place, struct ocl_program *bu
 struct ocl_program *build_instrumented(struct task *task, const char *text, const char *options,
                                        struct error *error) {
     char *log;
-    struct ocl_program *built = ocl_build(task->ocl, text, options, &log);
+    struct ocl_program *built = task_compile(task, text, options, &log);
     const char *first = strcasestr(log, "error") ? strcasestr(log, "error") : log;
     if (!built)
         fail(error, "the instrumented kernel does not build (%.*s)", (int)smaller(strcspn(first, "\n"), 300),

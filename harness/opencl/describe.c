@@ -9,6 +9,7 @@
 
 /* Queries of OpenCL 3.0 and of extensions, which the 1.2 headers leave out or name differently. */
 enum {
+    QUERY_IL = 0x105B,
     QUERY_C_VERSIONS = 0x1066,
     QUERY_C_FEATURES = 0x106F,
     QUERY_UUID = 0x106A,
@@ -143,6 +144,17 @@ static void describe_language(struct device *device, struct found of) {
     free(version);
 }
 
+/* clCreateProgramWithIL came with OpenCL 2.1. */
+static void describe_il(struct device *device, struct found of) {
+    size_t size = 0;
+    if (strcmp(device->version_text, "OpenCL 2.1") < 0 || ask(of, QUERY_IL, 0, NULL, &size) != CL_SUCCESS ||
+        size <= 1)
+        return;
+    device->il = ask_text(of, QUERY_IL);
+    device->address_bits = DEMAND(CL_DEVICE_ADDRESS_BITS, cl_uint, 64);
+    device->no_images = !number_or(of, CL_DEVICE_IMAGE_SUPPORT, sizeof(cl_bool), false);
+}
+
 static void describe_uuid(struct device *device, struct found of) {
     unsigned char bytes[16] = {0};
     if (!device_has_extension(device, "cl_khr_device_uuid") ||
@@ -255,6 +267,7 @@ static void describe(struct device *device, struct found of) {
                                                                  : "custom");
     device->simulated = (type & CL_DEVICE_TYPE_CPU) && (type & CL_DEVICE_TYPE_GPU);
     describe_language(device, of);
+    describe_il(device, of);
     describe_identity(device, of);
     describe_limits(device, of);
     describe_claims(device, of);

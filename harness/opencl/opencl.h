@@ -34,6 +34,9 @@ void ocl_forget_failure(struct ocl *ocl);
 /* NULL if the compiler rejects the source or the options; that is no failure of the context. `*log` is
  * always set, for the caller to free. Several threads may build at once. */
 struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *options, char **log);
+/* The same from a SPIR-V module that was made of that source. The driver gets the options without spirv. */
+struct ocl_program *ocl_build_module(struct ocl *ocl, const char *source, const char *options,
+                                     const void *module, size_t size, char **log);
 void ocl_program_free(struct ocl_program *program);
 struct ocl_kernel *ocl_kernel_new(struct ocl_program *program, const char *name);
 /* The largest work-group that this kernel can have. */

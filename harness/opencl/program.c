@@ -1,6 +1,7 @@
 /* Building programs and taking kernels from them. */
 #include <dlfcn.h>
 
+#include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/opencl/internal.h"
 
@@ -19,22 +20,37 @@ static char *build_log(struct ocl *ocl, cl_program program, cl_int build_status)
     return log;
 }
 
+/* NULL on failure. */
+static cl_program create_program(struct ocl *ocl, const char *source, const void *module, size_t size) {
+    cl_program (*with_il)(cl_context, const void *, size_t, cl_int *);
+    *(void **)&with_il = dlsym(RTLD_DEFAULT, "clCreateProgramWithIL"); /* of OpenCL 2.1 */
+    cl_int status = CL_INVALID_OPERATION;
+    ocl_enter(ocl, PHASE_BUILD);
+    cl_program handle = !module   ? clCreateProgramWithSource(ocl->context, 1, &source, NULL, &status)
+                        : with_il ? with_il(ocl->context, module, size, &status)
+                                  : NULL;
+    return ocl_leave(ocl, status, module ? "clCreateProgramWithIL" : "clCreateProgramWithSource") ? handle
+                                                                                                  : NULL;
+}
+
 struct ocl_program *ocl_build(struct ocl *ocl, const char *source, const char *options, char **log) {
-    cl_int status = CL_INVALID_CONTEXT;
-    cl_program handle = NULL;
-    if (!ocl_failure(ocl)) {
-        if (ocl_before_compile)
-            ocl_before_compile((struct ocl_origin){source, options, NULL});
-        ocl_enter(ocl, PHASE_BUILD);
-        handle = clCreateProgramWithSource(ocl->context, 1, &source, NULL, &status);
-        ocl_leave(ocl, status, "clCreateProgramWithSource");
-    }
-    if (status != CL_SUCCESS) {
+    return ocl_build_module(ocl, source, options, NULL, 0, log);
+}
+
+struct ocl_program *ocl_build_module(struct ocl *ocl, const char *source, const char *options,
+                                     const void *module, size_t size, char **log) {
+    if (!ocl_failure(ocl) && ocl_before_compile)
+        ocl_before_compile((struct ocl_origin){source, options, NULL});
+    cl_program handle = ocl_failure(ocl) ? NULL : create_program(ocl, source, module, size);
+    if (!handle) {
         *log = duplicate("");
         return NULL;
     }
+    char *passed =
+        flags_in_force(options) & FLAG_SPIRV ? flags_without(options, FLAG_SPIRV) : duplicate(options);
     ocl_enter(ocl, PHASE_BUILD);
-    status = clBuildProgram(handle, 1, &ocl->device, options, NULL, NULL);
+    const cl_int status = clBuildProgram(handle, 1, &ocl->device, passed, NULL, NULL);
+    free(passed);
     *log = build_log(ocl, handle, status);
     if (status != CL_SUCCESS)
         clReleaseProgram(handle);

@@ -3,10 +3,12 @@
 
 #include <string.h>
 
+#include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/plan/quirks.h"
 #include "harness/process/drivers.h"
 #include "harness/process/process.h"
+#include "harness/process/spirv.h"
 #include "harness/process/system.h"
 
 struct driver_query {
@@ -159,6 +161,17 @@ static bool select_devices(struct session *session, struct error *error) {
     return true;
 }
 
+/* A device without SPIR-V only skips, and needs no tools. */
+static bool has_tools(const struct session *session, struct error *error) {
+    unsigned flags = 0;
+    for (size_t i = 0; i < session->request->flag_sets.count; i++)
+        flags |= flags_in_force(session->request->flag_sets.items[i]);
+    for (size_t d = 0; (flags & FLAG_SPIRV) && d < session->device_count; d++)
+        if (session->selected[d] && device_has_spirv(&session->devices[d]))
+            return spirv_tools_found(error);
+    return true;
+}
+
 bool session_open(struct session *session, const struct request *request, struct error *error) {
     *session = (struct session){.request = request};
     catch_interrupts();
@@ -178,7 +191,7 @@ bool session_open(struct session *session, const struct request *request, struct
             "no OpenCL platform with a device was found. Install your GPU's OpenCL driver, or "
             "PoCL for the CPU\n(Debian and Ubuntu: sudo apt-get install pocl-opencl-icd).",
             error);
-    return select_devices(session, error);
+    return select_devices(session, error) && has_tools(session, error);
 }
 
 const struct device *session_add_driver(struct session *session, const char *library) {

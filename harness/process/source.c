@@ -4,7 +4,10 @@
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/process/kernels.h"
+#include "harness/process/spirv.h"
 #include "harness/process/task.h"
+
+static const char unseen_mark[] = "(offline) ";
 
 void add_kernel_file(struct text *source, const char *file) {
     struct error error;
@@ -40,11 +43,30 @@ char *build_options(const struct device *device, const char *flag_set) {
     return joined;
 }
 
+const char *offline_failure(const char *log) {
+    return starts_with(log, unseen_mark) ? log + strlen(unseen_mark) : NULL;
+}
+
+struct ocl_program *task_compile(struct task *task, const char *source, const char *options, char **log) {
+    if (!(flags_in_force(options) & FLAG_SPIRV) || task_failed(task))
+        return ocl_build(task->ocl, source, options, log);
+    struct error error;
+    const struct spirv_module module = spirv_compile(&task->device, source, options, &error);
+    if (!module.bytes) {
+        *log = format("%s%s", unseen_mark, error.text);
+        return NULL;
+    }
+    struct ocl_program *program =
+        ocl_build_module(task->ocl, source, options, module.bytes, module.size, log);
+    free(module.bytes);
+    return program;
+}
+
 struct ocl_program *task_build(struct task *task, const char *source, const char *flag_set, char **log) {
     bool unfused = flags_in_force(flag_set) & FLAG_CONTRACT_OFF;
     char *whole = format("%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "", source);
     char *options = build_options(&task->device, flag_set);
-    struct ocl_program *program = ocl_build(task->ocl, whole, options, log);
+    struct ocl_program *program = task_compile(task, whole, options, log);
     free(options);
     free(whole);
     return program;

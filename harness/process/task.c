@@ -37,6 +37,10 @@ void task_verdict(struct task *task, size_t cell, enum verdict verdict, const ch
 }
 
 void task_report_build_error(struct task *task, size_t cell, const char *log) {
+    if (offline_failure(log)) {
+        task_verdict(task, cell, VERDICT_SKIP, offline_failure(log));
+        return;
+    }
     struct strings lines = strings_split(log, "\r\n");
     size_t first = 0;
     while (first < lines.count && !strcasestr(lines.items[first], "error"))

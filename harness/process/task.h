@@ -52,7 +52,7 @@ void task_progress(struct task *task, double share);
 void task_record(struct task *task, size_t cell, struct record *record);
 /* The same for a record that has only these two. `reason` may be NULL. */
 void task_verdict(struct task *task, size_t cell, enum verdict verdict, const char *reason);
-/* Reports a build-error, with the log's first error as the reason. */
+/* Reports a build-error, with the log's first error as the reason; or a skip, for an offline_failure. */
 void task_report_build_error(struct task *task, size_t cell, const char *log);
 /* Passes `message`, which is taken over, to the listener of whoever planned the job. */
 void task_send(struct task *task, json_t *message);
@@ -62,8 +62,12 @@ void task_send(struct task *task, json_t *message);
 char *kernel_source(const char *defines, const char *file);
 /* Appends a file of kernels/ in the same way, keeping its line numbers. */
 void add_kernel_file(struct text *source, const char *file);
-/* The options that clBuildProgram gets for a flag set: without contract-off, and under unsafe math with
+/* The build options for a flag set: without contract-off, and under unsafe math with
  * the device's newest -cl-std, unless the set names one. */
 char *build_options(const struct device *device, const char *flag_set);
-/* Builds under a flag set, with the pragma if the set has contract-off. See ocl_build. */
+/* Builds with these very options, through SPIR-V if they have the word spirv. See ocl_build. */
+struct ocl_program *task_compile(struct task *task, const char *source, const char *options, char **log);
+/* From the log of a failed build: why the program never reached the driver; NULL if it did. */
+const char *offline_failure(const char *log);
+/* The same as task_compile under a flag set, with the pragma if the set has contract-off. */
 struct ocl_program *task_build(struct task *task, const char *source, const char *flag_set, char **log);

@@ -78,6 +78,9 @@ static const struct json_field device_rows[] = {
     {ROW(c_versions)},
     {ROW(no_compiler)},
     {ROW(extensions)},
+    {ROW(il)},
+    {ROW(address_bits)},
+    {ROW(no_images)},
     {ROW(board)},
     {ROW(uuid)},
     {ROW(watchdog), .shown = tells_watchdog},
@@ -121,6 +124,10 @@ bool device_has_extension(const struct device *device, const char *extension) {
     return found;
 }
 
+bool device_has_spirv(const struct device *device) {
+    return device->il && strstr(device->il, "SPIR-V_");
+}
+
 bool device_has_type(const struct device *device, enum type type) {
     if (type_info[type].is_float)
         return device->floats[type].present;
@@ -141,6 +148,8 @@ const char *device_refusal(const struct device *device, enum type type, const ch
                              : "the device has no 64-bit integers";
     if (!device->floats[F32].rounded_divide_sqrt && (flags_in_force(flag_set) & FLAG_ROUNDED_DIVIDE_SQRT))
         return "the device does not advertise correctly rounded divide and sqrt";
+    if ((flags_in_force(flag_set) & FLAG_SPIRV) && !device_has_spirv(device))
+        return "the device claims no SPIR-V";
     return NULL;
 }
 

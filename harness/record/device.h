@@ -19,7 +19,9 @@ struct device {
     const char *c_version_text; /* the newest OpenCL C that it builds, such as 3.0 */
     const char *c_versions;     /* all that it builds, such as "1.0 1.1 1.2 3.0" */
     const char *extensions;     /* with the OpenCL C features; blanks between */
-    bool no_compiler, ecc, watchdog;
+    const char *il;             /* the intermediate languages that it loads, such as "SPIR-V_1.0" */
+    size_t address_bits;        /* known only with `il`, as is `no_images` */
+    bool no_images, no_compiler, ecc, watchdog;
     bool host_memory;              /* its memory is the host's */
     bool simulated;                /* claims to be a CPU and a GPU at once, as simulators do */
     struct float_claims floats[3]; /* by F16, F32, F64 */
@@ -44,6 +46,7 @@ struct device device_copy(const struct device *device);
 void device_free(struct device *device);
 
 bool device_has_extension(const struct device *device, const char *extension);
+bool device_has_spirv(const struct device *device);
 bool device_has_type(const struct device *device, enum type type);
 /* Whether subnormals of `type` may be flushed under `flags` (see enum flag). */
 bool device_may_flush(const struct device *device, enum type type, unsigned flags);

@@ -15,9 +15,9 @@ __asm__(
     ".incbin \"harness/repro/standalone.c.in\"\n.byte 0\n.popsection");
 extern const char standalone_template[];
 
-static const char *const part_names[] = {"LAUNCHES", "REQUIRES", "CLAIM",   "GUARDS", "READS",  "COPIES",
-                                         "FILES",    "STEADY",   "EXPECTS", "SLACK",  "IMAGES", "SAMPLERS",
-                                         "VIEWS",    "UNSET",    "FIELDS",  "NORM",   "PRINTS", "BUFFERS"};
+static const char *const part_names[] = {
+    "LAUNCHES", "REQUIRES", "CLAIM", "GUARDS", "READS",  "COPIES", "FILES",  "STEADY",  "EXPECTS", "SLACK",
+    "IMAGES",   "SAMPLERS", "VIEWS", "UNSET",  "FIELDS", "NORM",   "PRINTS", "BUFFERS", "SPIRV"};
 
 void c_add_string(struct text *text, const char *string) {
     text_add(text, "\"");

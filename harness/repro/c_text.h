@@ -24,6 +24,7 @@ enum part {
     PART_NORM = 1 << 15,
     PART_PRINTS = 1 << 16,
     PART_BUFFERS = 1 << 17,
+    PART_SPIRV = 1 << 18,
 };
 
 /* Starts as {.directory = ...}. */

@@ -1,5 +1,6 @@
 /* Translates a case file's tests into steps of a C program. Only the last test's outputs are judged. */
 #include "harness/repro/standalone.h"
+#include "harness/process/spirv.h"
 
 #include <math.h>
 #include <string.h>
@@ -157,7 +158,19 @@ static void add_entry(struct translation *translation) {
         text_add(steps, "    return wrong ? FAULTY : HEALTHY;\n}\n\n");
 }
 
-static void add_program(struct translation *translation) {
+static bool add_module(struct translation *translation, const char *source) {
+    const struct spirv_module module = spirv_compile(translation->standalone->failure->device, source,
+                                                     translation->options, translation->error);
+    const struct array bytes = {.type = U8, .count = module.size, .values = module.bytes};
+    size_t number = 0;
+    const bool ok = module.bytes && c_add_array(&translation->c, bytes, &number, translation->error);
+    text_add(&translation->c.loads, "    module = data%zu;\n    module_size = %zu;\n", number, module.size);
+    translation->c.parts |= PART_SPIRV;
+    free(module.bytes);
+    return ok;
+}
+
+static bool add_program(struct translation *translation) {
     const struct standalone *standalone = translation->standalone;
     const char *own = translation->file->build_options;
     const bool unfused =
@@ -166,14 +179,22 @@ static void add_program(struct translation *translation) {
     char *source = format("%s%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n" : "", text,
                           translation->fills_local ? local_fill_source : "");
     struct text *data = &translation->c.data;
-    text_add(data, "static const char source[] =\n    ");
-    c_add_string(data, source);
-    text_add(data, ";\nstatic const char options[] = ");
-    c_add_string(data, translation->options);
+    const bool from_module = flags_in_force(translation->options) & FLAG_SPIRV;
+    const bool ok = !from_module || add_module(translation, source);
+    if (!from_module) {
+        text_add(data, "static const char source[] =\n    ");
+        c_add_string(data, source);
+        text_add(data, ";\n");
+    }
+    char *options = flags_without(translation->options, FLAG_SPIRV);
+    text_add(data, "static const char options[] = ");
+    c_add_string(data, options);
     text_add(data, ";\nstatic const char failing_device[] = ");
     c_add_string(data, standalone->failure->device->name);
     text_add(data, ";\n\n");
+    free(options);
     free(source);
+    return ok;
 }
 
 static void add_constants(struct translation *translation) {
@@ -210,8 +231,7 @@ bool standalone_save(const struct standalone *standalone, struct error *error) {
             &translation.c.summary, " *",
             "A device may give the right values all the same. To see the fault itself, run this program "
             "under: oclgrind --data-races --uninitialized");
-    add_program(&translation);
-    bool ok = file->test_count == 0 || add_tests(&translation);
+    bool ok = add_program(&translation) && (file->test_count == 0 || add_tests(&translation));
     add_entry(&translation);
     add_constants(&translation);
     char *text = c_program_text(&translation.c), *path = format("%s/repro.c", standalone->directory);

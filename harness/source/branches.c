@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/source/token.h"
 

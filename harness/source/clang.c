@@ -1,46 +1,17 @@
 #include "harness/source/clang.h"
 
-#include <errno.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
 #include "harness/process/system.h"
+#include "harness/process/tool.h"
 #include "harness/source/token.h"
 
 static const char usual_extensions[] =
     "cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
     "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics";
-
-/* NAME, or NAME=VALUE. Quotes only hold blanks together, unless escaped. */
-static void add_definition(struct text *text, const char *definition) {
-    bool has_value = false;
-    text_add(text, "#define ");
-    for (const char *at = definition; *at; at++) {
-        bool escaped = at[0] == '\\' && at[1] == '"', divides = *at == '=' && !has_value;
-        at += escaped;
-        has_value |= divides;
-        text_add_bytes(text, divides || *at == '\n' ? " " : at, escaped || *at != '"');
-    }
-    text_add(text, "%s\n", has_value ? "" : " 1");
-}
-
-char *option_macros(const char *options) {
-    struct strings list = flags_split(options ? options : "");
-    struct text text = {0};
-    for (size_t i = 0; i < list.count; i++)
-        if (starts_with(list.items[i], "-D"))
-            add_definition(&text, list.items[i] + 2);
-        else if (starts_with(list.items[i], "-U"))
-            text_add(&text, "#undef %s\n", list.items[i] + 2);
-    strings_free(&list);
-    return text_take(&text);
-}
 
 /* An #include that is left was not found, and clang is not to look further than a driver does. */
 static char *whole_input(const struct source *source) {
@@ -50,7 +21,7 @@ static char *whole_input(const struct source *source) {
     char *macros = option_macros(source->options);
     text_add(&text, "#line 1 \"build options\"\n#define __OPENCL_VERSION__ 300\n%s", macros);
     for (size_t i = 0; i < extensions.count; i++)
-        add_definition(&text, extensions.items[i]);
+        text_add(&text, "#define %s 1\n", extensions.items[i]);
     add_line_directive(&text, 1, source->path);
     const char *copied = source->text;
     EACH_DIRECTIVE(line, source->text) {
@@ -84,36 +55,8 @@ static struct strings command_line(const char *mode, const struct source *source
     return command;
 }
 
-/* Its exit status, with `files` as its standard input, output and error. */
-static int run_command(char **command, const int files[3]) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 3; i++)
-        posix_spawn_file_actions_adddup2(&actions, files[i], i);
-    pid_t child;
-    int status = -1;
-    /* Not the user's environment, whose LD_PRELOAD may hold a driver. libclang's own thread would have a
-     * small stack. */
-    static char no_threads[] = "LIBCLANG_NOTHREADS=1";
-    const int failure =
-        posix_spawn(&child, command[0], &actions, NULL, command, (char *[]){no_threads, NULL});
-    posix_spawn_file_actions_destroy(&actions);
-    while (!failure && waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return failure == ENOENT ? CLANG_MISSING : WIFEXITED(status) ? WEXITSTATUS(status) : CLANG_PAST_LIMIT;
-}
-
-static char *contents_of(int file, size_t *size) {
-    *size = (size_t)lseek(file, 0, SEEK_END);
-    char *bytes = allocate(*size + 1, 1);
-    *size = pread(file, bytes, *size, 0) < 0 ? 0 : *size;
-    return bytes;
-}
-
-static void describe_failure(int status, int log, const char *path, struct error *error) {
-    char line[1024] = "";
-    line[pread(log, line, sizeof line - 1, 0) > 0 ? strcspn(line, "\n") : 0] = '\0';
-    char *shown = printable(line);
+static void describe_failure(int status, const char *log, const char *path, struct error *error) {
+    char *line = format("%.*s", (int)smaller(strcspn(log, "\n"), 1023), log), *shown = printable(line);
     if (status == CLANG_MISSING)
         fail(error,
              "%s: reading OpenCL C needs clang. Install it (Debian and Ubuntu: sudo apt-get install clang-19 "
@@ -128,26 +71,22 @@ static void describe_failure(int status, int log, const char *path, struct error
              "preprocessed text",
              path, CLANG_MAX_SECONDS, CLANG_MAX_GIB, CLANG_MAX_TEXT_MIB);
     free(shown);
+    free(line);
 }
 
 struct clang_output run_clang(const char *mode, const struct source *source, struct error *error) {
-    int files[3];
-    for (int i = 0; i < 3; i++)
-        files[i] = memfd_create("clgauge-clang", MFD_CLOEXEC);
+    static char no_threads[] = "LIBCLANG_NOTHREADS=1"; /* libclang's own thread would have a small stack */
     struct strings command = command_line(mode, source);
     char *input = whole_input(source);
-    struct clang_output output = {.status = CLANG_PAST_LIMIT};
-    if (files[1] < 0 || files[2] < 0 || pwrite(files[0], input, strlen(input), 0) != (ssize_t)strlen(input)) {
-        fail(error, "%s: cannot hand it to clang: %s", source->path, strerror(errno));
-    } else {
-        output.status = run_command(command.items, files);
-        if (output.status == CLANG_DONE)
-            output.bytes = contents_of(files[1], &output.size);
-        else
-            describe_failure(output.status, files[2], source->path, error);
+    const struct tool_result result = tool_run(command.items, no_threads, input, strlen(input));
+    struct clang_output output = {result.status == TOOL_KILLED ? CLANG_PAST_LIMIT : result.status,
+                                  result.output, result.size};
+    if (output.status != CLANG_DONE) {
+        describe_failure(output.status, result.log, source->path, error);
+        free(output.bytes);
+        output = (struct clang_output){.status = output.status};
     }
-    for (int i = 0; i < 3; i++)
-        close(files[i]);
+    free(result.log);
     strings_free(&command);
     free(input);
     return output;

@@ -27,6 +27,3 @@ char *source_with_includes(const struct source *source, struct strings *included
 /* What clang's preprocessor leaves of a text whose included files are in place: no comments and directives,
  * and a statement on each line. NULL on an error, or without clang. */
 char *source_expanded(const struct source *source, struct error *error);
-
-/* #define and #undef lines for the -D and -U among the options, which may be NULL. The caller frees them. */
-char *option_macros(const char *options);
