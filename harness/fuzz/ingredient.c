@@ -19,27 +19,18 @@ struct ingredient {
 struct kernel_survey {
     const struct fuzz_kernel *kernel;
     struct census *census;
-    struct interpretation *run;
 };
 
 static struct ingredient of_barrier(const struct kernel_survey *survey, int number) {
-    static const char *const places[] = {"",
-                                         " in a helper",
-                                         " in a branch",
-                                         " in a loop",
-                                         " in a loop and a branch",
-                                         " in a loop that work-items leave at different times"};
-    bool in_loop = false, in_branch = false, is_ragged = false;
+    static const char *const places[] = {"", " in a helper", " in a branch", " in a loop",
+                                         " in a loop and a branch"};
+    bool in_loop = false, in_branch = false;
     for (int up = number; up; up = survey->census->parent[up]) {
         const enum part_kind kind = survey->kernel->parts[up].kind;
         in_loop |= kind == PART_LOOP;
         in_branch |= kind == PART_IF || kind == PART_SWITCH;
-        is_ragged |= survey->run->diverges[up];
     }
-    const int place = is_ragged   ? 5
-                      : in_loop   ? 3 + in_branch
-                      : in_branch ? 2
-                                  : survey->census->function[number] != 0;
+    const int place = in_loop ? 3 + in_branch : in_branch ? 2 : survey->census->function[number] != 0;
     return (struct ingredient){format("a barrier%s", places[place]), COOPERATION + 1 + place};
 }
 
@@ -106,17 +97,8 @@ static struct ingredient ingredient_at(const struct kernel_survey *survey, int n
                                plain[part->kind].rarity};
 }
 
-static struct kernel_survey survey_of(const struct fuzz_kernel *kernel) {
-    return (struct kernel_survey){kernel, census_of(kernel), interpret(kernel, 0)};
-}
-
-static void survey_free(struct kernel_survey *survey) {
-    free(survey->census);
-    interpretation_free(survey->run);
-}
-
 char *chief_ingredient(const struct fuzz_kernel *kernel) {
-    struct kernel_survey survey = survey_of(kernel);
+    struct kernel_survey survey = {kernel, census_of(kernel)};
     struct ingredient chief = {NULL, -1};
     for (int i = 0; i < survey.census->count; i++) {
         const struct ingredient next = ingredient_at(&survey, survey.census->order[i]);
@@ -126,7 +108,7 @@ char *chief_ingredient(const struct fuzz_kernel *kernel) {
         free(is_rarer ? chief.name : next.name);
         chief = is_rarer ? next : chief;
     }
-    survey_free(&survey);
+    free(survey.census);
     return chief.name;
 }
 
@@ -146,7 +128,7 @@ static void remove_part(struct fuzz_kernel *kernel, const struct kernel_survey *
 bool remove_ingredient(struct fuzz_kernel *kernel, const char *ingredient) {
     struct fuzz_kernel *before = allocate(1, sizeof *before);
     *before = *kernel;
-    struct kernel_survey survey = survey_of(before);
+    struct kernel_survey survey = {before, census_of(before)};
     bool found = false;
     for (int i = 0; i < survey.census->count; i++) {
         char *name = ingredient_at(&survey, survey.census->order[i]).name;
@@ -157,7 +139,7 @@ bool remove_ingredient(struct fuzz_kernel *kernel, const char *ingredient) {
         free(name);
     }
     make_defined(kernel);
-    survey_free(&survey);
+    free(survey.census);
     free(before);
     return found;
 }

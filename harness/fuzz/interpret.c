@@ -136,7 +136,7 @@ static uint64_t run_loop(struct machine *machine, int number, uint64_t items, st
     const struct fuzz_kernel *kernel = machine->kernel;
     const struct part *loop = &kernel->parts[number];
     const struct jumpers before = *jumpers;
-    uint64_t inside = items, left = 0, at_first = 0;
+    uint64_t inside = items, left = 0;
     for (int turn = 0; inside; turn++) {
         EACH_ITEM (item, inside)
             machine_initialize(machine, child_of(kernel, number, turn ? 2 : 0),
@@ -145,8 +145,6 @@ static uint64_t run_loop(struct machine *machine, int number, uint64_t items, st
                                      ? inside
                                      : those_that_meet(machine, child_of(kernel, number, 1), inside);
         left |= inside & ~staying;
-        at_first = turn ? at_first : inside;
-        machine->found->diverges[number] |= staying && staying != at_first;
         if (staying && (turn == MOST_TURNS || machine->steps > MOST_STEPS)) {
             machine_offend(machine, number);
             machine->steps = 0;

@@ -8,7 +8,6 @@
 struct interpretation {
     bool defined; /* no part offends */
     bool offends[MOST_PARTS], reached[MOST_PARTS];
-    bool diverges[MOST_PARTS];            /* of a loop: work-items of one group left it at different times */
     struct array outputs[MOST_VARIABLES]; /* without values, but for the outputs that are used */
     struct fuzz_value *watched;           /* by work-item: the first value that it had there, or zeros */
 };

@@ -129,9 +129,10 @@ static void note_size(struct record *record, const struct fuzz_kernel *kernel) {
     free(text);
 }
 
-/* A lone kernel has the names of its case file. */
-static char *suffix_of(const struct cell_batch *batch, size_t cell) {
-    return batch->end - batch->first > 1 ? format("_%zu", cell) : duplicate("");
+/* No two kernels of a worker share a name. Where PoCL cannot load one, it runs any earlier one of that name.
+ */
+static char *suffix_of(const struct fuzz_kernel *kernel) {
+    return format("_%012" PRIx64, kernel_hash(kernel) >> 16);
 }
 
 static void launch_cell(struct task *task, size_t cell, const struct fuzz_kernel *kernel,
@@ -160,7 +161,7 @@ static void launch_cell(struct task *task, size_t cell, const struct fuzz_kernel
 static bool run_cells(const struct cell_batch *batch, struct ocl_program *program) {
     struct fuzz_kernel *const *kernels = batch->context;
     for (size_t c = batch->first; c < batch->end && !task_failed(batch->task); c++) {
-        char *suffix = suffix_of(batch, c), *name = format(FUZZ_KERNEL "%s", suffix);
+        char *suffix = suffix_of(kernels[c]), *name = format(FUZZ_KERNEL "%s", suffix);
         task_blame(batch->task, c);
         struct ocl_kernel *built = ocl_kernel_new(program, name);
         launch_cell(batch->task, c, kernels[c], built);
@@ -177,7 +178,7 @@ static char *source_of(const struct cell_batch *batch) {
     /* Random code draws so many warnings that they would push an error out of the log. */
     text_add(&source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
     for (size_t c = batch->first; c < batch->end; c++) {
-        char *suffix = suffix_of(batch, c), *text = kernel_text(kernels[c], suffix);
+        char *suffix = suffix_of(kernels[c]), *text = kernel_text(kernels[c], suffix);
         text_add(&source, "%s", text);
         free(text);
         free(suffix);

@@ -196,12 +196,13 @@ static char *comment_on(const struct session *session, const struct record *reco
                         const struct record *outcome) {
     char *device = device_describe(&session->devices[record->device]);
     struct text comment = {0};
-    text_add(&comment, "On %s, %s: ", device, record->signature);
+    text_add(&comment, "On %s, %s", device, record->signature);
     if (outcome->worst)
-        text_add(&comment, "%s is %s, not %s.\n", outcome->worst->where, outcome->worst->got,
+        text_add(&comment, ": %s is %s, not %s.\n", outcome->worst->where, outcome->worst->got,
                  outcome->worst->want);
     else
-        text_add(&comment, "%s.\n", outcome->reason);
+        text_add(&comment, "%s%s\n", *record->ingredient ? ": " : "",
+                 *record->ingredient ? outcome->reason : "");
     text_add(&comment, FUZZ_MARK " " CLGAUGE_VERSION " from %s of seed %" PRIu64 ".", record->test,
              session->request->settings.seed);
     free(device);
