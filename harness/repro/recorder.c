@@ -186,6 +186,14 @@ void recorder_wrong_element(size_t argument, size_t index, struct accepted_range
     recorder_stop();
 }
 
+void recorder_wrong_text(const char *want) {
+    if (recorder_is_running() && recorder.file.test_count) {
+        recorder.file.tests[recorder.file.test_count - 1].printed = duplicate(want);
+        save(&recorder.writer);
+    }
+    recorder_stop();
+}
+
 void recorder_expect(size_t argument, enum type type, const void *values, size_t count) {
     recorder.expected_argument = argument;
     recorder.expected_type = type;

@@ -20,6 +20,8 @@ bool recorder_is_running(void);
 void recorder_stop(void);
 /* Names the wrong element of this argument of the latest launch description, and stops. */
 void recorder_wrong_element(size_t argument, size_t index, struct accepted_range range);
+/* Gives the text that the latest launch should have printed, and stops. */
+void recorder_wrong_text(const char *want);
 /* Says before a launch what this argument must hold after it, which serves even if the launch never ends. The
  * values are borrowed until then. */
 void recorder_expect(size_t argument, enum type type, const void *values, size_t count);
