@@ -165,7 +165,7 @@ static void run_format(struct image_run *run, struct image_format format) {
     struct exact_cell *cell = run->cell;
     const struct device *device = &cell->task->device;
     run->image = small_image(cell->variant, format, run->test->access);
-    run->conversion = (struct conversion){format, cell->type, .ulps = device->embedded ? 2 : 1.5,
+    run->conversion = (struct pixel_view){format, cell->type, .ulps = device->embedded ? 2 : 1.5,
                                           .flushes = device_may_flush(device, cell->type, cell->flags),
                                           .signed_zeros = !(cell->flags & FLAG_NO_SIGNED_ZEROS)};
     run->random = random_at(cell->random.key, (uint64_t)format.order->code << 16 | format.type->code);

@@ -47,7 +47,7 @@ struct image_run {
     struct strings wrong_formats;
 
     /* Of the format under way. */
-    struct conversion conversion;
+    struct pixel_view conversion;
     struct image image; /* small; a method may change its size */
     struct random random;
     struct launch_outcome outcome;

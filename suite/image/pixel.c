@@ -68,7 +68,7 @@ static real srgb_of_linear(real c) {
     return c < 0.0031308L ? 12.92L * c : 1.055L * powl(c, 1 / 2.4L) - 0.055L;
 }
 
-static struct allowed read_normalized(const struct conversion *conversion, real code, int component) {
+static struct allowed read_normalized(const struct pixel_view *conversion, real code, int component) {
     const struct image_format format = conversion->format;
     const real scale = channel_scale(format, channel_of_component(format, component)),
                want = fmaxl(-1, code / scale);
@@ -82,7 +82,7 @@ static struct allowed read_normalized(const struct conversion *conversion, real 
                             .or_zero = conversion->flushes && is_subnormal(conversion->color, want)};
 }
 
-struct allowed allowed_read(const struct conversion *conversion, const real *stored, int component) {
+struct allowed allowed_read(const struct pixel_view *conversion, const real *stored, int component) {
     const struct image_format format = conversion->format;
     const int channel = channel_of_component(format, component);
     if (!stored)
@@ -98,7 +98,7 @@ struct allowed allowed_read(const struct conversion *conversion, const real *sto
     return allowed;
 }
 
-static struct allowed write_normalized(const struct conversion *conversion, real value, int channel) {
+static struct allowed write_normalized(const struct pixel_view *conversion, real value, int channel) {
     const struct image_format format = conversion->format;
     const real scale = channel_scale(format, channel),
                least = type_info[format.type->type].is_signed ? -1 : 0,
@@ -112,7 +112,7 @@ static struct allowed write_normalized(const struct conversion *conversion, real
                             .or_zero = conversion->flushes && is_subnormal(conversion->color, value)};
 }
 
-struct allowed allowed_write(const struct conversion *conversion, real value, int channel) {
+struct allowed allowed_write(const struct pixel_view *conversion, real value, int channel) {
     const enum type type = conversion->format.type->type;
     if (conversion->format.type->is_normalized)
         return write_normalized(conversion, value, channel);

@@ -12,7 +12,7 @@ struct allowed {
 };
 
 /* How a kernel sees an image. */
-struct conversion {
+struct pixel_view {
     struct image_format format;
     enum type color;   /* f32, f16, i32 or u32 */
     double ulps;       /* the limit for reading normalized integers */
@@ -38,6 +38,6 @@ int channel_of_component(struct image_format format, int component);
 int component_of_channel(struct image_format format, int channel);
 
 /* One component of the colour of a pixel, whose channels are `stored`. NULL stands for the border. */
-struct allowed allowed_read(const struct conversion *conversion, const real *stored, int component);
+struct allowed allowed_read(const struct pixel_view *conversion, const real *stored, int component);
 /* What writing `value` leaves in a channel. */
-struct allowed allowed_write(const struct conversion *conversion, real value, int channel);
+struct allowed allowed_write(const struct pixel_view *conversion, real value, int channel);
