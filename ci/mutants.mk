@@ -11,6 +11,7 @@ $(BUILD)/clgauge-mutants: $(MUTANT_OBJECTS) $(filter $(BUILD)/harness/base/% %/p
 	@echo "  LD  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
+$(BUILD)/clgauge-tests: | $(BUILD)/libclgauge-mutants.so
 $(LAYER_OBJECTS): TUNING += -fPIC -fvisibility=hidden
 $(BUILD)/libclgauge-mutants.so: $(LAYER_OBJECTS)
 	@echo "  LD  $@"

@@ -166,7 +166,7 @@ static bool has_same_sub_groups(const struct chain *chain, const char *name, con
         return true;
     char *log,
         *options = program_build_options(&chain->program, &chain->task->device, chain->task->cells[0].flags);
-    struct ocl_program *built = ocl_build(chain->task->ocl, chain->program.text, options, &log);
+    struct ocl_program *built = task_compile(chain->task, chain->program.text, options, &log);
     struct ocl_kernel *kernel = built ? ocl_kernel_new(built, name) : NULL;
     const size_t written = ocl_sub_group_size(kernel, call->range.local),
                  own = ocl_sub_group_size(call->kernel, call->range.local);

@@ -48,6 +48,7 @@ typedef void (*event_callback)(cl_event, cl_int, void *);
     HANDLE(cl_sampler, clCreateSampler, , (cl_context context, cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter, cl_int *status), (context, normalized, addressing, filter, status)) \
     STATUS(clReleaseSampler, , 0, (cl_sampler sampler), (sampler)) \
     HANDLE(cl_program, clCreateProgramWithSource, , (cl_context context, cl_uint count, const char **strings, const size_t *lengths, cl_int *status), (context, count, strings, lengths, status)) \
+    HANDLE(cl_program, clCreateProgramWithIL, , (cl_context context, const void *il, size_t size, cl_int *status), (context, il, size, status)) \
     STATUS(clBuildProgram, trigger_note(program, NULL), 0, (cl_program program, cl_uint count, const cl_device_id *devices, const char *options, build_callback callback, void *data), (program, count, devices, options, callback, data)) \
     STATUS(clGetProgramBuildInfo, , query, (cl_program of, cl_device_id device, cl_uint query, ANSWER), (of, device, query, size, value, needed)) \
     HANDLE(cl_kernel, clCreateKernel, trigger_note(program, NULL), (cl_program program, const char *name, cl_int *status), (program, name, status)) \

@@ -2,6 +2,8 @@
  * The fault comes as JSON in $CLGAUGE_MUTANT: for each key of the mutant, a list of its lines. */
 #pragma once
 
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <jansson.h>
 #include <stdbool.h>
