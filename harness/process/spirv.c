@@ -7,7 +7,9 @@
 #include "harness/base/memory.h"
 #include "harness/process/tool.h"
 
-enum { OLDEST_LLVM = 15, NEWEST_LLVM = 30, NEWEST_MINOR = 4 /* SPIR-V 1.4, which all of them write */ };
+enum { OLDEST_LLVM = 15, NEWEST_LLVM = 30 };
+/* Of SPIR-V 1.x. For 1.4, llvm-spirv 15 leaves variables out of a kernel's interface, which is invalid. */
+enum { NEWEST_MINOR = 3 };
 
 struct tools {
     int llvm;
