@@ -11,6 +11,7 @@
 #include "harness/repro/reproducer.h"
 #include "harness/repro/rerun.h"
 #include "reports/faults/faults.h"
+#include "reports/faults/rerun.h"
 #include "reports/terminal/terminal.h"
 
 struct choice {
@@ -145,12 +146,26 @@ static void print_summary(const struct failing_cell *failure, const struct repro
     print_commands(failure, reproducer, directory);
 }
 
+/* A reproducer has one cell's kernel, in which this cell is right. */
+static enum status refuse_packed(const struct results *results, const struct record *cell) {
+    struct error error;
+    char *command = rerun_command(results, cell);
+    fail(&error,
+         "%s fails only in a kernel that it shares with other tests, so a reproducer of it alone would not "
+         "show the fault. This shows it again:\n  %s",
+         cell->test, command);
+    free(command);
+    return unable(&error);
+}
+
 /* `fault` is the one to show, of those that the cell has. */
 static enum status reproduce(const struct results *results, const struct record *cell,
                              const struct fault *fault, const struct choice *choice, const char *directory,
                              size_t count) {
     struct error error;
     cell = *cell->signature ? fault_example(results, fault) : cell; /* the one that was shrunk */
+    if (cell->only_packed)
+        return refuse_packed(results, cell);
     if (!directory_prepare(directory, &error))
         return unable(&error);
     struct record record =

@@ -240,3 +240,18 @@ TEST(printed_commands_work_for_names_that_begin_with_a_dash) {
     assert_contains(made.out, "cd ./-bug\n");
 }
 END_TEST
+
+TEST(a_fault_of_a_packed_kernel_gets_its_rerun_command) {
+    assert_status(shell("clgauge run integer/clz/u32 integer/abs/u32 --flags=-no-such --widths 1 -o r.json"),
+                  1);
+    json_t *results = load_json("r.json");
+    json_object_set_new(find_record(results, "integer/clz/u32", "", "-no-such", 1), "only_packed",
+                        json_true());
+    ck_assert_int_eq(json_dump_file(results, "packed.json", 0), 0);
+    const struct outcome outcome = shell("clgauge repro packed.json integer/clz/u32 -o bug");
+    assert_status(outcome, 2);
+    assert_contains(outcome.err, "shares with other tests");
+    assert_contains(outcome.err, "integer/abs/u32");
+    ck_assert_int_ne(access("bug/repro.c", F_OK), 0);
+}
+END_TEST
