@@ -40,6 +40,21 @@ static uint64_t hash_text(const char *text, uint64_t hash) {
     return hash;
 }
 
+/* What a kernel sees of an argument beside its values. */
+static uint64_t hash_form(const struct argument *argument, uint64_t hash) {
+    const struct image_sampler sampler = argument->sampler;
+    const struct shape shape = argument_result(argument)->shape;
+    char *form =
+        argument->kind == ARGUMENT_SAMPLER ? format("sampler %d %s %d", sampler.normalized,
+                                                    addressing_names[sampler.addressing], sampler.linear)
+        : argument->kind == ARGUMENT_ALIAS ? format("alias %zu %zu", argument->alias, argument->alias_offset)
+        : argument->kind == ARGUMENT_IMAGE ? shape_text(shape)
+                                           : duplicate("");
+    hash = hash_text(form, hash);
+    free(form);
+    return hash;
+}
+
 static uint64_t stimulus_of(const struct case_run *run, const struct case_test *test,
                             const struct array *inputs) {
     const struct launch *launch = &test->launch;
@@ -49,6 +64,7 @@ static uint64_t stimulus_of(const struct case_run *run, const struct case_test *
         hash = digest_values(U8, sizes[i], sizeof launch->global, hash);
     for (size_t i = 0; i < test->argument_count; i++) {
         const struct contents *in = &test->arguments[i].in;
+        hash = hash_form(&test->arguments[i], hash);
         if (in->fill == FILL_FROM)
             hash = digest_values(U64, &run->stages[in->from_test].stimulus, 1, hash);
         else if (inputs[i].values)

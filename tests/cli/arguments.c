@@ -143,3 +143,32 @@ TEST(unset_local_memory_is_found_and_reproduced) {
     assert_status(faulty, 1);
 }
 END_TEST
+
+TEST(the_stimulus_tells_samplers_formats_and_offsets_apart) {
+    static const char *const forms[][3] = {{"CLAMP", "RGBA", "0"},
+                                           {"CLAMP_TO_EDGE", "RGBA", "0"},
+                                           {"CLAMP", "BGRA", "0"},
+                                           {"CLAMP", "RGBA", "128"}};
+    struct text file = {0};
+    text_add(&file, "/*!\n[config]\nglobal_size: 1\n");
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        text_add(&file,
+                 "[test]\nname: t%zu\narg_in: 0 sampler normalized_coords 0 addressing_mode %s filter_mode "
+                 "NEAREST\n"
+                 "arg_in: 1 image uchar4 1 2 3 4 image_width 1 image_height 1 image_channel_order %s "
+                 "image_channel_data_type UNORM_INT8\narg_in: 2 buffer int[64] repeat 7\n"
+                 "arg_in: 3 alias 2 offset %s\narg_out: 4 buffer int[1] 7\n",
+                 i, forms[i][0], forms[i][1], forms[i][2]);
+    text_add(&file, "!*/\nkernel void k(sampler_t s, read_only image2d_t p, global int *a, global int *b, "
+                    "global int *out) { *out = *b; }\n");
+    put_file("a.cl", file.data);
+    free(file.data);
+    assert_status(shell("clgauge check a.cl --flags=none -o r.json"), 0);
+    const json_t *results = load_json("r.json");
+    struct strings seen = {0};
+    for (char name[] = "case/a/t0"; name[8] < '4'; name[8]++)
+        ck_assert_msg(strings_add_new(&seen, get_string(find_record(results, name, "", "", 1), "stimulus")),
+                      "%s", name);
+    strings_free(&seen);
+}
+END_TEST
