@@ -206,7 +206,7 @@ static void remark(struct agreement_page *page, char *words) {
 static void add_remarks(struct agreement_page *page, const struct record *record) {
     const struct oracle_origin *oracle = record->oracle;
     if (oracle)
-        remark(page, format("Oracle: %s, without contraction or optimizer, on device %d: %s (%s, driver %s).",
+        remark(page, format("Oracle: %s, without contraction, on device %d: %s (%s, driver %s).",
                             strcmp(oracle->method, "reference") == 0 ? "the reference kernel"
                             : strcmp(oracle->method, "plain") == 0   ? "the kernel as written"
                                                                      : "the kernel in double",
