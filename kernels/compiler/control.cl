@@ -1,14 +1,5 @@
 /* Barriers under control flow that is the same for a whole group, and loops without barriers. See group.cl. */
 
-/* Every work-item mixes in the value of the next. */
-#define PASS(mine) \
-    do { \
-        scratch[id] = (mine); \
-        SYNC(); \
-        (mine) = MIX(mine, scratch[(id + 1) % size]); \
-        SYNC(); \
-    } while (0)
-
 #if HAS(barrier_if)
 /* In both arms of a branch, in one arm only, and after a return that whole groups take. */
 GROUP_KERNEL(barrier_if, uint) {

@@ -23,3 +23,12 @@
 
 /* Order matters to it, so a step that is skipped, repeated or taken with a stale value shows. */
 #define MIX(state, value) ((state) * 31u + (value))
+
+/* Every work-item mixes in the value of the next. */
+#define PASS(mine) \
+    do { \
+        scratch[id] = (mine); \
+        SYNC(); \
+        (mine) = MIX(mine, scratch[(id + 1) % size]); \
+        SYNC(); \
+    } while (0)

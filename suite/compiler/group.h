@@ -27,20 +27,20 @@ struct group_test {
     bool scratch;                              /* it uses its local argument */
 };
 
-/* Sizes in one dimension, and in two or three. */
-extern const struct exact_variants group_lines, group_shapes;
+/* Sizes in one dimension; the same with only one at quick depth; sizes in two or three dimensions. */
+extern const struct exact_variants group_lines, group_few_lines, group_shapes;
 
 void group_run(struct exact_cell *cell);
 void group_add_source(struct text *source, const struct exact_cell *first);
 
-/* A row, with the members of its group_test. */
-#define GROUP_TEST(kernel, type, sizes, ...)                                                                 \
-    {                                                                                                        \
-        .name = (kernel), .types = TYPE_BIT(type), .quick = TYPE_BIT(type), .variants = &(sizes),            \
-        .run = group_run, .data = &(const struct group_test) {                                               \
-            __VA_ARGS__                                                                                      \
-        }                                                                                                    \
+/* The members of a row, from those of its group_test; and a whole row that quick depth runs. */
+#define GROUP_ROW(kernel, type, sizes, ...)                                                                  \
+    .name = (kernel), .types = TYPE_BIT(type), .variants = &(sizes), .run = group_run,                       \
+    .data = &(const struct group_test) {                                                                     \
+        __VA_ARGS__                                                                                          \
     }
+#define GROUP_TEST(kernel, type, ...)                                                                        \
+    { GROUP_ROW(kernel, type, __VA_ARGS__), .quick = TYPE_BIT(type) }
 
 /* Registers the rows of kernels/compiler/ROWS.cl. */
 #define GROUP_FILE(rows, place)                                                                              \

@@ -176,6 +176,29 @@ static void ragged_loop(const struct group *g) {
     }
 }
 
+static void guarded_barrier(const struct group *g) {
+    for (uint32_t i = 0; i < g->size; i++) {
+        const uint32_t next = g->in[(i + 1) % g->size], turns = 2 + i % 8;
+        g->out[i] = mix(mix(g->in[i], next) + 1, next) + turns * (turns - 1) / 2 - 1;
+    }
+}
+
+static void guarded_rounds(const struct group *g) {
+    start_with_inputs(g);
+    for (uint32_t round = 0; round < g->rounds; round++) {
+        pass(g);
+        add_to_all(g, round);
+    }
+    for (uint32_t i = 0; i < g->size; i++)
+        for (uint32_t k = 0; k < g->in[i + g->size] % 4; k++)
+            g->out[i] += g->rounds + k;
+}
+
+static void both_reversed(const struct group *g) {
+    for (uint32_t i = 0; i < g->size; i++)
+        g->out[i] = mix(g->in[g->size - 1 - i], g->in[2 * g->size - 1 - i]);
+}
+
 static void long_loop(const struct group *g) {
     start_with_inputs(g);
     for (uint32_t i = 0; i < g->size; i++) {
@@ -289,7 +312,25 @@ static const struct exact_test atomics[] = {
     GROUP_TEST("histogram", U32, group_lines, .answer = histogram),
 };
 
+/* A compiler may copy the code of two work-items where it would loop over more. */
+static const struct exact_variant sizes_from_four[] = {{"local=4", .items = {4}},
+                                                       {"local=2", .items = {2}},
+                                                       {"local=33", .items = {33}},
+                                                       {"local=max", .items = {0}}};
+static const struct exact_variants from_four = {sizes_from_four, COUNT_OF(sizes_from_four), .quick = 1};
+
+static const struct exact_test barriers[] = {
+    {GROUP_ROW("guarded_barrier", U32, group_few_lines, .answer = guarded_barrier, .scratch = true),
+     .quick = TYPE_BIT(U32)},
+    {GROUP_ROW("guarded_rounds", U32, group_few_lines, .answer = guarded_rounds, .scratch = true)},
+    {GROUP_ROW("unentered_loop", U32, from_four, .answer = reversed, .scratch = true), .quick = TYPE_BIT(U32),
+     .unoptimised = true},
+    {GROUP_ROW("unentered_barrier", U32, group_few_lines, .answer = reversed, .scratch = true)},
+    {GROUP_ROW("reused_local", U32, group_few_lines, .answer = both_reversed)},
+};
+
 GROUP_FILE(reductions, 1)
 GROUP_FILE(exchanges, 2)
 GROUP_FILE(control, 3)
 GROUP_FILE(atomics, 4)
+GROUP_FILE(barriers, 5)

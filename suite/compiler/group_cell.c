@@ -20,6 +20,7 @@ static const struct exact_variant shapes[] = {
 };
 
 const struct exact_variants group_lines = {lines, COUNT_OF(lines), .quick = 1, .turns = 6},
+                            group_few_lines = {lines, COUNT_OF(lines), .quick = 1},
                             group_shapes = {shapes, COUNT_OF(shapes), .quick = 1, .turns = 6};
 
 /* A lone group comes first: a kernel that hangs then keeps one core busy, not all. */
