@@ -48,12 +48,28 @@ static char *source_for(const struct workload *workload, enum type type) {
     return text_take(&source);
 }
 
+/* A kernel that is slow to compile may stand in `#ifdef WITH_name`. */
+static char *wanted_source(const struct workload_job *job) {
+    struct text source = {0};
+    struct strings kernels = {0};
+    for (size_t i = 0; i < job->task->cell_count; i++) {
+        const char *kernel = workload_variant(job->workload, job->type, job->task->cells[i].variant)->kernel;
+        if (strings_add_new(&kernels, kernel))
+            text_add(&source, "#define WITH_%s\n", kernel);
+    }
+    strings_free(&kernels);
+    text_add(&source, "%s", job->source);
+    return text_take(&source);
+}
+
 static struct build build_for(struct workload_job *job, const char *flags) {
     for (size_t i = 0; i < job->build_count; i++)
         if (strcmp(job->builds[i].flags, flags) == 0)
             return job->builds[i];
     struct build build = {.flags = flags};
-    build.program = task_build(job->task, job->source, flags, &build.log);
+    char *source = wanted_source(job);
+    build.program = task_build(job->task, source, flags, &build.log);
+    free(source);
     APPEND(job->builds, job->build_count, build);
     return build;
 }
