@@ -50,13 +50,11 @@ kernel void sample_by_constant(global COLOR *out, read_only IMAGE image, global 
     const size_t i = get_global_id(0);
     if (i >= count)
         return;
-    switch (mode) {
-    case 0: out[i] = READ(image, none, places[i].PLACE); break;
-    case 1: out[i] = READ(image, edge, places[i].PLACE); break;
-    case 2: out[i] = READ(image, border, places[i].PLACE); break;
-    case 3: out[i] = READ(image, repeat, places[i].PLACE); break;
-    case 4: out[i] = READ(image, mirror, places[i].PLACE); break;
-    }
+    /* The samplers that are not asked for stay inside the image. */
+#define AT(own) (mode == own ? places[i].PLACE : (float2)0.25f)
+    const COLOR colors[] = {READ(image, none, AT(0)), READ(image, edge, AT(1)), READ(image, border, AT(2)),
+                            READ(image, repeat, AT(3)), READ(image, mirror, AT(4))};
+    out[i] = colors[mode];
 }
 #endif
 

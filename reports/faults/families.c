@@ -10,6 +10,7 @@
 
 #define AS_WRITTEN "A kernel must compute what its source says, however it is optimized"
 #define BARRIERS "All work-items of a group meet at a barrier, and then see each other's writes"
+#define PIXELS "A channel converts to and from a colour within a prescribed limit (Conversion Rules)."
 #define ATOMICS "An atomic operation is indivisible, and loses no update (Atomic Functions)."
 
 static const struct family_words families[] = {
@@ -150,6 +151,41 @@ static const struct kin kins[] = {
      .members = "compiler/atomic_* compiler/histogram",
      .noun = "kernels with atomics",
      .rule = ATOMICS},
+    {.id = "image-nan",
+     .members = "image/write_nan",
+     .rule =
+         "A write to a normalized channel is a saturating conversion, so NaN becomes 0 (Conversion Rules)."},
+    {.id = "image-read", .members = "image/read_[!w]*", .noun = "image reads", .rule = PIXELS},
+    {.id = "image-write", .members = "image/write_*", .noun = "image writes", .rule = PIXELS},
+    {.id = "image-border",
+     .members = "image/border",
+     .rule = "The border is black, and opaque where the format has no alpha (Determining the Border Color)."},
+    {.id = "image-address", .members = "image/address_* image/linear_*", .noun = "reads through a sampler"},
+    {.id = "shuffle", .members = "vector/shuffle*"},
+    {.id = "swizzle", .members = "vector/swizzle_*"},
+    {.id = "vector-cast",
+     .members = "vector/cast vector/as_type",
+     .rule = "A cast keeps the value, and as_type the bits (Conversions and Type Casting)."},
+    {.id = "vector-move",
+     .members = "vector/vload* vector/vstore* vector/strided_copy",
+     .noun = "loads and stores of vectors",
+     .rule = "They move exactly the elements that the pointer and offset name (Vector Data Load and Store "
+             "Functions)."},
+    {.id = "address-space",
+     .members = "vector/result_in_* vector/generic_space vector/program_*",
+     .noun = "tests of address spaces",
+     .rule = "A variable keeps what is stored in it, in every address space (Address Space Qualifiers)."},
+    {.id = "struct",
+     .members = "layout/size layout/by_value layout/read layout/write layout/call",
+     .noun = "tests of structs",
+     .rule =
+         "A struct's members lie where their alignment puts them, and arrive whole (Alignment of Types)."},
+    {.id = "printf-integer",
+     .members = "printf/signed printf/unsigned printf/octal printf/hexadecimal",
+     .noun = "printf's conversions of integers"},
+    {.id = "printf-float",
+     .members = "printf/fixed printf/exponent printf/general printf/hex_float printf/not_finite",
+     .noun = "printf's conversions of floats"},
     {.id = "stress", .members = "stress/*", .noun = "kernels under stress"},
 };
 

@@ -98,10 +98,10 @@ static char *place_in_words(const struct image_run *run, size_t index, size_t pl
     for (int d = 0; d < sides; d++)
         text_add(&words, "%s%.9Lg", d ? ", " : "",
                  value_of(run->places.type, load_bits(run->places.type, run->places.values, 4 * place + d)));
-    text_add(&words, ") in a %zu", image->size[0]);
+    text_add(&words, ") in an image of %zu", image->size[0]);
     for (int d = 1; d < sides; d++)
         text_add(&words, " x %zu", image->size[d]);
-    text_add(&words, " image of %s %s", image->format.order->name, image->format.type->name);
+    text_add(&words, " pixels of %s %s", image->format.order->name, image->format.type->name);
     return text_take(&words);
 }
 

@@ -208,10 +208,10 @@ static void report_weights(struct record *record, int bits) {
     record->claimed = duplicate("any");
     record->observed = format("%d bits", bits);
     record->brief = format("%db", bits);
-    record->note = format("Linear filtering has weights of %d bits%s. They are off by up to %.2g; the "
-                          "specification sets no limit.",
-                          bits, bits == FLOAT_BITS ? ", as many as a float coordinate has" : "",
-                          record->max_ulp * 0x1p-24);
+    record->note =
+        format("Linear filtering has weights of %d bits%s, and their worst error is %.2g. The specification "
+               "sets no limit.",
+               bits, bits == FLOAT_BITS ? ", as a float coordinate has" : "", record->max_ulp * 0x1p-24);
 }
 
 /* Channel d steps from 0 to 1 along side d. Between the first two pixels it reads as the weight itself. */
