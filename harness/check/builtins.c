@@ -59,6 +59,14 @@ static bool is_for_sub_groups(const char *name) {
     return strstr(name, "sub_group");
 }
 
+bool kernel_has_word(const struct program *program, const char *kernel, bool (*wanted)(const char *)) {
+    struct strings words = {0};
+    add_words_of(program, kernel, wanted, false, &words);
+    const bool found = words.count > 0;
+    strings_free(&words);
+    return found;
+}
+
 bool kernel_has_sub_groups(const struct program *program, const char *kernel) {
     struct strings words = {0};
     if (program->text && strstr(program->text, "sub_group"))
@@ -69,11 +77,7 @@ bool kernel_has_sub_groups(const struct program *program, const char *kernel) {
 }
 
 bool kernel_cooperates(const struct program *program, const char *kernel) {
-    struct strings words = {0};
-    add_words_of(program, kernel, is_cooperative, false, &words);
-    const bool cooperates = words.count > 0;
-    strings_free(&words);
-    return cooperates;
+    return kernel_has_word(program, kernel, is_cooperative);
 }
 
 static bool is_inexact_sampler(const char *name) {
@@ -81,11 +85,8 @@ static bool is_inexact_sampler(const char *name) {
 }
 
 bool samples_inexactly(const struct program *program, const struct case_test *test) {
-    struct strings words = {0};
-    add_words_of(program, test->launch.kernel, is_inexact_sampler, false, &words);
-    bool does = words.count > 0;
+    bool does = kernel_has_word(program, test->launch.kernel, is_inexact_sampler);
     for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
         does |= a->kind == ARGUMENT_SAMPLER && (a->sampler.linear || a->sampler.normalized);
-    strings_free(&words);
     return does;
 }

@@ -9,6 +9,8 @@ bool is_unbounded_builtin(const char *name);
 bool is_inexact_builtin(const char *name);
 /* Adds the inexact ones that a kernel calls, once each; without clang, those of the whole file. */
 void add_inexact_builtins(const struct program *program, const char *kernel, struct strings *names);
+/* Whether it, or a function that it calls, has such a word; without clang, whether the file has. */
+bool kernel_has_word(const struct program *program, const char *kernel, bool (*wanted)(const char *));
 /* Whether its work-items may work together, by local memory, a barrier or an atomic function. */
 bool kernel_cooperates(const struct program *program, const char *kernel);
 /* Whether it reads images with a linear filter or normalized coordinates, for which OpenCL sets no precision.

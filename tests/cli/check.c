@@ -168,7 +168,7 @@ TEST(piglits_format_runs) {
 END_TEST
 
 /* `all_alone` is right only in groups of one, `some_company` only in larger ones, and `eights` only in its
- * own. */
+ * own. `races` and `waits` are right in groups of one too, and are meant for larger ones. */
 static const struct {
     const char *name, *lines, *verdict;
     bool as_piglit;
@@ -180,6 +180,8 @@ static const struct {
     {"asks for NULL", "kernel_name: all_alone\nlocal_size: NULL\narg_out: 0 buffer int[4096] repeat 1",
      "fail", false},
     {"not piglit", "kernel_name: all_alone\narg_out: 0 buffer int[4096] range 1 0", "fail", false},
+    {"no barrier", "kernel_name: races\narg_out: 0 buffer int[4096] repeat 0", "fail", false},
+    {"barrier", "kernel_name: waits\narg_out: 0 buffer int[4096] repeat 1", "fail", false},
 };
 
 TEST(a_test_without_local_size_may_mean_the_drivers_choice_or_piglits) {
@@ -191,7 +193,14 @@ TEST(a_test_without_local_size_may_mean_the_drivers_choice_or_piglits) {
              "!*/\n#define KERNEL(name, value) void name(global int *o) { o[get_global_id(0)] = value; }\n"
              "kernel KERNEL(all_alone, get_local_size(0))\n"
              "kernel KERNEL(some_company, get_local_size(0) > 1)\n"
-             "kernel __attribute__((reqd_work_group_size(8, 1, 1))) KERNEL(eights, get_local_size(0))\n");
+             "kernel __attribute__((reqd_work_group_size(8, 1, 1))) KERNEL(eights, get_local_size(0))\n"
+             "kernel KERNEL(waits, get_local_size(0); barrier(CLK_GLOBAL_MEM_FENCE))\n"
+             "kernel void races(global int *o) {\n"
+             "    local int tile[4096];\n"
+             "    int last = get_local_size(0) - 1;\n"
+             "    tile[get_local_id(0)] = get_local_id(0) + 7;\n"
+             "    o[get_global_id(0)] = tile[last] - last - 7;\n"
+             "}\n");
     put_file("a.cl", text.data);
     free(text.data);
     const struct outcome outcome = shell("clgauge check a.cl --flags=none -o r.json");
