@@ -14,7 +14,7 @@ enum holding { HOLDS_NOTHING, HOLDS_RESULTS, HOLDS_SOURCE_OR_DATA, HOLDS_OTHER }
 static bool is_table_of_numbers(const char *text) {
     const char *second = text + strcspn(text, "\n"), *rows = strpbrk(second, "0123456789") ? second : text;
     return strpbrk(rows, "0123456789") &&
-           !rows[strspn(rows, "0123456789abcdefABCDEFxXpPinINtTyY+-.,;\" \t\r\n")];
+           !rows[strspn(rows, "0123456789abcdefABCDEFxXpPinINtTyY+-.,;[]\" \t\r\n")];
 }
 
 static enum holding holding_of(const char *path) {
@@ -41,7 +41,8 @@ bool output_check(const char *path, enum output_kind kind, struct error *error) 
     const bool named_json = target && ends_with(target, ".json");
     free(target);
     if (old == HOLDS_NOTHING ||
-        (kind == OUTPUT_REPORT ? old == HOLDS_OTHER : old == HOLDS_RESULTS || named_json))
+        (kind == OUTPUT_REPORT ? old == HOLDS_OTHER
+                               : old == HOLDS_RESULTS || (named_json && old == HOLDS_OTHER)))
         return true;
     return fail(error,
                 "%s %s, and writing %s would replace it; choose another name, or remove the file first", path,

@@ -5,7 +5,7 @@
 #include "harness/base/text.h"
 
 enum output_kind {
-    OUTPUT_RESULTS, /* replaces only results, an empty file, or a file named *.json */
+    OUTPUT_RESULTS, /* replaces only results, an empty file, or a *.json that is no data */
     OUTPUT_REPORT,  /* replaces anything but results, sources and data */
 };
 

@@ -45,6 +45,8 @@ static const struct {
     {":", "clgauge explain my.cl -o my.cl", "my.cl"},
     {":", RUN " -o other.cl", "source or data file"},
     {"ln -s other.csv r.json", RUN " -o r.json", "source or data file"},
+    {":", RUN " -o want.json", "source or data file"},
+    {"printf '[[1.5, 2],\\n [3, 4]]' >list.json", RUN " -o list.json", "source or data file"},
     {"echo words >notes", RUN " -o notes", "no results file"},
     {"ln node1.json r.json", RUN " --baseline node1.json -o r.json", "the baseline"},
     {":", RUN " --baseline new.json --update-baseline -o ./new.json", "the baseline"},
