@@ -12,7 +12,7 @@
 bool chain_open(struct chain *chain, struct task *task) {
     struct error error;
     *chain = (struct chain){.task = task};
-    bool ok = program_open_for_job(&chain->program, task->spec, task->cells[0].flags, &error);
+    bool ok = program_open_for_job(&chain->program, task->spec, &error);
     chain->carried = allocate(chain->program.file.test_count, sizeof(struct array *));
     for (size_t i = 0; ok && i < task->cell_count && chain->program.file.test_count; i++)
         if (chain_place(chain, i) == chain->program.file.test_count)

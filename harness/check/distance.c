@@ -48,7 +48,8 @@ real root_mean_square(struct array array) {
 }
 
 /* Selects by the digits of the bit patterns, which rise with non-negative floats: linear for any data. */
-double median_of(float *values, size_t count) {
+/* Reorders the values. 0 if there is none. */
+static double median_of(float *values, size_t count) {
     size_t rank = count / 2;
     for (int shift = 24; shift >= 0 && count > 1; shift -= 8) {
         size_t counts[256] = {0}, digit = 0, kept = 0;

@@ -41,5 +41,3 @@ real array_value(struct array array, size_t index);
 struct array array_converted(struct array array, enum type type);
 /* Of the finite values; 0 if there is none. */
 real root_mean_square(struct array array);
-/* Reorders the values. 0 if there is none. */
-double median_of(float *values, size_t count);

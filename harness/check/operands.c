@@ -17,7 +17,8 @@ struct gathering {
     size_t files;        /* met so far; a directory that was met before counts as one */
 };
 
-bool offer_header(const struct program *program, struct error *error) {
+/* Prints a drafted header, and returns false with the advice to paste it. */
+static bool offer_header(const struct program *program, struct error *error) {
     const char *path = program->file.path;
     const struct source source = program_source(program);
     char *name = printable(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);

@@ -6,5 +6,3 @@
 /* A bad file gets a message on standard error and counts as refused. So does a kernel without a header, for
  * which a draft goes to standard output. */
 void check_add_operands(struct check *check, const struct strings *operands, const struct request *request);
-/* Prints a drafted header, and returns false with the advice to paste it. */
-bool offer_header(const struct program *program, struct error *error);

@@ -23,7 +23,8 @@ void oracle_set_device(json_t *oracle, const struct device *device) {
     set_string(oracle, "driver", device->driver);
 }
 
-void case_note_oracle_result(void *unused, const struct job *job, struct record *record) {
+/* A listener for the records of oracle jobs: notes failures in the job's spec. */
+static void note_oracle_result(void *unused, const struct job *job, struct record *record) {
     (void)unused;
     json_t *errors = spec_member(job->spec, "oracle_errors"), *oracle = oracle_of(job, record->test);
     if (record->verdict == VERDICT_PASS)
@@ -54,7 +55,7 @@ static const struct device *answerer(const struct session *session, const json_t
 }
 
 static void take_first_answer(void *unused, const struct job *job, struct record *record) {
-    case_note_oracle_result(unused, job, record);
+    note_oracle_result(unused, job, record);
     if (record->verdict == VERDICT_PASS && oracle_of(job, record->test))
         add_answer(oracle_of(job, record->test), job);
 }
@@ -212,7 +213,7 @@ bool run_oracles(struct session *session, const struct plan *oracles) {
     bool complete = run_aside(session, oracles, (struct listener){.result = take_first_answer});
     for (int i = 0; complete && i < MOST_WITNESSES; i++)
         complete = run_step(session, oracles, plan_witness, take_other_answer);
-    return complete && run_step(session, oracles, plan_replacements, case_note_oracle_result) &&
+    return complete && run_step(session, oracles, plan_replacements, note_oracle_result) &&
            run_step(session, oracles, plan_reach, take_reach);
 }
 

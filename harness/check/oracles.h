@@ -18,8 +18,6 @@
 /* Runs a plan of oracle jobs. With "reach" in a job's spec, all its outputs get theirs. False if interrupted.
  */
 bool run_oracles(struct session *session, const struct plan *oracles);
-/* A listener for the records of oracle jobs, if they run alone: notes failures in the job's spec. */
-void case_note_oracle_result(void *unused, const struct job *job, struct record *record);
 
 void oracle_set_device(json_t *oracle, const struct device *device);
 /* What a record should say of its oracle, in sentences; "" if all is as usual. The caller frees it. */

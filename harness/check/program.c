@@ -176,11 +176,9 @@ static char *stored_part(const char *directory, const char *name, size_t *size, 
     return bytes;
 }
 
-bool program_open_for_job(struct program *program, const json_t *spec, const char *flag_set,
-                          struct error *error) {
+bool program_open_for_job(struct program *program, const json_t *spec, struct error *error) {
     const char *directory = get_string(spec, "program");
     *program = (struct program){0};
-    (void)flag_set;
     if (!*directory)
         return fail(error, "%s", get_string(spec, "obstacle"));
     size_t size;

@@ -36,8 +36,7 @@ struct source program_source(const struct program *program);
 bool program_store(const struct program *program, const char *directory, struct error *error);
 /* In a worker: the case file "path" of a job's spec, with what is stored in "program". With "fixed", its text
  * has the branches that one device took, whatever this device and its flags would choose. */
-bool program_open_for_job(struct program *program, const json_t *spec, const char *flag_set,
-                          struct error *error);
+bool program_open_for_job(struct program *program, const json_t *spec, struct error *error);
 
 /* The options of a flag set that choose the program's text (-D, -U, -I). The caller frees them. */
 char *defining_flags(const char *flag_set);

@@ -140,16 +140,14 @@ struct promotion program_promote(const struct program *program, const char *kern
     return promotion;
 }
 
-/* Frees `needed`, which is by test. `lenient` lets a kernel pass that cannot be promoted. */
-static bool stages_have_oracles(const struct program *program, bool *needed, bool lenient,
-                                struct error *error) {
+/* Frees `needed`, which is by test. A kernel that cannot be promoted stands in for its oracle. */
+static bool stages_have_oracles(const struct program *program, bool *needed, struct error *error) {
     struct strings promoted = {0}, refused = {0};
     bool ok = true;
     for (size_t t = 0; ok && t < program->file.test_count; t++) {
         const struct case_test *test = &program->file.tests[t];
         if (needed[t] && !test->launch.reference_kernel && !strings_contain(&promoted, test->launch.kernel)) {
             const struct promotion promotion = program_promote(program, test->launch.kernel, NULL, error);
-            ok = promotion.text || lenient;
             if (!promotion.text)
                 strings_add(&refused, test->launch.kernel);
             strings_add(&promoted, test->launch.kernel);
@@ -157,16 +155,12 @@ static bool stages_have_oracles(const struct program *program, bool *needed, boo
         }
         const bool stands_in =
             !test->launch.reference_kernel && strings_contain(&refused, test->launch.kernel);
-        ok = ok && (!needed[t] || stands_in || validate_oracle(program, test, error));
+        ok = !needed[t] || stands_in || validate_oracle(program, test, error);
     }
     strings_free(&refused);
     strings_free(&promoted);
     free(needed);
     return ok;
-}
-
-bool test_can_be_promoted(const struct program *program, size_t place, struct error *error) {
-    return stages_have_oracles(program, stages_of(&program->file, place), false, error);
 }
 
 bool validate_kernels(const struct program *program, struct error *error) {
@@ -180,7 +174,7 @@ bool validate_kernels(const struct program *program, struct error *error) {
     for (size_t t = 0, count; t < file->test_count; t++)
         if (test_uses_oracle(&file->tests[t]))
             free(stages_missing(file, t, needed, &count));
-    return stages_have_oracles(program, needed, true, error);
+    return stages_have_oracles(program, needed, error);
 }
 
 static bool data_is_readable(const struct case_file *file, const struct contents *contents, size_t index,

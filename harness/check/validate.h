@@ -16,8 +16,6 @@ struct promotion program_promote(const struct program *program, const char *kern
                                  struct error *error);
 /* What the promotion does to a test's kernel, without the text. Nothing, if a reference kernel stands in. */
 struct promotion promotion_for(const struct program *program, const struct case_test *test);
-/* Whether this test and its earlier stages can run in double. */
-bool test_can_be_promoted(const struct program *program, size_t place, struct error *error);
 /* By test, and for the build of a file without tests: why the device must skip it under these flags, or "".
  */
 struct strings skip_reasons(const struct case_file *file, const struct device *device, const char *flags);

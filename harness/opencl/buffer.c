@@ -61,12 +61,8 @@ void ocl_buffer_free(struct ocl_buffer *buffer) {
     free(buffer);
 }
 
-static bool begin_writing(struct ocl_buffer *buffer, size_t size) {
-    return begin(buffer, size);
-}
-
 void ocl_write(struct ocl_buffer *buffer, size_t offset, size_t size, const void *bytes) {
-    if (!begin_writing(buffer, size))
+    if (!begin(buffer, size))
         return;
     cl_int status =
         clEnqueueWriteBuffer(buffer->ocl->queue, buffer->handle, CL_TRUE, offset, size, bytes, 0, NULL, NULL);
@@ -98,7 +94,7 @@ void ocl_fill(struct ocl_buffer *buffer, size_t offset, size_t size, const void 
         fill_by_writing(buffer, offset, size, pattern, pattern_size);
         return;
     }
-    if (!begin_writing(buffer, size))
+    if (!begin(buffer, size))
         return;
     cl_int status = clEnqueueFillBuffer(buffer->ocl->queue, buffer->handle, pattern, pattern_size, offset,
                                         size, 0, NULL, NULL);
