@@ -64,6 +64,8 @@ struct history_fault judge_history(const struct atomic_history *history);
 
 /* The claims of cl_ext_float_atomics that hold for the cell's type: all for an integer. */
 uint32_t atomic_claims(const struct exact_cell *cell);
-/* A variant's `parameter` is 1 if all work-groups share the objects in global memory. */
+/* A variant's `parameter`: who shares an object in global memory. */
+enum sharing { BY_GROUP, BY_LAUNCH, BY_FIRST_SUB_GROUP };
+
 void atomic_run(struct exact_cell *cell);
 void total_order_run(struct exact_cell *cell);

@@ -32,7 +32,7 @@ static bool is_flag(const struct atomic_step *step) {
 
 /* How many groups use an object in this slot. It belongs to the first of them. */
 static size_t sharers(const struct atomic_launch *launch, size_t slot) {
-    return slot < launch->steps && launch->cell->variant->parameter ? launch->groups : 1;
+    return slot < launch->steps && launch->cell->variant->parameter == BY_LAUNCH ? launch->groups : 1;
 }
 
 static void draw_slot(const struct atomic_launch *launch, size_t slot) {
@@ -145,8 +145,8 @@ static void add_known(const struct atomic_launch *launch, size_t object, const s
 static struct history_fault judge_object(const struct atomic_launch *launch, size_t slot,
                                          const struct atomic_history *history) {
     const size_t due = sharers(launch, slot) * smaller(launch->takers, launch->items);
-    if (history->count == due ||
-        (history->count > 0 && history->count < due && strstr(launch->cell->variant->name, "sub_group")))
+    if (history->count == due || (history->count > 0 && history->count < due &&
+                                  launch->cell->variant->parameter == BY_FIRST_SUB_GROUP))
         return judge_history(history);
     return (struct history_fault){format("%zu calls", history->count), format("%zu", due), SIZE_MAX};
 }

@@ -16,25 +16,26 @@
  */
 enum { SEQUENTIAL = 6 };
 static const struct exact_variant forms[] = {
-    CALLED("relaxed work_group", RELAXED, work_group, 0, "", ""),
-    CALLED("relaxed device", RELAXED, device, 1, HAS_DEVICE, ""),
-    CALLED("relaxed sub_group", RELAXED, sub_group, 0, "cl_khr_subgroups|__opencl_c_subgroups",
+    CALLED("relaxed work_group", RELAXED, work_group, BY_GROUP, "", ""),
+    CALLED("relaxed device", RELAXED, device, BY_LAUNCH, HAS_DEVICE, ""),
+    CALLED("relaxed sub_group", RELAXED, sub_group, BY_FIRST_SUB_GROUP,
+           "cl_khr_subgroups|__opencl_c_subgroups",
            "#define RANK (get_sub_group_id() ? UINT_MAX : get_sub_group_local_id())"),
-    CALLED("acq_rel work_group", ACQ_REL, work_group, 0, HAS_ACQ_REL, ""),
-    CALLED("acq_rel unscoped", ACQ_REL, device, 1, HAS_ACQ_REL HAS_DEVICE, "#define UNSCOPED"),
-    CALLED("seq_cst work_group", SEQ_CST, work_group, 0, HAS_SEQ_CST, ""),
-    [SEQUENTIAL] = CALLED("implicit", SEQ_CST, device, 1, HAS_SEQ_CST HAS_DEVICE, "#define IMPLICIT"),
-    CALLED("seq_cst all_devices", SEQ_CST, all_svm_devices, 1,
+    CALLED("acq_rel work_group", ACQ_REL, work_group, BY_GROUP, HAS_ACQ_REL, ""),
+    CALLED("acq_rel unscoped", ACQ_REL, device, BY_LAUNCH, HAS_ACQ_REL HAS_DEVICE, "#define UNSCOPED"),
+    CALLED("seq_cst work_group", SEQ_CST, work_group, BY_GROUP, HAS_SEQ_CST, ""),
+    [SEQUENTIAL] = CALLED("implicit", SEQ_CST, device, BY_LAUNCH, HAS_SEQ_CST HAS_DEVICE, "#define IMPLICIT"),
+    CALLED("seq_cst all_devices", SEQ_CST, all_svm_devices, BY_LAUNCH,
            HAS_SEQ_CST " __opencl_c_atomic_scope_all_devices", ""),
-    CALLED("seq_cst device generic", SEQ_CST, device, 1,
+    CALLED("seq_cst device generic", SEQ_CST, device, BY_LAUNCH,
            HAS_SEQ_CST HAS_DEVICE " __opencl_c_generic_address_space", "#define IN_SPACE(space)"),
 };
 static const struct exact_variants every_form = {forms, COUNT_OF(forms), .quick = 1},
                                    sequential_forms = {forms + SEQUENTIAL, COUNT_OF(forms) - SEQUENTIAL,
                                                        .quick = 1},
-                                   legacy_form = {
-                                       &(const struct exact_variant){"", .items = {64}, .parameter = 1},
-                                       .count = 1, .quick = 1};
+                                   legacy_form = {&(const struct exact_variant){"", .items = {64},
+                                                                                .parameter = BY_LAUNCH},
+                                                  .count = 1, .quick = 1};
 
 #define INTEGERS_32 (TYPE_BIT(I32) | TYPE_BIT(U32))
 #define INTEGERS_64 (TYPE_BIT(I64) | TYPE_BIT(U64))
@@ -115,7 +116,7 @@ static void add_source(struct text *source, const struct exact_cell *first) {
     static const char *const claims[] = {"LOAD_STORE", "ADD", "MIN_MAX"};
     const uint32_t claimed = atomic_claims(first);
     text_add(source, "#define MOST_ITEMS %d\n#define SHARED %d\n", MOST_ATOMIC_ITEMS,
-             first->variant->parameter);
+             first->variant->parameter == BY_LAUNCH);
     for (size_t i = 0; i < COUNT_OF(claims); i++)
         text_add(source, "#define IF_GLOBAL_%s(steps) %s\n#define IF_LOCAL_%s(steps) %s\n", claims[i],
                  claimed >> i & 1 ? "steps" : "", claims[i],
