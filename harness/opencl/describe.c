@@ -14,6 +14,7 @@ enum {
     QUERY_C_FEATURES = 0x106F,
     QUERY_UUID = 0x106A,
     QUERY_PCI = 0x410F,
+    QUERY_F32_ATOMICS = 0x4231, /* then those of f64 and f16 */
     QUERY_NV_WATCHDOG = 0x4005,
     QUERY_NV_PCI_BUS = 0x4008,
     QUERY_NV_PCI_SLOT = 0x4009,
@@ -144,6 +145,27 @@ static void describe_language(struct device *device, struct found of) {
     free(version);
 }
 
+/* Each bit of these queries stands for a feature of OpenCL C, which a driver need not list with the others.
+ * An offline compiler has to be told. */
+static void add_atomic_features(struct device *device, struct found of) {
+    static const char *const types[] = {"fp32", "fp64", "fp16"}, *const operations[] = {"load_store", "add",
+                                                                                        "min_max"};
+    for (cl_uint t = 0; t < COUNT_OF(types); t++) {
+        const uint64_t bits = number_or(of, QUERY_F32_ATOMICS + t, sizeof(cl_bitfield), 0);
+        for (unsigned local = 0; local < 2; local++)
+            for (unsigned o = t == 2 ? 0 : 1; o < COUNT_OF(operations); o++) { /* only f16 may lack loads */
+                char *name = format("__opencl_c_ext_%s_%s_atomic_%s", types[t], local ? "local" : "global",
+                                    operations[o]);
+                if ((bits >> (16 * local + o) & 1) && !device_has_extension(device, name)) {
+                    char *longer = format("%s %s", device->extensions, name);
+                    free((char *)device->extensions);
+                    device->extensions = longer;
+                }
+                free(name);
+            }
+    }
+}
+
 /* clCreateProgramWithIL came with OpenCL 2.1. */
 static void describe_il(struct device *device, struct found of) {
     size_t size = 0;
@@ -153,6 +175,8 @@ static void describe_il(struct device *device, struct found of) {
     device->il = ask_text(of, QUERY_IL);
     device->address_bits = DEMAND(CL_DEVICE_ADDRESS_BITS, cl_uint, 64);
     device->no_images = !number_or(of, CL_DEVICE_IMAGE_SUPPORT, sizeof(cl_bool), false);
+    if (device_has_extension(device, "cl_ext_float_atomics"))
+        add_atomic_features(device, of);
 }
 
 static void describe_uuid(struct device *device, struct found of) {
