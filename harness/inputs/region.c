@@ -5,7 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/oracle/oracle.h"
 
-enum { FIXED = -1, AIMED_SCALES = 10, NEAR_SCALES = 16, ALL_SCALES = 64, ONE_SLIDE_IN = 16 };
+enum { FIXED = -1, AIMED_SCALES = 10, NEAR_SCALES = 16, ALL_SCALES = 64, ONE_SLIDE_IN = 8 };
 
 /* A region before it is cut to the finite numbers: operand k reaches 2^scale[k] steps to either side. */
 struct centred_box {

@@ -17,10 +17,27 @@ enum {
     COUNTERS = 1 << 14,
 };
 
-struct round {
-    uint64_t *leads; /* the bits of each one's operands */
-    size_t lead_count;
+/* The worst inputs of a round, in order. */
+struct leads {
+    uint64_t *bits; /* of each one's operands */
+    size_t count;
 };
+
+/* Half of the strips follow each list. The first may crowd about the worst error so far. The second keeps one
+ * lead in each of many places, since a place that looks milder at first may hide a narrower and higher peak.
+ */
+struct round {
+    struct leads crowded, spread;
+};
+
+/* Cells of inputs that share their binade and so many bits have room for 1 + leads / divisor of the leads. */
+struct crowding {
+    int fraction_bits;
+    size_t divisor;
+};
+
+static const struct crowding crowded_rules[] = {{0, 2}, {6, 4}, {20, SIZE_MAX}},
+                             spread_rules[] = {{0, 4}, {5, SIZE_MAX}};
 
 struct search {
     struct sampler sampler;
@@ -45,8 +62,10 @@ struct search *search_new(const struct sampler *sampler, uint64_t count, uint64_
 }
 
 void search_free(struct search *search) {
-    for (size_t i = 0; search && i < search->round_count; i++)
-        free(search->rounds[i].leads);
+    for (size_t i = 0; search && i < search->round_count; i++) {
+        free(search->rounds[i].crowded.bits);
+        free(search->rounds[i].spread.bits);
+    }
     if (search)
         free(search->rounds);
     free(search);
@@ -60,6 +79,15 @@ struct strip {
     uint64_t key;
 };
 
+/* Among the crowded leads, each doubling of the rank gets as many heats. */
+static const uint64_t *lead_of(const struct round *round, size_t heat, const struct operation *operation) {
+    const struct leads *leads = heat % 2 ? &round->spread : &round->crowded;
+    struct random random = random_at(leads->count, heat);
+    const size_t ranks = (size_t)1 << random_between(&random, 0, binade_of((real)leads->count) + 1);
+    const size_t rank = heat % 2 ? heat / 2 : ranks / 2 + random_below(&random, ranks - ranks / 2);
+    return leads->bits + rank % leads->count * (size_t)operation->operand_count;
+}
+
 static void draw_strip(const struct search *search, uint64_t position, struct strip *strip) {
     const struct operation *operation = search->sampler.operation;
     const size_t number = position / search->round_size;
@@ -69,10 +97,9 @@ static void draw_strip(const struct search *search, uint64_t position, struct st
     strip->length = STRIP;
     if (search->only.span[0]) {
         *strip->regions = search->only;
-    } else if (round->lead_count && random_below(&random, number * number / EXPLORING + 1) > 0) {
-        const size_t lead = position % search->round_size / STRIP % HEATS % round->lead_count;
-        *strip->regions =
-            region_near(operation, round->leads + lead * (size_t)operation->operand_count, &random);
+    } else if (round->spread.count && random_below(&random, number * number / EXPLORING + 1) > 0) {
+        const size_t heat = position % search->round_size / STRIP % HEATS;
+        *strip->regions = region_near(operation, lead_of(round, heat, operation), &random);
     } else if (random_below(&random, 2)) {
         *strip->regions = region_aimed(&search->sampler, &random);
     } else {
@@ -149,49 +176,59 @@ static int by_badness(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-/* Leads must spread, or the first good region would take them all: each binade, each smaller cell of it and
- * each yet smaller one has room for only so many. */
-static bool finds_room(const struct operation *operation, const struct input *input, size_t wanted,
-                       uint16_t *crowds) {
-    const struct {
-        int fraction_bits;
-        size_t room;
-    } levels[] = {{0, wanted / 4 + 1}, {6, wanted / 16 + 1}, {20, 1}};
-    uint16_t *cells[COUNT_OF(levels)];
-    for (size_t level = 0; level < COUNT_OF(levels); level++) {
-        uint64_t hash = level;
-        for (int k = 0; k < operation->operand_count; k++) {
+/* A list of leads that is being chosen. */
+struct lead_choice {
+    struct leads leads;
+    size_t wanted;
+    const struct crowding *rules;
+    size_t rule_count;
+    uint16_t crowds[COUNTERS]; /* by a hash of the cell */
+};
+
+static void offer(struct lead_choice *choice, const struct operation *operation, const struct input *input) {
+    const size_t operands = (size_t)operation->operand_count;
+    uint16_t *cells[COUNT_OF(crowded_rules)];
+    for (size_t r = 0; r < choice->rule_count; r++) {
+        uint64_t hash = r;
+        for (size_t k = 0; k < operands; k++) {
             const struct type_info *info = &type_info[operation->operands[k]];
-            const int dropped = info->is_float ? info->precision - 1 - levels[level].fraction_bits : 0;
+            const int dropped = info->is_float ? info->precision - 1 - choice->rules[r].fraction_bits : 0;
             hash = random_at(hash, input->bits[k] >> (dropped > 0 ? dropped : 0)).key;
         }
-        cells[level] = &crowds[hash % COUNTERS];
-        if (*cells[level] >= levels[level].room)
-            return false;
+        cells[r] = &choice->crowds[hash % COUNTERS];
+        if (*cells[r] > choice->wanted / choice->rules[r].divisor || choice->leads.count == choice->wanted)
+            return;
     }
-    for (size_t level = 0; level < COUNT_OF(levels); level++)
-        ++*cells[level];
-    return true;
+    for (size_t r = 0; r < choice->rule_count; r++)
+        ++*cells[r];
+    memcpy(choice->leads.bits + choice->leads.count++ * operands, input->bits,
+           operands * sizeof *input->bits);
 }
 
 uint64_t search_next_round(struct search *search) {
     const struct operation *operation = search->sampler.operation;
     const uint64_t start = search->round_count * search->round_size;
-    const size_t operands = (size_t)operation->operand_count,
-                 heats = smaller(HEATS, search->round_size / STRIP);
-    const size_t narrowing =
-        (size_t)(FIRST_LEADS * pow((double)LAST_LEADS / FIRST_LEADS, (double)start / (double)search->count));
-    const size_t wanted = smaller(narrowing, heats / HEATS_A_LEAD + 1);
-    struct round next = {.leads = allocate(wanted * operands, sizeof *next.leads)};
-    uint16_t crowds[COUNTERS] = {0};
+    const size_t heats = smaller(HEATS, search->round_size / STRIP),
+                 size = (size_t)operation->operand_count * sizeof(uint64_t);
+    const double narrowing = pow((double)LAST_LEADS / FIRST_LEADS, (double)start / (double)search->count);
+    const size_t wanted = smaller((size_t)(FIRST_LEADS * narrowing), heats / HEATS_A_LEAD + 1);
+    struct lead_choice crowded = {.leads.bits = allocate(wanted, size),
+                                  .wanted = wanted,
+                                  .rules = crowded_rules,
+                                  .rule_count = COUNT_OF(crowded_rules)},
+                       spread = {.leads.bits = allocate(wanted, size),
+                                 .wanted = wanted,
+                                 .rules = spread_rules,
+                                 .rule_count = COUNT_OF(spread_rules)};
     qsort(search->winners, heats, sizeof *search->winners, by_badness);
-    for (size_t i = 0; i < heats && search->winners[i] && next.lead_count < wanted; i++) {
+    for (size_t i = 0;
+         i < heats && search->winners[i] && smaller(crowded.leads.count, spread.leads.count) < wanted; i++) {
         struct input input;
         search_input(search, start - search->round_size + ~(uint32_t)search->winners[i], &input);
-        if (finds_room(operation, &input, wanted, crowds))
-            memcpy(next.leads + next.lead_count++ * operands, input.bits, operands * sizeof *input.bits);
+        offer(&crowded, operation, &input);
+        offer(&spread, operation, &input);
     }
     memset(search->winners, 0, sizeof search->winners);
-    APPEND(search->rounds, search->round_count, next);
+    APPEND(search->rounds, search->round_count, (struct round){crowded.leads, spread.leads});
     return smaller(start + search->round_size, search->count);
 }
