@@ -73,7 +73,7 @@ static bool launch_under(struct dial_run *run, const double *settings, struct la
             chain_hand_on(&run->chain, t, &outcome->first);
     }
     free(needed);
-    return ok;
+    return ok && outcome->first.arrays;
 }
 
 static bool has_limit(const struct contents *out) {

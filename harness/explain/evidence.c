@@ -213,7 +213,8 @@ struct explanation explanation_of(const struct evidence *evidence) {
         }
     }
     /* Amplification is no cause by itself: there must be an error to amplify. */
-    if (!(causes & ~CAUSE_BIT(CAUSE_ILL_CONDITIONED)) && evidence_passes(evidence, &needs_cause))
+    if (!(causes & ~CAUSE_BIT(CAUSE_ILL_CONDITIONED)) &&
+        (evidence_passes(evidence, &needs_cause) || explanation.conclusion == CONCLUSION_DEVICE))
         causes |= CAUSE_BIT(CAUSE_UNEXPLAINED);
     explanation.causes = causes;
     return explanation;
