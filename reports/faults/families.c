@@ -56,7 +56,8 @@ static const struct family_words families[] = {
     {.prefix = "subgroup/",
      .noun = "sub-group functions",
      .spelling = "the sub-group test ",
-     .rule = "The result follows from the values of the sub-group's work-items (Sub-Group Functions)."},
+     .rule = "A work-item is told the truth about its sub-group, and a result follows from the values of "
+             "that sub-group's work-items (Work-Item Functions; Sub-Group Functions)."},
     {.prefix = "workgroup/",
      .noun = "work-group functions",
      .spelling = "the work-group test ",
@@ -186,6 +187,21 @@ static const struct kin kins[] = {
     {.id = "printf-float",
      .members = "printf/fixed printf/exponent printf/general printf/hex_float printf/not_finite",
      .noun = "printf's conversions of floats"},
+    {.id = "guarded-barrier", .members = "compiler/guarded_*"},
+    {.id = "live-values", .members = "compiler/live_values compiler/reused_local"},
+    {.id = "subgroup-divergent",
+     .members = "subgroup/*_divergent subgroup/non_uniform_* subgroup/clustered_* subgroup/broadcast_first",
+     .noun = "sub-group functions that only some work-items call"},
+    {.id = "subgroup", .members = "subgroup/ids subgroup/*", .noun = "sub-group functions"},
+    {.id = "workgroup-scan",
+     .members = "workgroup/reduce workgroup/scan workgroup/uniform_*",
+     .noun = "work-group reductions and scans"},
+    {.id = "float-atomics", .members = "atomic/fetch_*"},
+    {.id = "legacy-atomics", .members = "atomic/legacy_*", .noun = "the atomic functions of OpenCL C 1.x"},
+    {.id = "atomic-order",
+     .members = "atomic/publish atomic/total_order",
+     .rule = "What is written before a release is seen after the acquire, and sequentially consistent calls "
+             "have one order (Order and Consistency)."},
     {.id = "stress", .members = "stress/*", .noun = "kernels under stress"},
 };
 

@@ -107,12 +107,14 @@ uint64_t of_ballot(const struct team_view *view, const struct team_call *call);
 
 /* places.c */
 
-/* A rule of the specification that the places of a work-group break. */
+/* A field of a place that breaks a rule of the specification. */
 struct place_fault {
-    char *got, *want; /* NULL if there is none; else for the caller to free */
-    size_t item;
-    const char *function;
+    const uint32_t *field; /* NULL if there is none */
+    uint32_t low, high;    /* what it may be. A lane within them is one that two work-items have */
 };
+
+/* The built-in that gave this field of `places`. */
+const char *function_of_field(const struct place *places, const uint32_t *field);
 
 /* Sorts the work-items of one group by sub-group and lane into `members`, and sets where each one's sub-group
  * begins there. That needs every sub-group to have lanes from 0 up to its size. */

@@ -2,8 +2,12 @@
  * specification (Mapping Work-items Onto an ND-range) and that of OpenCL C (Work-Item Functions). */
 #include "suite/collective/collective.h"
 
-static struct place_fault fault_of(const char *function, size_t item, uint32_t got, char *want) {
-    return (struct place_fault){format("%u", got), want, item, function};
+const char *function_of_field(const struct place *places, const uint32_t *field) {
+    static const char *const functions[] = {"get_sub_group_id",   "get_sub_group_local_id",
+                                            "get_sub_group_size", "get_max_sub_group_size",
+                                            "get_num_sub_groups", "get_enqueued_num_sub_groups"};
+    return functions[(size_t)((const char *)field - (const char *)places) / sizeof *field %
+                     COUNT_OF(functions)];
 }
 
 /* `sizes` are the sub-groups' numbers of work-items, and `firsts` the sums of those before. */
@@ -14,12 +18,11 @@ static struct place_fault seat(const struct place *places, uint32_t items, const
         const struct place *place = &places[i];
         const uint32_t size = sizes[place->sub_group], first = firsts[place->sub_group];
         if (place->size != size)
-            return fault_of("get_sub_group_size", i, place->size, format("%u", size));
+            return (struct place_fault){&place->size, size, size};
         if (place->lane >= size || members[first + place->lane] != UINT32_MAX)
-            return fault_of("get_sub_group_local_id", i, place->lane,
-                            format("one of its own below %u", size));
+            return (struct place_fault){&place->lane, 0, size - 1};
         if (place->most < size)
-            return fault_of("get_max_sub_group_size", i, place->most, format("at least %u", size));
+            return (struct place_fault){&place->most, size, UINT32_MAX};
         members[first + place->lane] = i;
     }
     return (struct place_fault){0};
@@ -29,7 +32,7 @@ struct place_fault find_teams(const struct place *places, uint32_t items, uint32
                               uint32_t *starts) {
     for (uint32_t i = 0; i < items; i++)
         if (places[i].sub_group >= items)
-            return fault_of("get_sub_group_id", i, places[i].sub_group, format("less than %u", items));
+            return (struct place_fault){&places[i].sub_group, 0, items - 1};
     uint32_t *sizes = allocate(2 * (size_t)items, sizeof *sizes), *firsts = sizes + items;
     for (uint32_t i = 0; i < items; i++)
         sizes[places[i].sub_group]++;
@@ -53,16 +56,15 @@ struct place_fault judge_places(const struct place *places, uint32_t items, stru
     for (uint32_t i = 0; i < items; i++) {
         const struct place *place = &places[i];
         if (place->count != count)
-            return fault_of("get_num_sub_groups", i, place->count, format("%u", count));
+            return (struct place_fault){&place->count, count, count};
         if (place->enqueued_count != count)
-            return fault_of("get_enqueued_num_sub_groups", i, place->enqueued_count, format("%u", count));
+            return (struct place_fault){&place->enqueued_count, count, count};
         if (place->sub_group >= count)
-            return fault_of("get_sub_group_id", i, place->sub_group, format("less than %u", count));
+            return (struct place_fault){&place->sub_group, 0, count - 1};
         if (place->most != first.most)
-            return fault_of("get_max_sub_group_size", i, place->most, format("%u, as elsewhere", first.most));
+            return (struct place_fault){&place->most, first.most, first.most};
         if (place->size > full || (place->size < full && place->sub_group + 1 < count))
-            return fault_of("get_sub_group_size", i, place->size,
-                            format("%u, or less in the last sub-group", full));
+            return (struct place_fault){&place->size, place->sub_group + 1 < count ? full : 1, full};
     }
     return (struct place_fault){0};
 }

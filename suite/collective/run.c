@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "harness/base/flags.h"
+#include "harness/repro/recorder.h"
 #include "suite/collective/collective.h"
 
 /* The answers take time by the square of a team's size. */
@@ -66,19 +67,35 @@ static void *draw_inputs(const struct collective_launch *launch) {
     return in;
 }
 
+static void fail_place(const struct collective_launch *launch, struct place_fault fault) {
+    const size_t word =
+        (size_t)((const char *)fault.field - (const char *)launch->places) / sizeof *fault.field;
+    const uint32_t got = *fault.field;
+    const bool taken_twice = got >= fault.low && got <= fault.high;
+    if (!taken_twice && !launch->cell->record.failures)
+        recorder_wrong_element(ARGUMENT_PLACES, word,
+                               (struct accepted_range){U32, got, fault.low, fault.low, .high = fault.high});
+    exact_fail(launch->cell, format("%u", got),
+               taken_twice                ? duplicate("a lane of its own")
+               : fault.low == fault.high  ? format("%u", fault.low)
+               : fault.high == UINT32_MAX ? format("at least %u", fault.low)
+                                          : format("from %u to %u", fault.low, fault.high),
+               format("%s in work-item %zu of %u", function_of_field(launch->places, fault.field),
+                      word * sizeof got / sizeof(struct place) % launch->items, launch->items));
+}
+
 /* False if the places fail the cell. */
 static bool read_teams(const struct collective_launch *launch) {
     for (size_t first = 0; first < launch->all; first += launch->items) {
         const struct place *places = launch->places + first;
         struct place_fault fault =
             find_teams(places, launch->items, launch->members + first, launch->starts + first);
-        if (!fault.got && launch->test->judges_places)
+        if (!fault.field && launch->test->judges_places)
             fault = judge_places(places, launch->items, launch->places[0],
                                  (uint32_t)launch->cell->variant->parameter);
-        if (!fault.got)
+        if (!fault.field)
             continue;
-        exact_fail(launch->cell, fault.got, fault.want,
-                   format("%s in work-item %zu of %u", fault.function, fault.item, launch->items));
+        fail_place(launch, fault);
         return false;
     }
     return true;

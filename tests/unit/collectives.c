@@ -91,11 +91,9 @@ static const struct {
 static const char *blamed(const struct place *places, uint32_t required, uint32_t *members) {
     uint32_t starts[12];
     struct place_fault fault = find_teams(places, 12, members, starts);
-    if (!fault.got)
+    if (!fault.field)
         fault = judge_places(places, 12, places[0], required);
-    free(fault.got);
-    free(fault.want);
-    return fault.function;
+    return fault.field ? function_of_field(places, fault.field) : NULL;
 }
 
 TEST_EACH(a_wrong_place_is_blamed_on_its_function, COUNT_OF(changes)) {
