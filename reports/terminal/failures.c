@@ -148,15 +148,25 @@ static char *known_text(const struct fault *fault, int room) {
     return text;
 }
 
-/* The title, and with `two_lines` the example and a cure that the title does not give away. The drivers go
- * on the line that has more room. */
+/* The example, and a cure that the title does not give away. Without room, the operands go first. */
+static char *brief_example(const struct fault *fault, int room) {
+    const char *text = fault->example.text,
+               *cure = strings_contain(&fault->spares, "no-flags") ? "" : fault->cure;
+    cure += starts_with(cure, "build with -") ? strlen("build with ") : 0;
+    char *whole = format("%s%s%s", text, *cure ? "; cure: " : "", cure);
+    const char *operands = strchr(whole, '('), *result = strstr(whole, ") = ");
+    if (text_columns(whole) <= room || !fault->example.args.count || !operands || !result)
+        return whole;
+    char *shorter = format("%.*s(...%s", (int)(operands - whole), whole, result);
+    free(whole);
+    return shorter;
+}
+
+/* The title, and with `two_lines` the example. The drivers go on the line that has more room. */
 static void print_briefly(struct table_style style, const struct results *results, const struct fault *fault,
                           bool two_lines) {
-    const bool says_cure = *fault->cure && !strings_contain(&fault->spares, "no-flags");
-    char *heading = heading_of(results, fault);
-    char *example =
-        format("%s%s%s", fault->example.text, says_cure ? "; cure: " : "", says_cure ? fault->cure : "");
     const int rooms[] = {PAGE_WIDTH - 2, PAGE_WIDTH - 6};
+    char *heading = heading_of(results, fault), *example = brief_example(fault, rooms[1]);
     const int left[] = {rooms[0] - text_columns(heading), rooms[1] - text_columns(example)};
     char *known = known_text(fault, two_lines && left[1] > left[0] ? left[1] : left[0]);
     const int known_line = two_lines && text_columns(known) > left[0];

@@ -147,6 +147,23 @@ TEST_EACH(a_quick_run_fits_a_page_and_ends_with_its_verdict, COUNT_OF(quick_runs
     assert_contains(shell("tail -n 1 out").out, " of them grave, in ");
 }
 
+#define LONG "-9223372036854775806"
+#define WRAPS                                                                                                \
+    SYMPTOM("wrong-value", "huge", LONG "','" LONG "','" LONG, "1234567890123456789", "9223372036854775807")
+
+/* clang-format off */
+static const char five_faults[] =
+    OF("integer/mad_sat/i64", FAILS(WRAPS)) "," OF("integer/mad_sat/i64", "'flags':'-cl-opt-disable'") ","
+    OF("math/log/f32", FAILS(LOST_NAN)) "," OF("math/sinpi/f32", FAILS(ZERO_SIGN)) ","
+    OF("math/exp/f32", FAILS(FLUSHED)) "," OF("math/tan/f32", DIES);
+/* clang-format on */
+
+TEST(the_short_list_keeps_the_right_value_and_the_cure) {
+    put_results("a.json", "", "{}", five_faults);
+    assert_contains(shell("clgauge report a.json").out,
+                    "mad_sat(...) = 1234567890123456789, want 9223372036854775807; cure: -cl-opt-disable");
+}
+
 TEST(a_failing_entry_says_why_and_a_maximum_is_marked) {
     put_results(
         "a.json", "", "{}",
