@@ -124,6 +124,7 @@ const isOdd = place => runsOf(place).some(run => devices[run].odd);
 const deviceHeading = place => [labelOf(place), twinsOf(place) > 0 && small(`and ${twinsOf(place)} with the same bits`)];
 const deviceOptions = places => places.map(place => [deviceKey(place), labelOf(place)]);
 
-// A device's faults, gravest first. Each is the list of what its runs saw of it.
+// A device's faults, gravest first. Each is the list of what its runs saw of it, the gravest and widest view first.
 const faultsOf = place =>
-  [...groupBy(report.faults.filter(fault => fault.device === place).sort((a, b) => a.rank - b.rank), fault => fault.id).values()];
+  [...groupBy(report.faults.filter(fault => fault.device === place).sort((a, b) => a.rank - b.rank), fault => fault.id).values()]
+    .map(seen => seen.sort((a, b) => a.rank - b.rank || b.cells.length - a.cells.length));

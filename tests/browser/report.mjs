@@ -76,6 +76,14 @@ test('two runs of one device are one device, and a proven maximum is told from a
   assert.match(await page.text('#detail'), /3.5 ulpa lower bound/);
 });
 
+test('a fault that two runs saw has the scope of the run that saw most of it', async page => {
+  await page.open(report({
+    'all.json': resultsFile([gpu(0)], [cell('math/sinpi/f32', zeroSign)], {depth: 'exhaustive'}),
+    'standard.json': resultsFile([gpu(0)], ['f32', 'f64'].map(type => cell(`math/sinpi/${type}`, zeroSign)), {depth: 'standard'}),
+  }));
+  assert.match(await page.text('.fault dl'), /f32 and f64/);
+});
+
 test('errors are in ulps under every kind of limit', async page => {
   await page.open(report({'a.json': resultsFile([gpu(0)], [cell('math/sin/f32', sine),
     cell('math/sin/f32', {...sine, flags: FAST, digest: 'f0', max_ulp: 5000, limit_ulp: null, limit: '2^-11 absolute', limit_used: 0.002}),
