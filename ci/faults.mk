@@ -5,8 +5,11 @@ TEST_TARGETS += test-known-faults
 
 $(BUILD)/reports/faults/known.o: reports/faults/known.tsv
 
-$(BUILD)/known.tsv: $(BUILD)/clgauge $(wildcard reports/devices/*.json)
-	@$(BUILD)/clgauge report $(sort $(wildcard reports/devices/*.json)) --format faults >$@.new && mv $@.new $@
+# A fault is listed from the first file that has it, and an exhaustive run covers the fewest tests.
+PUBLISHED := $(sort $(wildcard reports/devices/*.json))
+$(BUILD)/known.tsv: $(BUILD)/clgauge $(PUBLISHED)
+	@$(BUILD)/clgauge report $(filter-out %-exhaustive.json,$(PUBLISHED)) $(filter %-exhaustive.json,$(PUBLISHED)) \
+	    --format faults >$@.new && mv $@.new $@
 
 $(BUILD)/drivers.md: $(BUILD)/known.tsv docs/drivers.md ci/known-faults.awk
 	@awk -f ci/known-faults.awk $(BUILD)/known.tsv docs/drivers.md >$@.new && mv $@.new $@
