@@ -99,11 +99,11 @@ static struct ingredient ingredient_at(const struct kernel_survey *survey, int n
 
 char *chief_ingredient(const struct fuzz_kernel *kernel) {
     struct kernel_survey survey = {kernel, census_of(kernel)};
-    struct ingredient chief = {NULL, -1};
+    struct ingredient chief = {0};
     for (int i = 0; i < survey.census->count; i++) {
         const struct ingredient next = ingredient_at(&survey, survey.census->order[i]);
         const bool is_rarer =
-            next.name && (next.rarity > chief.rarity ||
+            next.name && (!chief.name || next.rarity > chief.rarity ||
                           (next.rarity == chief.rarity && strcmp(next.name, chief.name) < 0));
         free(is_rarer ? chief.name : next.name);
         chief = is_rarer ? next : chief;

@@ -29,6 +29,13 @@ kernel void id_in_helper(global uint *out) {
 }
 #endif
 
+#if HAS(widened_mad_sat)
+/* The product is known to be small, and the sum must still saturate. On PoCL 7.1 it wraps. */
+kernel void widened_mad_sat(global long *out, global const long *in) {
+    out[0] = mad_sat((long)(int)in[0], 6L, 9223372036854775807L);
+}
+#endif
+
 #if HAS(wide_struct)
 /* rusticl 22.3 crashes while it builds this. */
 struct wide {

@@ -44,6 +44,7 @@ static void run(struct exact_cell *cell) {
 static const struct exact_test tests[] = {
     FOUND("barrier_switch", I16, .in_width = 1, .in = 1, .out_width = 1, .want = 0),
     FOUND("id_in_helper", U32, .out_width = 1, .want = 5),
+    FOUND("widened_mad_sat", I64, .in_width = 1, .in = 92830, .out_width = 1, .want = INT64_MAX),
     FOUND("wide_struct", I32, .in_width = 4, .in = -1, .out_width = 16, .want = 7),
     FOUND("partial_array", U64, .out_width = 3, .want = INT64_MAX),
     FOUND("vector_and", I16, .in_width = 8, .in = 1, .out_width = 8, .want = -1),
