@@ -1,6 +1,7 @@
 #include "harness/process/system.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -51,9 +52,11 @@ char *host_name(void) {
     return duplicate(name);
 }
 
+/* Not realpath, which fails once an upgrade has replaced the file: its directory is still the right one. */
 char *program_path(void) {
-    char *path = realpath("/proc/self/exe", NULL);
-    return path ? path : duplicate("");
+    char path[PATH_MAX];
+    const ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    return length > 0 ? format("%.*s", (int)length, path) : duplicate("./clgauge");
 }
 
 static volatile sig_atomic_t interruption;
