@@ -37,8 +37,13 @@ static bool fits_color(const struct channel_type *type, enum type color) {
     return color == (type_info[type->type].is_signed ? I32 : U32);
 }
 
+/* The specification gives the x of Rx and RGx room in memory, and the Khronos tests do not. */
+static bool has_agreed_size(const struct channel_order *order) {
+    return order->room == order->values || order->values == 3;
+}
+
 static bool is_of_test(const struct image_test *test, enum type color, struct image_format format) {
-    return fits_color(format.type, color) &&
+    return fits_color(format.type, color) && has_agreed_size(format.order) &&
            fnmatch(test->channel_types, format.type->name, FNM_EXTMATCH) == 0 &&
            is_srgb(format) == (test->orders == SRGB_ORDERS) &&
            is_depth(format) == (test->orders == DEPTH_ORDER) &&
