@@ -87,6 +87,10 @@ static real any_pixel(struct image_run *run, int size, bool normalized) {
     return random_between(&run->random, 0, size - 1);
 }
 
+static real pixel_middle(struct image_run *run, int size, bool normalized) {
+    return any_pixel(run, size, normalized) + (run->coordinates == INTEGERS ? 0 : 0.5L);
+}
+
 typedef real coordinate_chooser(struct image_run *run, int size, bool normalized);
 
 static real scale_of(const struct image_run *run, int side) {
@@ -149,7 +153,7 @@ void image_address(struct image_run *run) {
 }
 
 void image_choose_layer(struct image_run *run) {
-    sample_nearest(run, any_pixel, layer_coordinate);
+    sample_nearest(run, pixel_middle, layer_coordinate);
 }
 
 /* The pixels lie between 0 and 1, so all errors count in ulps of the numbers just below 1. */
