@@ -308,12 +308,11 @@ static void find_references(struct case_shrinker *shrinker, const struct user_ca
     const char *flags = shrinker->failure->record->flags;
     struct plan oracles = {0};
     const struct job *oracle = oracle_for(shrinker, compiled, &oracles);
-    for (size_t i = 0; i < 2 * session->device_count; i++) {
-        const struct device *other = &session->devices[i % session->device_count];
-        if (other->is_cpu == (i < session->device_count) && !other->simulated &&
-            strcmp(other->platform, device->platform) != 0)
-            try_reference(shrinker, compiled, oracle, other, defining_flags(flags));
-    }
+    for (int cpus = 1; cpus >= 0; cpus--)
+        for (const struct device *other = session->devices; other < session->devices + session->device_count;
+             other++)
+            if (other->is_cpu == cpus && !other->simulated && strcmp(other->platform, device->platform) != 0)
+                try_reference(shrinker, compiled, oracle, other, defining_flags(flags));
     if (!(flags_in_force(flags) & FLAG_OPT_DISABLE))
         try_reference(shrinker, compiled, oracle, device, format("%s -cl-opt-disable", flags));
     if (sanitizer_device(session) != device)

@@ -146,7 +146,8 @@ TEST_EACH(only_a_barrier_with_the_right_fence_lets_work_items_swap, 3) {
     }
     struct interpretation *found = interpret(kernel, 0);
     ck_assert(found->defined);
-    ck_assert_mem_eq(found->outputs[1].values, ((uint32_t[]){1, 0, 3, 2, 5, 4, 7, 6}), 32);
+    for (uint32_t id = 0; id < 8; id++)
+        ck_assert_uint_eq(load_bits(U32, found->outputs[1].values, id), id ^ 1);
     interpretation_free(found);
     free(kernel);
 }

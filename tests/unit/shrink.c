@@ -73,7 +73,7 @@ static bool has_both(void *context) {
     struct letters *letters = context;
     letters->trials++;
     return strchr(letters->candidate, 'x') && strchr(letters->candidate, 'y') &&
-           strcpy(letters->smallest, letters->candidate);
+           memcpy(letters->smallest, letters->candidate, sizeof letters->smallest);
 }
 
 TEST(two_of_a_thousand_are_found_in_few_trials_unless_the_time_is_up) {
