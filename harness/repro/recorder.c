@@ -171,14 +171,18 @@ static void before_call(const struct kernel_call *call) {
     save(&recorder.writer);
 }
 
+static void save_as_wrong(void) {
+    struct case_writer writer = {recorder.writer.directory, .stem = RECORDED_WRONG};
+    save(&writer);
+    case_writer_clear(&writer);
+}
+
 static void save_wrong_element(size_t argument, size_t index, struct accepted_range range) {
     if (!recorder_is_running() || !recorder.places || !recorder.places[argument].exists)
         return;
     case_expect_element(&recorder.file, recorder.places[argument].test, recorder.places[argument].argument,
                         index, range);
-    struct case_writer writer = {recorder.writer.directory, .stem = RECORDED_WRONG};
-    save(&writer);
-    case_writer_clear(&writer);
+    save_as_wrong();
 }
 
 void recorder_wrong_element(size_t argument, size_t index, struct accepted_range range) {
@@ -189,7 +193,7 @@ void recorder_wrong_element(size_t argument, size_t index, struct accepted_range
 void recorder_wrong_text(const char *want) {
     if (recorder_is_running() && recorder.file.test_count) {
         recorder.file.tests[recorder.file.test_count - 1].printed = duplicate(want);
-        save(&recorder.writer);
+        save_as_wrong();
     }
     recorder_stop();
 }

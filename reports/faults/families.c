@@ -50,6 +50,7 @@ static const struct family_words families[] = {
          "Each operation rounds within its limit, which bounds the whole error (Relative Error as ULPs)."},
     {.prefix = "image/",
      .noun = "image tests",
+     .unrelated = true,
      .spelling = "the image test ",
      .rule =
          "Addressing, filtering and conversion of pixels are prescribed (Image Addressing and Filtering)."},
@@ -65,6 +66,7 @@ static const struct family_words families[] = {
     {.prefix = "atomic/", .noun = "atomic functions", .spelling = "the atomic test ", .rule = ATOMICS},
     {.prefix = "vector/",
      .noun = "vector operations",
+     .unrelated = true,
      .spelling = "the vector test ",
      .rule = "Each component goes where its index says (Vector Components; Vector Operations)."},
     {.prefix = "layout/",
@@ -73,6 +75,7 @@ static const struct family_words families[] = {
      .rule = "The sizes and alignments of types are prescribed (Alignment of Types)."},
     {.prefix = "printf/",
      .noun = "printf tests",
+     .unrelated = true,
      .spelling = "the printf test ",
      .rule = "The output is what the format string prescribes (printf)."},
     {.prefix = "fuzz/",

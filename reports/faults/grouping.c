@@ -216,6 +216,8 @@ static bool is_broad(const struct sighting_group *model, size_t alike, const str
     const struct cell_sighting *example = model->example;
     const bool of_edge_case = example->effect <= EFFECT_ZERO_SIGN || example->input_class == CLASS_ZERO ||
                               example->input_class >= CLASS_INFINITE;
+    if (example->family->unrelated && example->effect <= EFFECT_WRONG)
+        return false;
     const bool telling = model->spares || example->effect > EFFECT_WRONG;
     return alike >= MANY_KINS ||
            (!of_edge_case && alike + telling >= FEW_KINS && 2 * alike >= kins_that_ran(records, families));

@@ -21,13 +21,21 @@ char *take_line(const char **text) {
     return format("%.*s", (int)length, *text - length);
 }
 
+/* Blanks in a row are counted, since a wrapped message would not keep them. */
 static char *quoted(const char *line) {
     enum { MOST_SHOWN = 400 };
-    struct text text = {0};
-    if (*line)
-        add_escaped(&text, line, smaller(strlen(line), MOST_SHOWN));
-    else
-        text_add(&text, "nothing");
+    if (!*line)
+        return duplicate("nothing");
+    struct text counted = {0}, text = {0};
+    for (size_t blanks; *line && counted.length < MOST_SHOWN; line += larger(blanks, 1)) {
+        blanks = strspn(line, " ");
+        if (blanks > 1)
+            text_add(&counted, "<%zu blanks>", blanks);
+        else
+            text_add_bytes(&counted, line, 1);
+    }
+    add_escaped(&text, counted.data, counted.length);
+    free(counted.data);
     return text_take(&text);
 }
 
