@@ -169,8 +169,12 @@ static double lone_error(struct dial_search *search, size_t dial, double setting
 static bool passes_through(struct dial_search *search, size_t birth, size_t later) {
     const size_t none = search->dials.count;
     const double unit = nudged(&search->dials.items[birth], birth);
-    const double share = 64 * search->last_rounding / lone_error(search, birth, unit, none);
-    const double slight = fmax(unit * fmin(1, share), 0x1p-51);
+    const double one_way = lone_error(search, birth, -unit, none),
+                 both_ways = lone_error(search, birth, unit, none);
+    /* Nudges that go one way are the same whatever comes before them, but a symmetry may cancel them. */
+    const bool goes_one_way = one_way > both_ways / 4;
+    const double share = 64 * search->last_rounding / (goes_one_way ? one_way : both_ways);
+    const double slight = (goes_one_way ? -1 : 1) * fmax(unit * fmin(1, share), 0x1p-51);
     const double usual = lone_error(search, birth, slight, none);
     return birth != later && fabs(lone_error(search, birth, slight, later) - usual) > usual / 2;
 }

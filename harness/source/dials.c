@@ -174,6 +174,7 @@ static const char dial_macros[] =
     "#define CLGAUGE_DIAL(D, F, L, TO_HALF) \\\n"
     "CLGAUGE_OVERLOAD F clgauge_dial(F x, double dial, int bits) { return x; } \\\n"
     "CLGAUGE_OVERLOAD D clgauge_dial(D x, double dial, int bits) { \\\n"
+    "    if (dial <= 0) return x * (1 + dial); \\\n"
     "    if (dial < 1) return x * (1 + dial * convert_##D((as_##L(x) >> 39 & 2) - 1)); \\\n"
     "    if (dial == 1 && bits == 24) return convert_##D(convert_##F(x)); \\\n"
     "    ushort16 room; \\\n"

@@ -4,8 +4,8 @@
 
 #include "harness/source/instrument.h"
 
-/* The table holds a double for each dial. Any other number moves the value by that share of itself, up or
- * down by one of its bits: errors that all go one way may cancel where roundings would not. */
+/* The table holds a double for each dial. Any other number moves the value by that share of itself: a
+ * negative one always down, and a positive one up or down by one of the value's bits, as roundings do. */
 enum {
     DIAL_EXACT = 0,
     DIAL_ROUNDED = 1,
