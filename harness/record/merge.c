@@ -58,7 +58,7 @@ bool results_belong_together(const struct results *first, const struct results *
         return same_value(&form_text, &a->selection, &b->selection, "the tests or widths differ", error) &&
                same_value(&form_strings, &a->flag_sets, &b->flag_sets, "the flag sets differ", error) &&
                fail(error, "they were planned with different cells");
-    return strcmp(a->sources, b->sources) == 0 || fail(error, "the kernel sources differ");
+    return strcmp(a->sources, b->sources) == 0 || fail(error, "the kernel sources or data files differ");
 }
 
 static int id_in(const struct results *to, const struct results *from, int id) {

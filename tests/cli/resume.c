@@ -102,7 +102,7 @@ TEST(another_run_is_not_resumed_and_not_touched) {
     save_json("older.json", results);
     assert_contains(shell(RUN "-o older.json --resume").err, "the drivers differ");
     edit_kernel("compiler/reductions.cl", "total = 0;", "total = 1;");
-    assert_contains(shell(RUN "-o out.json --resume").err, "the kernel sources differ");
+    assert_contains(shell(RUN "-o out.json --resume").err, "the kernel sources or data files differ");
     ck_assert_int_eq(shell("cmp out.json copy.json && ! ls *.partial").status, 0);
 }
 END_TEST

@@ -100,7 +100,7 @@ static const struct {
     {SHARD(2) ",'depth':'standard'", "{}", "{'width':2}", "the depths differ"},
     {SHARD(2) ",'version':'9'", "{}", "{'width':2}", "versions of clgauge differ"},
     {SHARD(2) ",'plan':'1','selection':'math'", "{}", "{'width':2}", "the tests or widths differ"},
-    {SHARD(2) ",'sources':'1'", "{}", "{'width':2}", "the kernel sources differ"},
+    {SHARD(2) ",'sources':'1'", "{}", "{'width':2}", "the kernel sources or data files differ"},
     {SHARD(2) ",'baseline':{'file':'b'}", "{}", "{'width':2}", "only one of them ran under --baseline"},
     {SHARD(2), "{'driver':'2.0'}", "{'width':2}", "the drivers differ"},
     {SHARD(2), "{'name':'Acme 200'}", "{'width':2}", "the devices differ"},
