@@ -166,6 +166,10 @@ static bool attempt_suite(struct reproduction *work, struct reproducer *attempt)
     }
     reproducer_free(attempt);
     *attempt = replay;
+    if (recorded && replay.trial != TRIAL_FAILED && !replay.remark && work->failure->record->order_dependent)
+        attempt->remark =
+            duplicate("the right values depend on the order of the work-items, and a case can only expect "
+                      "fixed ones. It has the launch, but only 'clgauge run' can judge it");
     return recorded;
 }
 

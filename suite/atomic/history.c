@@ -69,19 +69,23 @@ static void mark_reached(struct history_step *steps, size_t count, uint64_t star
 /* `steps` has room for one more, which closes the path. `arrivals` are the values that they lead to. */
 static struct history_fault judge_path(const struct atomic_history *history, struct history_step *steps,
                                        uint64_t *arrivals) {
+    static const char want[] = "a value that the calls before it left";
     const size_t count = history->count + 1;
     steps[count - 1] = (struct history_step){history->end, history->start, .item = SIZE_MAX};
     for (size_t i = 0; i < count; i++)
         arrivals[i] = steps[i].to;
     qsort(steps, count, sizeof *steps, by_bits);
     qsort(arrivals, count, sizeof *arrivals, by_bits);
-    mark_reached(steps, count, history->start);
     for (size_t i = 0, next = 0; i < count; i++, next++) {
         while (next < count && arrivals[next] < steps[i].from)
             next++;
-        if (next >= count || arrivals[next] != steps[i].from || !steps[i].reached)
-            return fault_at(history, steps[i].item, steps[i].from, "a value that the calls before it left");
+        if (next >= count || arrivals[next] != steps[i].from)
+            return fault_at(history, steps[i].item, steps[i].from, want);
     }
+    mark_reached(steps, count, history->start);
+    for (size_t i = 0; i < count; i++)
+        if (!steps[i].reached)
+            return fault_at(history, steps[i].item, steps[i].from, want);
     return (struct history_fault){0};
 }
 

@@ -151,7 +151,12 @@ static struct history_fault judge_object(const struct atomic_launch *launch, siz
     return (struct history_fault){format("%zu calls", history->count), format("%zu", due), SIZE_MAX};
 }
 
-/* A wrong value that no order explains makes the best report, and a reproducer. So those come first. */
+struct object_fault {
+    struct history_fault fault;
+    size_t slot;
+};
+
+/* A value that is the same in every order makes the best report, and a reproducer. So those come first. */
 static void judge(const struct atomic_launch *launch, const struct launch_description *description,
                   const struct launch_outcome *outcome) {
     struct exact_cell *cell = launch->cell;
@@ -159,8 +164,8 @@ static void judge(const struct atomic_launch *launch, const struct launch_descri
     const struct known_values known[] = {nothing_known(arguments[ARGUMENT_OBJECTS].count),
                                          nothing_known(arguments[ARGUMENT_LOG].count)};
     struct atomic_call *calls = allocate(launch->all, sizeof *calls);
-    struct history_fault fault = {0};
-    size_t faulty_slot = 0;
+    struct object_fault *faults = NULL;
+    size_t fault_count = 0;
     for (size_t object = 0; object < arguments[ARGUMENT_OBJECTS].count; object++) {
         const size_t slot = object % (2 * launch->steps);
         if (!launch->claimed[slot >= launch->steps] || (object > slot && sharers(launch, slot) > 1))
@@ -169,8 +174,9 @@ static void judge(const struct atomic_launch *launch, const struct launch_descri
         add_known(launch, object, &history, known);
         cell->record.inputs += history.count;
         cell->stimulus = digest_values(U64, &(uint64_t){history.count}, 1, cell->stimulus);
-        if (!fault.got)
-            fault = judge_object(launch, faulty_slot = slot, &history);
+        const struct history_fault fault = judge_object(launch, slot, &history);
+        if (fault.got)
+            APPEND(faults, fault_count, (struct object_fault){fault, slot});
     }
     for (size_t a = 0; a < COUNT_OF(known); a++) {
         exact_compare(cell, description, outcome,
@@ -179,8 +185,11 @@ static void judge(const struct atomic_launch *launch, const struct launch_descri
         free(known[a].want);
         free(known[a].loose);
     }
-    if (fault.got)
-        exact_fail(cell, fault.got, fault.want, name_call(launch, faulty_slot, fault.item));
+    cell->record.order_dependent |= fault_count && !cell->record.failures;
+    for (size_t i = 0; i < fault_count; i++)
+        exact_fail(cell, faults[i].fault.got, faults[i].fault.want,
+                   name_call(launch, faults[i].slot, faults[i].fault.item));
+    free(faults);
     free(calls);
 }
 
@@ -259,6 +268,7 @@ void total_order_run(struct exact_cell *cell) {
                 cell, format("%u and %u", seen[i], seen[i + items]), duplicate("1 in one at least"),
                 format("atomic_load in work-items %zu and %zu, of what the other has stored", i, i + items));
     cell->record.inputs = all;
+    cell->record.order_dependent = cell->record.failures > 0;
     launch_outcome_free(&outcome);
     free(zeros);
 }
