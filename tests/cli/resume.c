@@ -65,7 +65,7 @@ TEST_EACH(an_edited_header_or_data_file_is_not_resumed, COUNT_OF(edits)) {
     assert_status(run, 0);
     run = shell("%s; %s", edits[_i], check);
     assert_status(run, 2);
-    assert_contains(run.err, "sources differ");
+    assert_contains(run.err, "sources or data files differ");
 }
 END_TEST
 
