@@ -8,6 +8,8 @@
 static const char *const platforms[] = {
     /* It compiles a kernel again at the first launch with each work-group size, so quick depth tries few. */
     [QUIRK_COMPILES_EACH_GROUP_SIZE] = "Portable Computing Language",
+    /* It copies a kernel into three entry points and compiles each. A function that is called stays one. */
+    [QUIRK_COMPILES_KERNELS_THRICE] = "Portable Computing Language",
     /* A launch takes as long as all branches of the kernel together, so packing functions into one is slower.
      */
     [QUIRK_LAUNCH_COSTS_WHOLE_KERNEL] = "rusticl",

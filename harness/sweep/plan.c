@@ -1,6 +1,7 @@
 /* From a request to the jobs of a swept family. */
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "harness/plan/quirks.h"
 #include "harness/simd/simd.h"
 #include "harness/sweep/catalog.h"
 
@@ -54,6 +55,16 @@ static void add_cells(struct sweep_planner *planner, const struct sweep_test *te
     free(variant);
 }
 
+/* The tests of a new job. Operations that stand apart from their kernel compile in half the time. */
+static size_t pack_size(const struct sweep_planner *planner) {
+    const struct sweep_family *family = planner->family;
+    if (planner->request->settings.depth != QUICK)
+        return family->deep_pack;
+    if (!planner->last && family->is_math)
+        return FIRST_PACK;
+    return family->quick_pack * (device_has_quirk(planner->device, QUIRK_COMPILES_KERNELS_THRICE) ? 2 : 1);
+}
+
 static void add_test(struct sweep_planner *planner, const struct sweep_test *test, struct plan *plan) {
     const struct call_signature *signature = test->function->signature;
     const bool quick = planner->request->settings.depth == QUICK, exhaustive = is_exhaustive(planner, test);
@@ -62,10 +73,7 @@ static void add_test(struct sweep_planner *planner, const struct sweep_test *tes
     if (planner->room == 0 || exhaustive ||
         needs_newer_language(last->function) != needs_newer_language(test->function) ||
         (planner->family->is_math && last->type != test->type)) {
-        planner->room = exhaustive                          ? 1
-                        : !quick                            ? planner->family->deep_pack
-                        : !last && planner->family->is_math ? FIRST_PACK
-                                                            : planner->family->quick_pack;
+        planner->room = exhaustive ? 1 : pack_size(planner);
         planner->job = plan_add_job(plan, "sweep", planner->device->id, NULL);
         planner->job->exclusive = exhaustive;
         planner->job->whole = quick;

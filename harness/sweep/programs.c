@@ -47,35 +47,55 @@ static size_t leader_of(struct sweep_cell *const *cells, size_t cell, bool packe
     return leader;
 }
 
-static void add_kernel(struct text *source, struct sweep_cell *const *cells, size_t count, size_t leader,
-                       bool packed) {
-    const int width = cells[leader]->width;
-    text_add(source, "#define NAME sweep%zu\n#define WIDTH %d\n#define SUFFIX %.0d\n#define OPERATIONS %s",
-             leader, width, width > 1 ? width : 0, packed ? "PACKED(" : "");
-    for (size_t i = leader, which = 0; i < (packed ? count : leader + 1); i++) {
-        if (cells[i]->width != width)
+static void add_cases(struct text *source, const struct build_unit *unit, size_t leader) {
+    uint32_t which = 0;
+    text_add(source, "PACKED(");
+    for (size_t i = leader; i < unit->count; i++) {
+        struct sweep_cell *cell = unit->cells[i];
+        if (cell->width != unit->cells[leader]->width)
             continue;
-        cells[i]->which = (uint32_t)which++;
-        if (cells[i]->which > 0 && cells[i]->which % SHELF == 0)
-            text_add(source, " NEXT_SHELF(%u)", cells[i]->which / SHELF);
-        if (packed)
-            text_add(source, " \\\n    CASE(%u, ", cells[i]->which);
-        add_operation(source, &cells[i]->operation);
-        text_add(source, "%s", packed ? ")" : "");
+        cell->which = which++;
+        if (cell->which > 0 && cell->which % SHELF == 0)
+            text_add(source, " NEXT_SHELF(%u)", cell->which / SHELF);
+        text_add(source, " \\\n    CASE(%u, ", cell->which);
+        add_operation(source, &cell->operation);
+        text_add(source, ")");
     }
-    text_add(source, "%s\n", packed ? ")" : "");
+    text_add(source, ")");
+}
+
+static bool has_company(const struct build_unit *unit, size_t leader) {
+    for (size_t i = leader + 1; unit->packed && i < unit->count; i++)
+        if (unit->cells[i]->width == unit->cells[leader]->width)
+            return true;
+    return false;
+}
+
+/* A lone operation stays in the kernel itself, where a compiler can vectorise it across work-items. */
+static void add_kernel(struct text *source, const struct build_unit *unit, size_t leader, bool may_be_apart) {
+    const int width = unit->cells[leader]->width;
+    const bool apart = may_be_apart && has_company(unit, leader);
+    text_add(source, "#define NAME sweep%zu\n#define WIDTH %d\n#define SUFFIX %.0d\n#define OPERATIONS %s",
+             leader, width, width > 1 ? width : 0, apart ? "APART(" : "");
+    if (unit->packed)
+        add_cases(source, unit, leader);
+    else
+        add_operation(source, &unit->cells[leader]->operation);
+    text_add(source, "%s\n", apart ? ")" : "");
     add_kernel_file(source, "sweep/kernel.cl");
 }
 
-static char *program_source(struct sweep_cell *const *cells, size_t count, bool packed) {
+static char *program_source(const struct build_unit *unit, bool may_be_apart) {
     struct text source = {0};
     add_kernel_file(&source, "prelude.cl");
     add_kernel_file(&source, "sweep/forms.cl");
     add_kernel_file(&source, "sweep/operators.cl");
-    for (size_t i = 0; i < count; i++)
-        if (leader_of(cells, i, packed) == i)
-            add_kernel(&source, cells, count, i, packed);
-    if (count == 0) {
+    if (may_be_apart)
+        add_kernel_file(&source, "sweep/apart.cl");
+    for (size_t i = 0; i < unit->count; i++)
+        if (leader_of(unit->cells, i, unit->packed) == i)
+            add_kernel(&source, unit, i, may_be_apart);
+    if (unit->count == 0) {
         text_add(&source, "#define NAME nothing\n#define WIDTH 1\n#define SUFFIX\n#define OPERATIONS\n");
         add_kernel_file(&source, "sweep/kernel.cl");
     }
@@ -84,7 +104,7 @@ static char *program_source(struct sweep_cell *const *cells, size_t count, bool 
 
 char *sweep_source(const struct operation *operation, int width) {
     struct sweep_cell cell = {.width = width, .operation = *operation}, *cells = &cell;
-    return program_source(&cells, 1, false);
+    return program_source(&(struct build_unit){.cells = &cells, .count = 1}, false);
 }
 
 static void blame(struct task *task, const struct build_unit *unit, bool afresh) {
@@ -93,7 +113,8 @@ static void blame(struct task *task, const struct build_unit *unit, bool afresh)
 }
 
 static void try_build(struct task *task, struct build_unit *unit, const char *flag_set) {
-    char *source = program_source(unit->cells, unit->count, unit->packed);
+    char *source =
+        program_source(unit, unit->packed && device_has_quirk(&task->device, QUIRK_COMPILES_KERNELS_THRICE));
     unit->program = task_build(task, source, flag_set, &unit->log);
     free(source);
 }

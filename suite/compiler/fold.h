@@ -44,5 +44,6 @@ void fold_free(struct fold *fold);
 
 /* Gives each site its room in a plane, from `offset` on. Returns where that ends. */
 size_t fold_place(struct fold *fold, size_t offset);
-/* The source of the kernel `fold`, which runs all sites of these folds. They are of one width. */
-char *fold_source(const struct fold *folds, size_t count);
+/* The source of the kernel `fold`, which runs all sites of these folds. They are of one width. For
+ * `apart`, see sweep/apart.cl. */
+char *fold_source(const struct fold *folds, size_t count, bool apart);

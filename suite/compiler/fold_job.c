@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/inputs/random.h"
 #include "harness/launch/batch.h"
+#include "harness/plan/quirks.h"
 #include "harness/repro/recorder.h"
 #include "suite/compiler/fold.h"
 
@@ -123,7 +124,7 @@ static char *failure_reason(const struct fold *fold, const struct fold_score *sc
 /* Of the kernel as it would stand alone, and its inputs. */
 static uint64_t stimulus_of(struct fold *fold) {
     fold_place(fold, 0);
-    char *source = fold_source(fold, 1);
+    char *source = fold_source(fold, 1, false);
     uint64_t hash = random_seed_for(0, source);
     for (size_t i = 0; i < fold->input_count; i++)
         hash = XXH3_64bits_withSeed(fold->inputs[i].bits,
@@ -216,7 +217,9 @@ static uint32_t place_folds(const struct cell_batch *batch) {
 
 static char *source_of(const struct cell_batch *batch) {
     place_folds(batch);
-    return fold_source((struct fold *)batch->context + batch->first, batch->end - batch->first);
+    const size_t count = batch->end - batch->first;
+    return fold_source((struct fold *)batch->context + batch->first, count,
+                       count > 1 && device_has_quirk(&batch->task->device, QUIRK_COMPILES_KERNELS_THRICE));
 }
 
 static bool run_folds(const struct cell_batch *batch, struct ocl_program *program) {

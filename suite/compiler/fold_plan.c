@@ -3,10 +3,12 @@
 
 #include "harness/base/flags.h"
 #include "harness/base/memory.h"
+#include "harness/plan/quirks.h"
 #include "harness/sweep/catalog.h"
 #include "suite/compiler/fold.h"
 
-/* A job is one kernel. Compiling it takes longer than linearly in its sites. */
+/* A job is one kernel. Compiling it takes longer than linearly in its sites, and a third as long if they
+ * stand apart from the kernel. */
 enum { SITES_A_JOB = 200, LONG_SITE = 4 };
 
 const char *const fold_variant_names[FOLD_VARIANTS] = {"literal", "run-time", "last-literal",
@@ -107,7 +109,8 @@ static void add_test(struct planner *planner, const struct fold_test *test, stru
     const char *refusal = sweep_refusal(&operation, planner->device, planner->flag_set);
     if (!refusal && (flags & FLAG_SINGLE_CONSTANTS) && operation.type == F64)
         refusal = "under -cl-single-precision-constant there are no f64 literals";
-    if (!planner->job || planner->sites >= SITES_A_JOB) {
+    const bool apart = device_has_quirk(planner->device, QUIRK_COMPILES_KERNELS_THRICE);
+    if (!planner->job || planner->sites >= (size_t)SITES_A_JOB * (apart ? 3 : 1)) {
         planner->job = plan_add_job(plan, "folding", planner->device->id, NULL);
         planner->job->cost = 0.2;
         planner->sites = 0;

@@ -37,18 +37,20 @@ static void add_site(struct text *source, const struct fold *fold, const struct 
     text_add(source, "))");
 }
 
-char *fold_source(const struct fold *folds, size_t count) {
+char *fold_source(const struct fold *folds, size_t count, bool apart) {
     static const char *const files[] = {"prelude.cl", "sweep/forms.cl", "sweep/operators.cl",
                                         "compiler/folding.cl"};
     struct text source = {0};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
         add_kernel_file(&source, files[i]);
-    text_add(&source, "#define NAME fold\n#define WIDTH %d\n#define SUFFIX %.0d\n#define OPERATIONS",
-             folds->width, folds->width > 1 ? folds->width : 0);
+    if (apart)
+        add_kernel_file(&source, "sweep/apart.cl");
+    text_add(&source, "#define NAME fold\n#define WIDTH %d\n#define SUFFIX %.0d\n#define OPERATIONS%s",
+             folds->width, folds->width > 1 ? folds->width : 0, apart ? " APART(" : "");
     for (const struct fold *fold = folds; fold < folds + count; fold++)
         for (size_t s = 0; s < fold->site_count; s++)
             add_site(&source, fold, &fold->sites[s]);
-    text_add(&source, "\n");
+    text_add(&source, "%s\n", apart ? ")" : "");
     add_kernel_file(&source, "sweep/kernel.cl");
     return text_take(&source);
 }
