@@ -23,7 +23,7 @@ struct job {
     bool once;      /* a fault is the verdict of all unfinished cells: nothing runs again */
 };
 
-/* Starts as {0}. Each device's jobs start in this order. */
+/* Starts as {0}. Each device's jobs start in this order; beyond quick depth, long ones may go earlier. */
 struct plan {
     struct job **jobs;
     size_t job_count;

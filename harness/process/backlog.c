@@ -1,5 +1,7 @@
 #include "harness/process/backlog.h"
 
+#include <math.h>
+
 #include "harness/base/memory.h"
 
 /* Takes over nothing. Returns `next` if there are no cells. */
@@ -40,6 +42,46 @@ size_t batch_unfinished(const struct batch *batch) {
     for (size_t i = 0; i < batch->count; i++)
         count += !batch->done[i];
     return count;
+}
+
+struct turn {
+    struct batch *batch;
+    double start; /* the cost of the work that may come before it */
+    size_t place;
+};
+
+static int by_start(const void *first, const void *second) {
+    const struct turn *a = first, *b = second;
+    return a->start != b->start ? (a->start > b->start ? 1 : -1) : a->place > b->place ? 1 : -1;
+}
+
+static double batch_cost(const struct batch *batch) {
+    return batch->job->cost * (double)batch->count / (double)batch->job->cell_count;
+}
+
+struct batch *backlog_advance_long(struct batch *backlog, size_t workers) {
+    enum { MARGIN = 2 }; /* a job may take this many times its cost */
+    if (!backlog)
+        return NULL;
+    struct turn *turns = NULL;
+    size_t count = 0;
+    double total = 0;
+    for (struct batch *batch = backlog; batch; batch = batch->next) {
+        const struct turn turn = {batch, total, count};
+        APPEND(turns, count, turn);
+        total += batch_cost(batch);
+    }
+    for (struct turn *turn = turns; turn < turns + count; turn++) {
+        const double others_meanwhile = MARGIN * batch_cost(turn->batch) * (double)(workers - 1);
+        if (!turn->batch->job->exclusive)
+            turn->start = fmin(turn->start, fmax(0, total - batch_cost(turn->batch) - others_meanwhile));
+    }
+    qsort(turns, count, sizeof *turns, by_start);
+    for (size_t i = 0; i < count; i++)
+        turns[i].batch->next = i + 1 < count ? turns[i + 1].batch : NULL;
+    backlog = turns->batch;
+    free(turns);
+    return backlog;
 }
 
 struct batch *backlog_retry(struct batch *backlog, const struct batch *batch, const unsigned char *blamed,

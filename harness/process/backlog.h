@@ -19,6 +19,8 @@ struct batch {
 struct batch *batch_of_job(const struct job *job);
 void batch_free(struct batch *batch);
 size_t batch_unfinished(const struct batch *batch);
+/* Moves each long batch forward just so far that it does not outlast the rest of the work. */
+struct batch *backlog_advance_long(struct batch *backlog, size_t workers);
 /* Puts the unfinished cells of `batch` before `backlog`: the suspects in two halves, or a single one alone
  * in a fresh worker, then the others. `blamed` is by place; if it names no unfinished cell, all are suspects.
  */

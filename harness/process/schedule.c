@@ -334,6 +334,9 @@ static void load_plan(struct schedule *schedule, const struct plan *plan) {
         struct device_queue *queue = &schedule->queues[d];
         queue->slot_count = queue->slot_limit = slots_for(schedule, plan, &schedule->session->devices[d]);
         queue->slots = allocate(queue->slot_count, sizeof *queue->slots);
+        /* A quick run keeps its order, in which the first rows come soon. */
+        if (schedule->session->request->settings.depth != QUICK)
+            queue->backlog = backlog_advance_long(queue->backlog, queue->slot_count);
     }
 }
 
