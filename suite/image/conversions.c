@@ -163,8 +163,10 @@ void image_exchange(struct image_run *run) {
     const struct array result =
         image_launch(run, image_colors(run, 2 * pixels), image_argument("the image", run->image, stored),
                      every_place(&run->image), &colors);
-    for (size_t i = 0; i < 2 * pixels; i++)
-        image_judge_color(run, result, i, i < pixels ? stored : colors.values, i % pixels);
+    for (size_t i = 0; i < pixels; i++) {
+        image_judge_color(run, result, i, stored, i);
+        image_judge_color(run, result, pixels + i, colors.values, i);
+    }
     free((void *)colors.values);
     free(stored);
 }

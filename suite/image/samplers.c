@@ -19,8 +19,8 @@ static int sampled_sides(const struct image *image) {
 
 /* Small, so that most places lie near an edge. */
 static void shrink(struct image *image) {
-    for (int d = 0; d < image_kinds[image->kind].sides; d++)
-        image->size[d] = (size_t[]){7, 5, 3}[d];
+    for (int d = 0; d < 3; d++)
+        image->size[d] = d < image_kinds[image->kind].sides ? (size_t)(7 - 2 * d) : 1;
 }
 
 /* The pixel that stands at `index` of an endless row, or BORDER. */
@@ -171,12 +171,12 @@ static real filtered(const struct image_run *run, const float *stored, size_t in
     const int sides = sampled_sides(&run->image);
     real place[3], sum = 0;
     place_of(run, index, place);
-    for (int d = 0; d < sides; d++)
-        place[d] -= 0.5;
+    for (int d = 0; d < 3; d++)
+        place[d] -= d < sides ? 0.5 : 0;
     for (unsigned corner = 0; corner < 1U << sides; corner++) {
         const size_t pixel = pixel_at(run, place, corner);
         real term = pixel == SIZE_MAX ? 0 : stored[4 * pixel + component];
-        for (int d = 0; d < sides; d++)
+        for (int d = 0; d < sides && d < 3; d++)
             term *= corner >> d & 1 ? place[d] - floorl(place[d]) : 1 - (place[d] - floorl(place[d]));
         sum += term;
     }

@@ -3,12 +3,12 @@
 
 #define VARIANT(words, kind, coordinates, ...)                                                               \
     {                                                                                                        \
-        .name = words, .defines = "#define IS_" #kind " 1",                                                  \
+        .name = (words), .defines = "#define IS_" #kind " 1",                                                \
         .parameter = IMAGE_VARIANT(IMAGE_##kind, coordinates), __VA_ARGS__                                   \
     }
 #define PLAIN(words, kind) VARIANT(words, kind, UNNORMALIZED, .needs = NULL)
 #define DEPTH(words, kind)                                                                                   \
-    { .name = words, .defines = "#define IS_" #kind " 1\n#define IS_DEPTH 1", .parameter = IMAGE_##kind }
+    { .name = (words), .defines = "#define IS_" #kind " 1\n#define IS_DEPTH 1", .parameter = IMAGE_##kind }
 #define ARRAYS(words, coordinates)                                                                           \
     VARIANT("1d_array" words, 1D_ARRAY, coordinates, .needs = NULL),                                         \
         VARIANT("2d_array" words, 2D_ARRAY, coordinates, .needs = NULL)
@@ -44,7 +44,7 @@ VARIANTS(sampled, SAMPLED("", UNNORMALIZED));
 
 #define QUICKLY .quick = TYPE_BIT(F32)
 #define IMAGE_ROW(words, of_types, of_variants, kernel_name, ...)                                            \
-    .name = words, .types = (of_types), .variants = &(of_variants), .kernel = kernel_name,                   \
+    .name = (words), .types = (of_types), .variants = &(of_variants), .kernel = (kernel_name),               \
     .run = image_cell_run, .data = &(const struct image_test) {                                              \
         __VA_ARGS__                                                                                          \
     }
@@ -56,10 +56,10 @@ VARIANTS(sampled, SAMPLED("", UNNORMALIZED));
               .channel_types = __VA_ARGS__)
 #define NEAREST(words, of_variants, mode, of_orders)                                                         \
     IMAGE_ROW("address_" words, WORDS, of_variants, "sample_at_floats", image_address, UNCONVERTED,          \
-              of_orders, .addressing = mode)
+              of_orders, .addressing = (mode))
 #define LINEAR(words, of_variants, mode)                                                                     \
     IMAGE_ROW("linear_" words, TYPE_BIT(F32), of_variants, "sample_at_floats", image_filter, "FLOAT",        \
-              ONLY_RGBA, .addressing = mode)
+              ONLY_RGBA, .addressing = (mode))
 
 static const struct exact_test tests[] = {
     {READ("unorm", FLOATS, readable, "UNORM_*"), QUICKLY},

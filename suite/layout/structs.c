@@ -285,7 +285,7 @@ static void run_write(struct exact_cell *cell) {
     arrays_free(&arrays);
 }
 
-#define SET(words, number) .name = words, .defines = "/* " words " */", .parameter = (number)
+#define SET(words, number) .name = (words), .defines = "/* " words " */", .parameter = (number)
 
 static const struct exact_variant set_items[] = {
     {SET("mixed", MIXED)},   {SET("12 bytes", TWELVE)},

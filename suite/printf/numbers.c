@@ -26,7 +26,7 @@ static const real plain[] = {1,      0,          -0.0,   -2.75, 0.1,   1234.567,
 #define UNSIGNED_TYPES (TYPE_BIT(U8) | TYPE_BIT(U16) | TYPE_BIT(U32) | TYPE_BIT(U64))
 #define FLOATING_TYPES (TYPE_BIT(F16) | TYPE_BIT(F32) | TYPE_BIT(F64))
 #define PRINT_ROW(words, of_types, ...)                                                                      \
-    .name = words, .kernel = "print", .types = (of_types), .widths = ALL_WIDTHS, .run = run_conversions,     \
+    .name = (words), .kernel = "print", .types = (of_types), .widths = ALL_WIDTHS, .run = run_conversions,   \
     .data = &(const struct conversions) {                                                                    \
         .list = __VA_ARGS__                                                                                  \
     }
@@ -164,7 +164,7 @@ static void run_conversions(struct exact_cell *cell) {
     /* The embedded profile's buffer for printf may have just 1 KiB. */
     const uint32_t lines = cell->task->device.embedded ? LINES / (uint32_t)cell->width : LINES;
     const size_t count = (size_t)lines * cell->width;
-    real values[LINES * 16];
+    real values[LINES * 16] = {0};
     uint64_t in[LINES * 16];
     for (size_t i = 0; i < count; i++) {
         values[i] = value_number(cell, i);

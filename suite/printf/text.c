@@ -7,7 +7,7 @@ static void run_work_items(struct exact_cell *cell);
 static void run_pointers(struct exact_cell *cell);
 
 #define PRINT_ROW(words, runner)                                                                             \
-    .name = words, .kernel = "say", .types = TYPE_BIT(I32), .quick = TYPE_BIT(I32), .run = runner
+    .name = (words), .kernel = "say", .types = TYPE_BIT(I32), .quick = TYPE_BIT(I32), .run = (runner)
 
 static const struct exact_test tests[] = {
     {PRINT_ROW("strings", run_fixed_text), .data = "plain\ttext, \"quoted\", \\ and 100%\n"

@@ -222,7 +222,7 @@ static void run_generic_space(struct exact_cell *cell) {
 }
 
 #define MOVER(words, kernel_name, of_types, of_widths, runner, ...)                                          \
-    .name = words, .kernel = kernel_name, .types = (of_types), .widths = (of_widths), .run = runner,         \
+    .name = (words), .kernel = (kernel_name), .types = (of_types), .widths = (of_widths), .run = (runner),   \
     .data = &(const struct mover) {                                                                          \
         __VA_ARGS__                                                                                          \
     }

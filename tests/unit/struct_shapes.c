@@ -34,7 +34,7 @@ static const struct struct_shape
 
 #define FACTS(type)                                                                                          \
     {                                                                                                        \
-        &type, sizeof(struct type), _Alignof(struct type), offsetof(struct type, b),                         \
+        &(type), sizeof(struct type), _Alignof(struct type), offsetof(struct type, b),                       \
             offsetof(struct type, c[1].b), offsetof(struct type, d)                                          \
     }
 
