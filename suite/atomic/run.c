@@ -239,8 +239,9 @@ void atomic_run(struct exact_cell *cell) {
         cell->skip = "the device does not claim these atomic functions for this type";
     if (cell->skip)
         return;
-    while (test->steps[launch.steps].name)
+    do
         launch.steps++;
+    while (test->steps[launch.steps].name);
     run_launch(launch, range, 1, 1);
     if (!cell->record.failures && !task_failed(cell->task))
         run_launch(launch, range, cell->task->device.simulated ? SIMULATED_GROUPS : GROUPS,

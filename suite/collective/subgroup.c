@@ -51,6 +51,7 @@ static const struct exact_variants variants = {sizes, COUNT_OF(sizes), .quick = 
 #define NON_UNIFORM "sub_group_non_uniform_"
 #define CLUSTERED "sub_group_clustered_reduce_"
 
+/* A kernel cannot have the name of a built-in, such as shuffle. */
 static const struct exact_test tests[] = {
     {TEAM_ROW("ids", TYPE_BIT(U32), SUB_GROUPS, .judges_places = true,
               CALLS({"a copy", passed, .parameter = FROM_SELF})),
