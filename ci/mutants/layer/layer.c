@@ -158,3 +158,14 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         atexit(hang);
     return plant ? CL_SUCCESS : CL_INVALID_VALUE;
 }
+
+/* Newer Khronos loaders call only this, which older headers do not declare. */
+EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                        const cl_properties *properties);
+EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                        const cl_properties *properties) {
+    (void)properties;
+    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
