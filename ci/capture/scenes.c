@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -237,14 +238,14 @@ static void large(const struct host *host) {
     }
 }
 
-/* The launch after `good` harmless ones goes wrong. */
+/* The launch after `good` harmless ones goes wrong, and ten more wait behind it. */
 static void stumble(const struct host *host, int good, cl_long at, cl_int forever) {
     cl_mem memory = buffer_of(host, 1);
     cl_kernel kernel = kernel_of(host->program, "stumble");
     MUST(clSetKernelArg(kernel, 0, sizeof(cl_mem), &memory));
-    for (int i = 0; i <= good; i++) {
-        MUST(clSetKernelArg(kernel, 1, sizeof at, &(cl_long){i < good ? 0 : at}));
-        MUST(clSetKernelArg(kernel, 2, sizeof forever, &(cl_int){i < good ? 0 : forever}));
+    for (int i = 0; i <= good + 10; i++) {
+        MUST(clSetKernelArg(kernel, 1, sizeof at, &(cl_long){i == good ? at : 0}));
+        MUST(clSetKernelArg(kernel, 2, sizeof forever, &(cl_int){i == good ? forever : 0}));
         MUST(clEnqueueTask(host->queue, kernel, NO_EVENTS));
     }
     MUST(clFinish(host->queue));
@@ -260,6 +261,21 @@ static void late_crash(const struct host *host) {
 
 static void hang(const struct host *host) {
     stumble(host, 0, 0, 1);
+}
+
+static void open_event(const struct host *host) {
+    clCreateUserEvent(host->context, NULL);
+}
+
+/* As a worker process ends. */
+static void sudden_end(const struct host *host) {
+    stumble(host, 999, 0, 0);
+    _exit(1);
+}
+
+static void late_hang(const struct host *host) {
+    signal(SIGTERM, SIG_IGN);
+    stumble(host, 4999, 0, 1);
 }
 
 /* Prints the CPU time of this thread for one launch and the setting of its arguments, in microseconds. */
@@ -285,17 +301,33 @@ static void timed(const struct host *host) {
 #define SCENE(name)                                                                                          \
     { #name, name }
 const struct scene scenes[] = {
-    SCENE(plain),       SCENE(mapped),
-    SCENE(copied),      SCENE(filled),
-    SCENE(host_backed), SCENE(closed),
-    SCENE(partly),      SCENE(aliased),
-    SCENE(sub_buffers), SCENE(offset),
-    SCENE(structs),     SCENE(images),
-    SCENE(queues),      SCENE(user_event),
-    SCENE(threads),     SCENE(included),
-    SCENE(linked),      SCENE(cached),
-    SCENE(svm),         SCENE(repeated),
-    SCENE(large),       SCENE(crash),
-    SCENE(late_crash),  SCENE(hang),
-    SCENE(timed),       {0},
+    SCENE(plain),
+    SCENE(mapped),
+    SCENE(copied),
+    SCENE(filled),
+    SCENE(host_backed),
+    SCENE(closed),
+    SCENE(partly),
+    SCENE(aliased),
+    SCENE(sub_buffers),
+    SCENE(offset),
+    SCENE(structs),
+    SCENE(images),
+    SCENE(queues),
+    SCENE(user_event),
+    SCENE(threads),
+    SCENE(included),
+    SCENE(linked),
+    SCENE(cached),
+    SCENE(svm),
+    SCENE(repeated),
+    SCENE(large),
+    SCENE(crash),
+    SCENE(late_crash),
+    SCENE(hang),
+    SCENE(late_hang),
+    SCENE(open_event),
+    SCENE(sudden_end),
+    SCENE(timed),
+    {0},
 };

@@ -29,10 +29,11 @@ struct conversion {
     struct signatures signatures;
     struct error unreadable; /* why a kernel may lack its signature */
     struct case_file file;
+    struct text remarks; /* for its header */
 };
 
 /* NULL if its process ended while it was being written. */
-static struct raw_launch *read_launch(const struct recording *recording, uint64_t number) {
+static struct raw_launch *read_from_disk(const struct recording *recording, uint64_t number) {
     char *path = format(RAW_LAUNCH, recording->raw_directory, number);
     FILE *stream = fopen(path, "rbe");
     free(path);
@@ -48,6 +49,44 @@ static struct raw_launch *read_launch(const struct recording *recording, uint64_
     return NULL;
 }
 
+static struct raw_launch *read_launch(const struct recording *recording, uint64_t number) {
+    for (const struct suspect *s = recording->suspects; s < recording->suspects + recording->suspect_count;
+         s++) {
+        struct raw_launch *launch = s->number == number ? read_from_disk(recording, s->about.model) : NULL;
+        if (launch) {
+            suspect_impose(s, launch);
+            return launch;
+        }
+    }
+    return read_from_disk(recording, number);
+}
+
+static bool is_model(const struct recording *recording, uint64_t number) {
+    for (size_t i = 0; i < recording->suspect_count; i++)
+        if (recording->suspects[i].about.model == number)
+            return true;
+    return false;
+}
+
+/* Borrowed memory could raise a false alarm, so a program that went well gets no such test. */
+static void list_suspects(struct recording *recording, uint64_t only, struct listed_launch **launches,
+                          size_t *count) {
+    recording->suspect_count = suspects_find(recording->ledger, only != 0, recording->suspects);
+    for (const struct suspect *s = recording->suspects; s < recording->suspects + recording->suspect_count;
+         s++) {
+        struct raw_launch *launch =
+            recording->has_succeeded && !s->has_failed ? NULL : read_launch(recording, s->number);
+        if (launch && (!only || s->number >= only))
+            APPEND(*launches, *count, (struct listed_launch){s->number, launch->program, false});
+        if (!launch && !only)
+            strings_adopt(&recording->unfinished,
+                          format("Launch %" PRIu64
+                                 ", of kernel %s, was not seen to finish. It is not recorded.",
+                                 s->number, recording->ledger->kernels[s->about.slot % LEDGER_KERNELS].name));
+        free(launch);
+    }
+}
+
 /* In order. The links by which the layer found equal data go, so that memory frees its room when it is read.
  */
 static struct listed_launch *list_launches(const struct recording *recording, uint64_t only, size_t *count) {
@@ -59,7 +98,7 @@ static struct listed_launch *list_launches(const struct recording *recording, ui
         const char *name = entries[i]->d_name;
         const uint64_t number = ends_with(name, ".launch") ? strtoull(name, NULL, 10) : 0;
         struct raw_launch *launch =
-            number && (!only || number == only) ? read_launch(recording, number) : NULL;
+            number && (!only || number == only) ? read_from_disk(recording, number) : NULL;
         if (launch && (launch->is_kept || (launch->started && !launch->finished)))
             APPEND(launches, *count, (struct listed_launch){number, launch->program, false});
         char *path = format("%s/%s", recording->raw_directory, name);
@@ -171,6 +210,10 @@ static bool add_test(struct conversion *conversion, const struct raw_launch *lau
         return false;
     const bool ok =
         type_launch(test, launch, signature, recording->raw_directory, recording->options->directory, error);
+    if (ok && launch->memory_of != launch->number)
+        text_add(&conversion->remarks,
+                 "Test %s has its own sizes and values, but the memory of launch %" PRIu64 ".\n", test->name,
+                 launch->memory_of);
     for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++) {
         conversion->file.needs_images |= a->kind == ARGUMENT_IMAGE || a->kind == ARGUMENT_SAMPLER;
         if (a->in.path)
@@ -193,11 +236,11 @@ static void account_for(const struct conversion *conversion, const struct raw_la
         kernel->file = format("%s.cl", conversion->stem);
     if (!refusal && !launch->finished && !launch->deferred)
         strings_adopt(&recording->unfinished,
-                      format("Launch %" PRIu64
-                             " of the program, of kernel %s, did not finish. It is test %s in %s.cl.",
+                      format("Launch %" PRIu64 ", of kernel %s, %s finish. It is test %s in %s.cl.",
                              launch->number, launch->kernel,
+                             launch->memory_of == launch->number ? "did not" : "was not seen to",
                              conversion->file.tests[conversion->file.test_count - 1].name, conversion->stem));
-    for (size_t i = 0; i < 2 * launch->argument_count; i++) {
+    for (size_t i = 0; i < 2 * launch->argument_count && !is_model(recording, launch->number); i++) {
         char *path =
             format(RAW_MEMORY, recording->raw_directory, launch->number, i / 2, i % 2 ? "after" : "before");
         unlink(path);
@@ -210,7 +253,8 @@ static void write_case(const struct conversion *conversion, const bool *chosen) 
     const char *left_out = conversion->units.left_out;
     char *comment =
         format("Recorded by clgauge record. A test is named after its kernel and the number of the "
-               "launch in the program's run.\n%s%s",
+               "launch in the program's run.\n%s%s%s",
+               conversion->remarks.data ? conversion->remarks.data : "",
                *left_out ? "Options that not every compiler takes are left out: " : "", left_out);
     struct case_writer writer = {recording->options->directory, conversion->stem, comment, .chosen = chosen};
     struct error error;
@@ -247,6 +291,7 @@ static bool convert(struct recording *recording, struct listed_launch *launches,
     case_free(&conversion.file);
     signatures_free(&conversion.signatures);
     joined_units_free(&conversion.units);
+    free(conversion.remarks.data);
     free(conversion.stem);
     return has_test;
 }
@@ -257,6 +302,7 @@ void recording_write(struct recording *recording, uint64_t only) {
     strings_free(&recording->files);
     size_t count, serial = only ? 0 : 1;
     struct listed_launch *launches = list_launches(recording, only, &count);
+    list_suspects(recording, only, &launches, &count);
     for (size_t i = 0; i < count; i++)
         if (!launches[i].is_done)
             serial += convert(recording, launches + i, count - i, serial);

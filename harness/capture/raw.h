@@ -23,6 +23,7 @@
 enum {
     LEDGER_KERNELS = 1 << 13,
     LEDGER_SHAPES = 1 << 16,
+    LEDGER_FLIGHTS = 1 << 11,
     MOST_SHAPES = 100, /* of one kernel */
     /* So many launches that are not kept are on disk while they run, with so much data in all. */
     MOST_WATCHED = 128,
@@ -54,7 +55,24 @@ struct ledger_kernel {
 };
 
 struct ledger_shape {
-    _Atomic uint64_t key, kept;
+    _Atomic uint64_t key, kept, latest; /* the number of the latest that was kept */
+};
+
+/* A launch without its memory, as it differs from a kept one of its shape. */
+struct raw_flight {
+    uint64_t slot, model; /* the number of that one, or 0 */
+    int process;
+    size_t offset[3], value_bytes;
+    char values[1024]; /* of the arguments that are passed by value, in order */
+};
+
+#define FLIGHT_CLAIMED UINT64_MAX
+
+struct ledger_flight {
+    _Atomic uint64_t number; /* 0 once the launch has finished */
+    _Atomic bool has_failed;
+    const void *thread, *queue; /* in its process */
+    struct raw_flight about;
 };
 
 struct ledger {
@@ -68,12 +86,12 @@ struct ledger {
     _Atomic uint64_t processes, launches, bytes, watched, watched_bytes;
     _Atomic uint64_t running;        /* a launch that is on disk and has not finished, or 0 */
     _Atomic int running_process;     /* and who waits for it */
-    _Atomic uint64_t last_kernel;    /* the slot of the latest launch's */
     _Atomic uint64_t unlisted;       /* launches of kernels that found no slot */
     _Atomic uint64_t host_functions; /* calls of clEnqueueNativeKernel */
-    _Atomic bool has_command_buffers;
+    _Atomic bool has_command_buffers, has_saved_sources;
     struct ledger_kernel kernels[LEDGER_KERNELS];
     struct ledger_shape shapes[LEDGER_SHAPES];
+    struct ledger_flight flights[LEDGER_FLIGHTS]; /* by the launch's number */
 };
 
 struct raw_range {
@@ -116,6 +134,7 @@ struct raw_launch {
     bool finished, has_outputs;
     bool deferred; /* the layer could not wait for it, so it is not known to finish */
     uint64_t number, program, slot;
+    uint64_t memory_of; /* the launch whose files hold its memory: itself, unless it is a suspect */
     char kernel[1024], device[512], extensions[8192];
     unsigned dimensions;
     size_t global[3], local[3], offset[3];

@@ -14,6 +14,8 @@
 #include "harness/base/temporary.h"
 #include "harness/process/system.h"
 
+enum { MOST_SOURCE_BYTES = 256 << 20 };
+
 static bool is_empty(const char *directory) {
     DIR *listing = opendir(directory);
     size_t count = 0;
@@ -85,7 +87,42 @@ bool recording_open(struct recording *recording, const struct recording_options 
            fill_ledger(recording->ledger, recording, error);
 }
 
+struct saved_source {
+    char *path;
+    struct stat status;
+};
+
+static int by_latest_use(const void *a, const void *b) {
+    const struct stat *first = &((const struct saved_source *)a)->status,
+                      *second = &((const struct saved_source *)b)->status;
+    return (first->st_mtime < second->st_mtime) - (first->st_mtime > second->st_mtime);
+}
+
+/* Those that were used longest ago go. */
+static void trim_sources(const char *directory) {
+    struct saved_source *sources = NULL;
+    size_t count = 0;
+    DIR *listing = opendir(directory);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        struct stat status;
+        if (ends_with(entry->d_name, ".program") && fstatat(dirfd(listing), entry->d_name, &status, 0) == 0)
+            APPEND(sources, count, (struct saved_source){format("%s/%s", directory, entry->d_name), status});
+    }
+    if (listing)
+        closedir(listing);
+    if (sources)
+        qsort(sources, count, sizeof *sources, by_latest_use);
+    for (size_t i = 0, bytes = 0; i < count; i++) {
+        if ((bytes += (size_t)sources[i].status.st_size) > MOST_SOURCE_BYTES)
+            unlink(sources[i].path);
+        free(sources[i].path);
+    }
+    free(sources);
+}
+
 void recording_close(struct recording *recording) {
+    if (recording->ledger && recording->ledger->has_saved_sources)
+        trim_sources(recording->ledger->sources);
     if (recording->ledger)
         munmap(recording->ledger, sizeof *recording->ledger);
     if (recording->ledger_file >= 0)

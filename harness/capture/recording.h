@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/base/text.h"
-#include "harness/capture/raw.h"
+#include "harness/capture/suspects.h"
 
 struct recording_options {
     const char *directory;
@@ -25,7 +25,11 @@ struct recording {
     int ledger_file;
     struct ledger *ledger;
     struct strings files; /* the paths of all that is written */
+    bool has_succeeded;   /* the program, with status 0 */
+    bool has_stragglers;  /* processes of it that still run */
     /* From recording_write. */
+    struct suspect suspects[MOST_SUSPECTS];
+    size_t suspect_count;
     struct written_kernel *kernels; /* by slot */
     struct strings unfinished;      /* in words, each launch that was running when its process ended */
     struct error failure;           /* why a file could not be written; else "" */

@@ -96,6 +96,7 @@ char *recording_summary(const struct recording *recording, size_t most_lines) {
     struct recording_lists lists = lists_of(recording);
     struct text text = {0};
     char *folder = printable(recording->options->directory), *word = shell_path(folder);
+    char *sources = printable(recording->ledger->sources);
     char *heading = format("  %-32s %9s %5s  %s", "kernel", "launches", "kept", "case file");
     if (lists.tests)
         text_add(&text, "Recorded %" PRIu64 " of %" PRIu64 " launch%s, of %zu kernel%s, in %s:\n",
@@ -112,12 +113,20 @@ char *recording_summary(const struct recording *recording, size_t most_lines) {
     add_list(&text, "Left out by --kernel:", &lists.unwanted, most_lines);
     for (size_t i = 0; i < recording->unfinished.count; i++)
         text_add(&text, "%s\n", recording->unfinished.items[i]);
+    if (recording->suspect_count && !recording->options->watch_all)
+        text_add(
+            &text,
+            "A test of such a launch has its sizes and values, but the memory of an earlier one. To keep it\n"
+            "whole, record again with --watch-all.\n");
+    if (recording->ledger->has_saved_sources)
+        text_add(&text, "The program asked for binaries, so their source is also saved in %s.\n", sources);
     if (lists.tests)
         text_add(&text,
                  "The folder holds the program's kernel source and data: share it as you would those.\n"
                  "Next: clgauge check %s\n",
                  word);
     free(heading);
+    free(sources);
     free(word);
     free(folder);
     return text_take(&text);

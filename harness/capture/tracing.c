@@ -16,7 +16,7 @@
 
 #define LAYER "libclgauge-record.so"
 
-enum { PATIENCE = 2 }; /* seconds */
+enum { PATIENCE = 2, START_UP = 5 }; /* seconds */
 
 char *layer_find(struct error *error) {
     char *directory = program_path();
@@ -90,13 +90,20 @@ struct vigil {
     pid_t child; /* 0 once it has ended */
     uint64_t running, written;
     double running_since, signalled_at; /* 0 before any signal */
+    double in_use_at;                   /* when the program, or a process under the layer, was last seen */
 };
 
 /* A launch that goes on and on becomes a case file at once, since clgauge may be killed with the program. A
  * program that waits for a kernel may be deaf to signals, as Python is, so it is killed for one. */
 static void watch_running(struct vigil *vigil) {
     const struct ledger *ledger = vigil->recording->ledger;
-    const uint64_t running = ledger->running;
+    struct suspect suspects[MOST_SUSPECTS];
+    uint64_t running = ledger->running;
+    pid_t process = ledger->running_process;
+    if (!running && suspects_find(ledger, true, suspects)) {
+        running = suspects->number;
+        process = suspects->about.process;
+    }
     if (running != vigil->running)
         vigil->running_since = now();
     vigil->running = running;
@@ -104,18 +111,31 @@ static void watch_running(struct vigil *vigil) {
         return;
     if (vigil->written != running)
         recording_write(vigil->recording, vigil->written = running);
-    if (vigil->signalled_at > vigil->running_since && now() - vigil->signalled_at > PATIENCE &&
-        ledger->running_process > 0 && getsid(ledger->running_process) == getsid(0))
-        kill(ledger->running_process, SIGKILL);
+    if (vigil->signalled_at > vigil->running_since && now() - vigil->signalled_at > PATIENCE && process > 0 &&
+        getsid(process) == getsid(0))
+        kill(process, SIGKILL);
 }
 
-/* Each process under the layer holds a lock on the ledger. After a signal they get little time. */
+/* Each process under the layer holds a lock on the ledger. After a signal they get little time. Any other
+ * that the program leaves behind may be about to use OpenCL, or may be a daemon that never ends. */
 static bool has_ended(struct vigil *vigil, int *ending) {
-    if (vigil->child && waitpid(vigil->child, ending, WNOHANG) != 0)
-        vigil->child = 0;
-    return !vigil->child &&
-           (flock(vigil->recording->ledger_file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-            (vigil->signalled_at > 0 && now() - vigil->signalled_at > 2 * PATIENCE + 1));
+    const int ledger_file = vigil->recording->ledger_file;
+    pid_t ended;
+    for (int status; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (ended == vigil->child) {
+            *ending = status;
+            vigil->child = 0;
+        }
+    }
+    vigil->recording->has_stragglers = ended == 0;
+    const bool is_in_use =
+        vigil->child || (flock(ledger_file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK);
+    flock(ledger_file, LOCK_UN);
+    if (is_in_use)
+        vigil->in_use_at = now();
+    if (!vigil->child && vigil->signalled_at > 0)
+        return !is_in_use || now() - vigil->signalled_at > 2 * PATIENCE + 1;
+    return !is_in_use && (ended < 0 || now() - vigil->in_use_at > START_UP);
 }
 
 bool trace_program(struct recording *recording, const char *layer, char *const *command, int *ending,
@@ -131,7 +151,8 @@ bool trace_program(struct recording *recording, const char *layer, char *const *
             sigaddset(&awaited, numbers[i]);
     }
     sigprocmask(SIG_BLOCK, &awaited, &before);
-    struct vigil vigil = {recording, .child = start(recording, layer, command, &before)};
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct vigil vigil = {recording, .in_use_at = now(), .child = start(recording, layer, command, &before)};
     if (vigil.child < 0)
         return fail(error, "cannot run %s: %s", command[0], strerror(errno));
     signal(SIGXFSZ, SIG_IGN);
@@ -147,5 +168,6 @@ bool trace_program(struct recording *recording, const char *layer, char *const *
         if (number != SIGUSR1 && number != SIGUSR2)
             vigil.signalled_at = now();
     }
+    recording->has_succeeded = *ending == 0;
     return true;
 }

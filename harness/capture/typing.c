@@ -91,7 +91,7 @@ static char *memory_of(const struct typing *typing, const struct overlap *overla
         const struct raw_memory *memory = &typing->launch->arguments[i].memory;
         if (!is_within(typing, i, overlap))
             continue;
-        char *path = format(RAW_MEMORY, typing->raw_directory, typing->launch->number, i, when);
+        char *path = format(RAW_MEMORY, typing->raw_directory, typing->launch->memory_of, i, when);
         FILE *stream = fopen(path, "rbe");
         if (!stream || fread(bytes + memory->offset - overlap->start, memory->size, 1, stream) != 1) {
             fail(typing->error, "cannot read %s", path);

@@ -55,24 +55,15 @@ static bool tell_of_no_layer(struct error *error) {
     return true;
 }
 
-static void tell_of_signal(const struct recording *recording, int number) {
-    const struct ledger *ledger = recording->ledger;
-    fprintf(stderr, "The program was ended by signal %d (%s).\n", number, strsignal(number));
-    const struct ledger_kernel *last = &ledger->kernels[ledger->last_kernel % LEDGER_KERNELS];
-    if (recording->unfinished.count || !last->launches[FATE_ENOUGH] || ledger->watch_all)
-        return;
-    char *name = printable(last->name);
-    fprintf(stderr,
-            "Its last launch was of %s. If that crashed or hung, record again with --watch-all to keep it.\n",
-            name);
-    free(name);
-}
-
 static bool write_and_tell(struct recording *recording, int ending, struct error *error) {
     recording_write(recording, 0);
     fputs("\n", stderr);
     if (WIFSIGNALED(ending))
-        tell_of_signal(recording, WTERMSIG(ending));
+        fprintf(stderr, "The program was ended by signal %d (%s).\n", WTERMSIG(ending),
+                strsignal(WTERMSIG(ending)));
+    if (recording->has_stragglers)
+        fputs("The program has left a process running. What that launches from now on is not recorded.\n",
+              stderr);
     if (!recording->ledger->processes)
         return tell_of_no_layer(error);
     char *brief = recording_summary(recording, MOST_LINES), *whole = recording_summary(recording, SIZE_MAX);

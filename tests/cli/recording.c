@@ -133,7 +133,15 @@ TEST(the_launch_that_crashes_is_kept) {
     ck_assert_int_gt(early.status, 128);
     assert_contains(early.err, "It is test stumble-50 in 001-stumble.cl");
     assert_contains(shell("cat early/*.cl").out, "arg_in: 1 long 0x4000000000000\n");
-    assert_contains(shell("ulimit -c 0; " RECORD " -o late" HOST "late_crash").err, "again with --watch-all");
+    const struct outcome late = shell("ulimit -c 0; " RECORD " -o late" HOST "late_crash");
+    assert_contains(late.err, "It is test stumble-1000 in 001-stumble.cl");
+    assert_contains(shell("cat late/*.cl").out,
+                    "stumble-1000 has its own sizes and values, but the memory of launch 3.");
+    assert_contains(late.err, "again with --watch-all");
+    assert_contains(shell("sed -n '/^name: stumble-1000$/,/^$/p' late/*.cl").out,
+                    "arg_in: 1 long 0x4000000000000\n");
+    assert_contains(shell("ulimit -c 0; " RECORD " -o other --kernel x" HOST "late_crash").err,
+                    "of kernel stumble, was not seen to finish. It is not recorded.");
     const struct outcome watched = shell("ulimit -c 0; " RECORD " -o all --watch-all" HOST "late_crash");
     assert_contains(watched.err, "Recorded 4 of 1000 launches");
     assert_contains(watched.err, "It is test stumble-1000 ");
@@ -147,6 +155,42 @@ TEST(the_launch_that_hangs_is_there_before_any_signal) {
     assert_contains(outcome.out, "arg_in: 2 int 1\n");
     assert_contains(outcome.err, "It is test stumble-1 in 001-stumble.cl");
     ck_assert_str_eq(shell("ls -A rec | grep -v npy$").out, "001-stumble.cl\nsummary.txt\n");
+}
+
+TEST(an_open_user_event_hides_no_crash) {
+    assert_contains(shell("ulimit -c 0; " RECORD " -o rec" HOST "open_event crash").err,
+                    "It is test stumble-50 ");
+}
+
+TEST(launches_that_finished_are_not_suspected) {
+    const struct outcome outcome = shell(RECORD " -o rec" HOST "sudden_end");
+    assert_status(outcome, 1);
+    assert_contains(outcome.err, "Recorded 3 of 1010 launches");
+}
+
+TEST(a_process_that_starts_after_its_parent_has_ended_is_recorded) {
+    const struct outcome outcome =
+        shell(RECORD " -o rec -- sh -c '(sleep 0.3; clgauge-test-host plain) & exit 5'");
+    assert_status(outcome, 5);
+    assert_contains(outcome.err, "Recorded 1 of 1 launch");
+}
+
+TEST(a_late_hang_is_kept_and_ended_although_the_program_ignores_the_signal) {
+    const struct outcome outcome =
+        shell(RECORD " -o rec" HOST "late_hang & until grep -qs 'arg_in: 2 int 1' rec/000-stumble.cl; do "
+                     "sleep 0.1; done; kill $!; wait $!");
+    assert_status(outcome, 128 + 9);
+    assert_contains(outcome.err, "It is test stumble-5000 in 001-stumble.cl");
+}
+
+TEST(saved_sources_are_named_private_and_bounded) {
+    const struct outcome outcome =
+        shell("mkdir -p cache/clgauge/sources; (cd cache/clgauge/sources; truncate -s 200M old.program "
+              "older.program mine; touch -d '1 day ago' old.program; touch -d '2 days ago' older.program "
+              "mine); " RECORD " -o rec" HOST "cached");
+    assert_contains(outcome.err, "/cache/clgauge/sources.\n");
+    ck_assert_str_eq(shell("cd cache/clgauge/sources; ls [mo]*; stat -c %%a [0-9a-f]*").out,
+                     "mine\nold.program\n600\n");
 }
 
 TEST(nothing_to_record_is_said_and_leaves_nothing) {

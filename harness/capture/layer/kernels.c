@@ -158,11 +158,13 @@ static const void *as_handle(const struct traced_argument *argument) {
 
 /* One launch while the layer decides about it. */
 struct decision {
+    uint64_t number;
     enum fate fate;
     struct ledger_kernel *slot;
     struct ledger_shape *shape; /* if it took one of that shape's places */
     struct raw_launch *raw;     /* if it goes to disk */
     size_t raw_size;
+    struct raw_flight flight; /* if it does not */
 };
 
 static void copy_sizes(size_t to[3], const size_t *from, cl_uint dimensions) {
@@ -182,14 +184,15 @@ static uint64_t shape_key(const struct traced_kernel *kernel, const struct enque
         while (memory && kernel->arguments[first].memory != memory)
             first++;
         const size_t words[] = {memory ? memory->about.size : kernel->arguments[i].size, first,
-                                memory ? memory->about.order << 16 | memory->about.channel_type : 0};
+                                memory ? memory->about.order << 16 | memory->about.channel_type
+                                       : 1 + (kernel->arguments[i].value != NULL)};
         key = XXH3_64bits_withSeed(words, sizeof words, key);
     }
     return key;
 }
 
 static enum fate take_place(const struct traced_kernel *kernel, const struct enqueuing *call,
-                            struct ledger_shape **taken) {
+                            struct decision *decision) {
     bool is_new;
     struct ledger_shape *shape =
         slot_of(ledger->shapes, LEDGER_SHAPES, sizeof *ledger->shapes, shape_key(kernel, call),
@@ -197,9 +200,10 @@ static enum fate take_place(const struct traced_kernel *kernel, const struct enq
     if (!shape)
         return FATE_SHAPES;
     kernel->slot->shapes += is_new;
+    decision->flight.model = shape->latest;
     for (uint64_t kept = shape->kept; kept < ledger->per_shape;) {
         if (atomic_compare_exchange_weak(&shape->kept, &kept, kept + 1)) {
-            *taken = shape;
+            decision->shape = shape;
             return FATE_KEPT;
         }
     }
@@ -264,8 +268,24 @@ static struct raw_launch *describe(const struct traced_kernel *kernel, const str
     return launch;
 }
 
-static void decide(struct traced_kernel *kernel, const struct enqueuing *call, uint64_t number,
-                   struct decision *decision) {
+static void describe_flight(const struct traced_kernel *kernel, const struct enqueuing *call,
+                            struct raw_flight *flight) {
+    flight->slot = (uint64_t)(kernel->slot - ledger->kernels);
+    copy_sizes(flight->offset, call->offset, call->dimensions);
+    for (const struct traced_argument *a = kernel->arguments; a < kernel->arguments + kernel->argument_count;
+         a++) {
+        if (!a->value || a->memory)
+            continue;
+        if (flight->value_bytes + a->size > sizeof flight->values) {
+            flight->model = 0;
+            return;
+        }
+        memcpy(flight->values + flight->value_bytes, a->value, a->size);
+        flight->value_bytes += a->size;
+    }
+}
+
+static void decide(struct traced_kernel *kernel, const struct enqueuing *call, struct decision *decision) {
     uint64_t bytes = 0;
     decision->fate = kernel->fate == FATE_KEPT && kernel->reaches_svm ? FATE_SVM : kernel->fate;
     for (size_t i = 0; i < kernel->argument_count; i++) {
@@ -275,30 +295,29 @@ static void decide(struct traced_kernel *kernel, const struct enqueuing *call, u
     }
     if (decision->fate != FATE_KEPT)
         return;
-    decision->fate = take_place(kernel, call, &decision->shape);
+    decision->fate = take_place(kernel, call, decision);
     if (decision->fate == FATE_KEPT && ledger->bytes + 2 * bytes > ledger->budget)
         decision->fate = FATE_BUDGET;
     if (decision->fate == FATE_KEPT || is_watched(bytes)) {
         decision->raw = describe(kernel, call, &decision->raw_size);
-        decision->raw->number = number;
+        decision->raw->number = decision->raw->memory_of = decision->number;
     }
 }
 
 /* Nothing here knows what a kernel writes, so all its memory counts as set afterwards. */
 static struct decision consider(const struct enqueuing *call) {
-    const uint64_t number = ++ledger->launches;
-    struct decision decision = {0};
+    struct decision decision = {.number = ++ledger->launches};
     pthread_mutex_lock(&objects_lock);
     struct traced_kernel *kernel = table_find(&kernels, call->kernel);
     if (kernel && !kernel->slot)
-        enter_kernel(kernel, number);
+        enter_kernel(kernel, decision.number);
     for (size_t i = 0; kernel && i < kernel->argument_count; i++) {
         const void *handle = as_handle(&kernel->arguments[i]);
         kernel->arguments[i].memory = handle ? memory_find(handle) : NULL;
     }
     if (kernel && (decision.slot = kernel->slot)) {
-        ledger->last_kernel = (uint64_t)(kernel->slot - ledger->kernels);
-        decide(kernel, call, number, &decision);
+        decide(kernel, call, &decision);
+        describe_flight(kernel, call, &decision.flight);
     }
     if (kernel)
         mark_arguments(kernel);
@@ -332,7 +351,10 @@ static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
             --*count;
             ++*(count = &decision.slot->launches[decision.fate]);
         }
-        status = enqueue_plainly(&call);
+        status = decision.slot ? enqueue_in_flight(&call, decision.number, &decision.flight)
+                               : enqueue_plainly(&call);
+    } else if (is_kept && status == CL_SUCCESS) {
+        decision.shape->latest = decision.number;
     }
     *count -= status != CL_SUCCESS;
     if (decision.shape && status != CL_SUCCESS)

@@ -87,7 +87,7 @@ static bool open_ledger(void) {
     if (file < 0)
         return false;
     struct stat status;
-    flock(file, LOCK_SH | LOCK_NB);
+    flock(file, LOCK_SH);
     void *mapped = fstat(file, &status) == 0 && status.st_size == sizeof *ledger
                        ? mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                        : MAP_FAILED;
@@ -124,6 +124,7 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     memcpy(&driver, target_dispatch, *num_entries_ret * sizeof(void *));
     table = driver;
     hook_events(&table);
+    hook_flights(&table);
     hook_kernels(&table);
     hook_objects(&table);
     hook_programs(&table);

@@ -33,6 +33,7 @@ void *map_new_file(const char *path, size_t size);
 
 /* Each replaces some entries of the layer's table. */
 void hook_events(cl_icd_dispatch *table);
+void hook_flights(cl_icd_dispatch *table);
 void hook_kernels(cl_icd_dispatch *table);
 void hook_objects(cl_icd_dispatch *table);
 void hook_programs(cl_icd_dispatch *table);
@@ -66,6 +67,8 @@ struct enqueuing {
 };
 
 cl_int enqueue_plainly(const struct enqueuing *call);
+/* Makes the call with the launch in the ledger until it has finished. */
+cl_int enqueue_in_flight(const struct enqueuing *call, uint64_t number, const struct raw_flight *about);
 /* Makes the call with the launch on disk. `launch` is the whole file, of `size` bytes. Unless it is `kept`,
  * it is removed when the kernel has finished. False, with `*fate`, if the call is still to be made. */
 bool enqueue_on_disk(const struct enqueuing *call, struct raw_launch *launch, size_t size, bool kept,

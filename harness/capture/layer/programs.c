@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "harness/base/directory.h"
 #include "harness/base/files.h"
@@ -189,8 +190,8 @@ static void remember_binaries(cl_program handle, unsigned char *const *binaries,
         driver.clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
     for (size_t i = 0; i < count; i++) {
         char *path = binaries[i] && sizes[i] ? source_of_binary(binaries[i], sizes[i]) : NULL;
-        if (path)
-            put_file(path, units.data, units.length);
+        if (path && put_file(path, units.data, units.length))
+            ledger->has_saved_sources = true;
         free(path);
     }
     free(units.data);
@@ -210,7 +211,10 @@ static cl_program from_binary(cl_context context, cl_uint count, const cl_device
     cl_program program =
         driver.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, status);
     struct text units = {0};
-    if (program && add_file(&units, source_of_binary(binaries[0], sizes[0])))
+    char *path = program ? source_of_binary(binaries[0], sizes[0]) : NULL;
+    if (path)
+        utime(path, NULL); /* so that it is the last to be trimmed */
+    if (path && add_file(&units, path))
         return note(stored(program, &units));
     return note((struct traced_program){program, .fate = FATE_BINARY});
 }
