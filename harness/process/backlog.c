@@ -60,7 +60,7 @@ static double batch_cost(const struct batch *batch) {
 }
 
 struct batch *backlog_advance_long(struct batch *backlog, size_t workers) {
-    enum { MARGIN = 2 }; /* a job may take this many times its cost */
+    enum { MARGIN = 8 }; /* costs are rough: on a GPU, sweeps take a fifth of theirs */
     if (!backlog)
         return NULL;
     struct turn *turns = NULL;
@@ -74,7 +74,7 @@ struct batch *backlog_advance_long(struct batch *backlog, size_t workers) {
     for (struct turn *turn = turns; turn < turns + count; turn++) {
         const double others_meanwhile = MARGIN * batch_cost(turn->batch) * (double)(workers - 1);
         if (!turn->batch->job->exclusive)
-            turn->start = fmin(turn->start, fmax(0, total - batch_cost(turn->batch) - others_meanwhile));
+            turn->start = fmin(turn->start, total - batch_cost(turn->batch) - others_meanwhile);
     }
     qsort(turns, count, sizeof *turns, by_start);
     for (size_t i = 0; i < count; i++)
