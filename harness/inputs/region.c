@@ -5,7 +5,14 @@
 #include "harness/base/memory.h"
 #include "harness/oracle/oracle.h"
 
-enum { FIXED = -1, AIMED_SCALES = 10, NEAR_SCALES = 16, ALL_SCALES = 64, ONE_SLIDE_IN = 8 };
+enum {
+    FIXED = -1,
+    AIMED_SCALES = 10,
+    NEAR_SCALES = 16,
+    ALL_SCALES = 64,
+    ONE_SLIDE_IN = 8,
+    WIDEST_SCALE = 62
+};
 
 /* A region before it is cut to the finite numbers: operand k reaches 2^scale[k] steps to either side. */
 struct centred_box {
@@ -50,7 +57,9 @@ static void draw_scales(struct centred_box *box, struct random *random, int coar
     for (int k = 0; k < count; k++) {
         struct random own = are_alike ? alike : random_at(random_bits(random), 0);
         const struct type_info *info = &type_info[box->operation->operands[k]];
-        const int most = info->is_float ? info->precision : binade_of(fabsl(box->centre.x[k]) + 1),
+        const int most = info->is_float
+                             ? info->precision
+                             : (int)smaller((size_t)binade_of(fabsl(box->centre.x[k]) + 1), WIDEST_SCALE),
                   least = info->is_float ? info->precision / 6 : 0;
         const int range = random_below(&own, 4) == 0 ? most - least : (int)fmin(most - least, coarse);
         box->scale[k] =
@@ -79,7 +88,7 @@ static void solve(struct centred_box *box, int k, real target, struct random *ra
          scale < 8 * type_info[type].size && !isnan(result) && (result < target) == (first < target);
          scale += 2) {
         near = far;
-        far = stepped(type, start, way * (INT64_C(1) << smaller((size_t)scale, 62)));
+        far = stepped(type, start, way * (INT64_C(1) << smaller((size_t)scale, WIDEST_SCALE)));
         result = result_at(box, k, far);
     }
     if (isnan(result) || (result < target) == (first < target))

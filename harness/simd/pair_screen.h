@@ -1,6 +1,8 @@
 /* The screen for f64: accepts the results that are plainly right by the double-double oracle. */
 #pragma once
 
+#include <float.h>
+
 #include "harness/oracle/oracle.h"
 #include "harness/simd/pairs.h"
 #include "harness/simd/screen.h"
@@ -36,13 +38,15 @@ static size_t screen_pairs(const struct rules *rules, double *const *x, int oper
     const double allowed = rules->kind == LIMIT_ULPS   ? rules->bound.ulps
                            : rules->kind == LIMIT_NONE ? 0x1p20
                                                        : 0.5;
-    const double least = rules->flush_operands ? 0x1p-1022 : 0x1p-1074;
+    const double least = fmax(rules->flush_operands ? DBL_MIN : DBL_TRUE_MIN, rules->bound.least),
+                 most = rules->bound.most > 0 ? rules->bound.most : DBL_MAX;
     mask undecided = {0};
     EACH_VECTOR {
         lanes error = pair_error(*(const lanes *)(got + i),
                                  (struct scaled){{AT(want[0]), AT(want[1])}, AT(want[2])}, allowed, rules);
         for (int k = 0; k < operand_count; k++)
-            error = choose((magnitude(AT(x[k])) >= least) & is_finite(AT(x[k])), error, all_of(UNDECIDED));
+            error = choose((magnitude(AT(x[k])) >= least) & (magnitude(AT(x[k])) <= most), error,
+                           all_of(UNDECIDED));
         undecided -= store_errors(errors + i, error, combine);
     }
     return sum_of(undecided);

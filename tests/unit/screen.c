@@ -54,6 +54,7 @@ static void load_inputs(const char *test) {
 
 struct count {
     uint64_t failures, far_off; /* the latter by more than 2^20 ulps */
+    uint64_t judged;
 };
 
 /* Makes up results, and counts them by MPFR. */
@@ -73,6 +74,7 @@ static struct count make_results(const struct rules *rules) {
             continue;
         const struct finding finding = judge(operation, rules, &trial.inputs[i], got, &trial.answers[i]);
         count.failures += finding.standing == IN_BREACH;
+        count.judged += finding.standing != NOT_JUDGED;
         count.far_off += finding.standing != NOT_JUDGED && finding.ulps > 0x1p20;
     }
     return count;
@@ -89,7 +91,7 @@ static struct count count_in_block(const struct rules *rules, const void **opera
     block_load(block, operands, position, count);
     block_judge(block, rules, results, &tally);
     block_free(block);
-    struct count found = {tally.failures};
+    struct count found = {tally.failures, .judged = tally.judged};
     for (int bucket = 1; bucket < HISTOGRAM_BUCKETS; bucket++)
         found.far_off += bucket_edge(bucket - 1) >= 0x1p20F ? tally.histogram[bucket] : 0;
     return found;
@@ -226,6 +228,11 @@ TEST_EACH(blocks_are_judged_as_mpfr_would, 8) {
                 ck_assert_msg(counted.failures == expected.failures,
                               "%s under '%s' on %s: %d failures, but MPFR finds %d", tests->items[t],
                               flag_sets[f], (*path)->name, (int)counted.failures, (int)expected.failures);
+                if (rules.bound.most > 0)
+                    ck_assert_msg(counted.judged <= expected.judged + INPUTS / 50,
+                                  "%s under '%s' on %s: %d judged, but only %d are in its domain",
+                                  tests->items[t], flag_sets[f], (*path)->name, (int)counted.judged,
+                                  (int)expected.judged);
                 /* Where terms cancel, the screening oracle is good only to an absolute bound. */
                 if (rules.kind == LIMIT_NONE && !trial.operation.function->bound)
                     ck_assert_msg(counted.far_off == expected.far_off,
