@@ -4,6 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "reports/diff/compare.h"
+#include "reports/faults/sighting.h"
 
 enum {
     LAUNCH_NS = 250000,  /* what any launch may vary by */
@@ -51,7 +52,9 @@ static struct change *timed_cells(const struct diff *diff, size_t pair, size_t *
     struct change *timed = NULL;
     for (size_t i = 0; i < diff->pairs[pair].new_cells.count; i++) {
         const struct record *old = diff->pairs[pair].earlier[i], *new = &diff->pairs[pair].new_cells.items[i];
+        /* Searches that gave other bits had other inputs. */
         if (old && old->kernel_ns && new->kernel_ns &&
+            (!is_search(new) || strcmp(old->digest, new->digest) == 0) &&
             old->inputs == new->inputs &&strcmp(old->stimulus, new->stimulus) == 0)
             APPEND(timed, *count,
                    (struct change){.kind = CHANGE_SLOWER, .pair = pair, .old = old, .new = new});

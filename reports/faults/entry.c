@@ -39,10 +39,15 @@ struct entry entry_of(struct records row, const char *flags_key, const char *fir
             continue;
         if (!entry.worst || is_worse(record, entry.worst))
             entry.worst = record;
-        entry.kernel_ns += record->kernel_ns;
-        entry.inputs += record->kernel_ns ? record->inputs : 0;
+        if (!is_search(record) && (!entry.sampled || is_worse(record, entry.sampled)))
+            entry.sampled = record;
+        entry.searched |= is_search(record);
         sampled |= record->verdict != VERDICT_SKIP && !record->all_inputs;
-        entry.timed += record->kernel_ns > 0;
+        if (record->kernel_ns && !is_search(record)) {
+            entry.kernel_ns += record->kernel_ns;
+            entry.inputs += record->inputs;
+            entry.timed++;
+        }
         if (record->verdict == VERDICT_SKIP || record->order_dependent)
             continue;
         const struct record *like = like_in(row, record, first_key);

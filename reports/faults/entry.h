@@ -11,13 +11,15 @@
 enum { LENIENT_FLAGS = FLAG_UNSAFE_MATH | FLAG_FINITE_MATH | FLAG_NO_SIGNED_ZEROS | FLAG_DENORMS_ARE_ZERO };
 
 struct entry {
-    const struct record *worst; /* NULL if there is no record */
-    bool same_bits;             /* every record has the digest of its like in the first column */
-    bool comparable;            /* there are digests on both sides */
-    bool all_inputs;            /* every record that ran tried them all */
-    uint64_t kernel_ns;         /* of the records that ran */
-    uint64_t inputs;            /* of the same */
-    size_t timed;               /* how many those are */
+    const struct record *worst;   /* NULL if there is no record */
+    const struct record *sampled; /* the worst that is no search; NULL if there is none */
+    bool searched;
+    bool same_bits;     /* every record has the digest of its like in the first column */
+    bool comparable;    /* there are digests on both sides */
+    bool all_inputs;    /* every record that ran tried them all */
+    uint64_t kernel_ns; /* of the records that ran, but for searches: their inputs differ */
+    uint64_t inputs;    /* of the same */
+    size_t timed;       /* how many those are */
 };
 
 static inline bool entry_ran(struct entry entry) {

@@ -9,9 +9,15 @@ static bool has_result(struct entry entry) {
     return entry.worst && entry.worst->verdict != VERDICT_SKIP && entry.worst->verdict <= VERDICT_FAIL;
 }
 
+/* A search finds larger errors, so it counts only if both sides had one. */
+static const struct record *worst_beside(struct entry entry, struct entry other) {
+    return other.searched || !entry.sampled ? entry.worst : entry.sampled;
+}
+
 static struct trade trade_of(const char *kind, struct entry entry, struct entry plain) {
     double work = entry.inputs && plain.inputs ? (double)entry.inputs / (double)plain.inputs : 1;
-    return (struct trade){kind, entry.worst, plain.worst, work * entry_speed(entry, plain)};
+    return (struct trade){kind, worst_beside(entry, plain), worst_beside(plain, entry),
+                          work * entry_speed(entry, plain)};
 }
 
 static void add_flag_trades(struct records test, struct entry plain, struct trade **trades, size_t *count) {

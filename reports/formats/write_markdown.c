@@ -47,6 +47,8 @@ static char *run_text(const struct run *run) {
     text_add(&text, "%s", depth_names[run->settings.depth]);
     if (run->settings.inputs)
         text_add(&text, ", %" PRIu64 " inputs", run->settings.inputs);
+    if (run->settings.search != NO_INDEX)
+        text_add(&text, ", --search %" PRId64, run->settings.search);
     text_add(&text, ", seed %" PRIu64 "%s", run->settings.seed, run->complete ? "" : ", incomplete");
     return text_take(&text);
 }

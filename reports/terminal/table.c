@@ -182,6 +182,29 @@ static void print_speeds(const struct device_table *table, const struct entry *e
     fputc('\n', table->style.stream);
 }
 
+/* Only where a search found more. By default it runs in one column, and these are the figures to compare. */
+static void print_sampled(const struct device_table *table, const struct entry *entries) {
+    struct strings texts = {0};
+    size_t shown = 0;
+    for (size_t i = 0; i < table->keys.count; i++) {
+        const struct entry entry = entries[i];
+        char *worst = entry.sampled ? entry_text(entry.worst, table->wide) : duplicate(""),
+             *sampled = entry.sampled ? entry_text(entry.sampled, table->wide) : duplicate("");
+        const bool differs = strcmp(worst, sampled) != 0;
+        strings_adopt(&texts, format("%s%s", differs ? sampled : "", table->wide ? " " : ""));
+        shown = differs ? i + 1 : shown;
+        free(worst);
+        free(sampled);
+    }
+    if (shown) {
+        print_name(table, INK_FAINT, "  without the search", "");
+        for (size_t i = 0; i < shown; i++)
+            print_in_column(table, i, INK_FAINT, texts.items[i]);
+        fputc('\n', table->style.stream);
+    }
+    strings_free(&texts);
+}
+
 static void print_note(const struct device_table *table, struct records row) {
     const struct record *record = row.items;
     while (record + 1 < row.items + row.count && !*record->note)
@@ -212,6 +235,7 @@ static void print_row(struct device_table *table, const char *name, struct recor
         for (size_t i = 0; i < table->keys.count; i++)
             print_entry(table, i, entries[i]);
         fputc('\n', table->style.stream);
+        print_sampled(table, entries);
     }
     if (table->all_rows) {
         print_speeds(table, entries);
