@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "harness/base/operation.h"
+#include "harness/sweep/one_input.h"
 #include "reports/faults/faults.h"
+#include "reports/faults/rerun.h"
 
 /* The records that the jobs of a plan may amend, in the jobs' order. */
 struct rivalry {
@@ -12,10 +13,11 @@ struct rivalry {
     size_t count;
 };
 
+/* Equal digests mean equal searches, but a baseline may hold a worse input from an earlier driver. */
 static bool are_rivals(const struct record *own, const struct record *other) {
-    return own && other && strcmp(own->variant, SEARCH_VARIANT) == 0 && *own->digest && other->worst &&
-           other->worst->args.count &&
-           (strcmp(own->digest, other->digest) != 0 || other->max_ulp > own->max_ulp);
+    return own && *own->digest && input_found_by(other) &&
+           (strcmp(own->digest, other->digest) != 0 || other->max_ulp > own->max_ulp ||
+            other->limit_used > own->limit_used || is_failure(other->verdict) > is_failure(own->verdict));
 }
 
 bool has_rival_inputs(const struct diff *diff) {
@@ -48,9 +50,7 @@ static void plan_try(struct rivalry *rivalry, const struct device *device, struc
                      const struct record *own, const struct record *other) {
     if (!device || !are_rivals(own, other))
         return;
-    struct job *job =
-        plan_add_job(&rivalry->plan, "sweep", device->id, form_to_json(&form_strings, &other->worst->args));
-    job_add_cell(job, own->test, own->variant, own->flags, own->width, NULL);
+    plan_one_input(&rivalry->plan, device->id, own, input_found_by(other));
     APPEND(rivalry->records, rivalry->count, &side->records[own - side->records]);
 }
 
@@ -76,8 +76,7 @@ static void on_try(void *context, const struct job *job, struct record *tried) {
     amended.max_ulp = fmax(own->max_ulp, tried->max_ulp);
     amended.limit_used = fmax(own->limit_used, tried->limit_used);
     amended.worst = tried->worst;
-    amended.note =
-        (char *)"The worst input is the one that the search found on the driver that this was compared with.";
+    amended.note = (char *)RIVAL_INPUT_NOTE;
     if (is_failure(tried->verdict) && !is_failure(own->verdict)) {
         amended.failures = tried->symptoms->count = 1;
         amended.failure_kind = tried->failure_kind;

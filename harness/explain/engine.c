@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "harness/explain/experiments.h"
 #include "harness/explain/switches.h"
+#include "harness/sweep/one_input.h"
 
 bool changes_equal(const struct launch_change *a, const struct launch_change *b) {
     return a->device == b->device && strcmp(a->flags, b->flags) == 0 && a->again == b->again &&
            a->strict == b->strict && a->form == b->form && strcmp(a->source, b->source) == 0 &&
-           a->goal == b->goal && a->centre == b->centre && a->nudge == b->nudge;
+           a->goal == b->goal && a->centre == b->centre && a->nudge == b->nudge && a->input == b->input;
 }
 
 static bool is_run_of(const struct rerun *run, const struct cell *cell) {
@@ -16,7 +18,7 @@ static bool is_run_of(const struct rerun *run, const struct cell *cell) {
            own->width == cell->width;
 }
 
-const struct rerun *rerun(struct subject *subject, struct launch_change change) {
+static const struct rerun *run_under(struct subject *subject, struct launch_change change) {
     struct target *target = subject->target;
     char *flags = change.flags      ? flags_tidy(change.flags)
                   : change.switches ? switched_flags(target->switchable, change.switches)
@@ -42,6 +44,16 @@ const struct rerun *rerun(struct subject *subject, struct launch_change change) 
     return run;
 }
 
+const struct rerun *rerun(struct subject *subject, struct launch_change change) {
+    const struct rerun *run = run_under(subject, change);
+    change.input = input_found_by(subject->record);
+    if (!change.input || subject->record->verdict != VERDICT_FAIL || change.again ||
+        !meets_limits(run->record))
+        return run;
+    const struct rerun *tried = run_under(subject, change);
+    return !tried->is_done || (tried->record && is_failure(tried->record->verdict)) ? tried : run;
+}
+
 const struct record *record_under(struct subject *subject, struct launch_change change) {
     const struct record *record = rerun(subject, change)->record;
     return record && record->verdict != VERDICT_SKIP ? record : NULL;
@@ -51,8 +63,9 @@ const struct record *record_under(struct subject *subject, struct launch_change 
 static struct rerun *run_for(const struct target *target, const struct job *job, const struct cell *cell) {
     for (size_t i = 0; i < target->run_count; i++) {
         struct rerun *run = target->runs[i];
-        if (!run->is_done && (!run->job || run->job == job) && run->change.device->id == job->device &&
-            strcmp(run->change.flags, cell->flags) == 0 && is_run_of(run, cell))
+        if (!run->is_done && (run->job ? run->job == job : !is_for_one_input(job)) &&
+            run->change.device->id == job->device && strcmp(run->change.flags, cell->flags) == 0 &&
+            is_run_of(run, cell))
             return run;
     }
     return NULL;
@@ -67,7 +80,7 @@ static void keep_record(void *target, const struct job *job, struct record *reco
     struct rerun *run = run_for(target, job, &cell);
     if (!run)
         return;
-    if (run->job)
+    if (run->job && !run->change.input)
         case_amend_result(NULL, job, record);
     run->record = allocate(1, sizeof *run->record);
     *run->record = record_take(record);

@@ -20,8 +20,9 @@ enum launch_form { FORM_AS_WRITTEN, FORM_IN_DOUBLE, FORM_NOISY, FORM_WITH_DIALS,
 struct launch_change {
     const struct device *device;
     unsigned switches;
-    const char *flags; /* a whole other flag set, in place of switches */
-    bool again;        /* nothing: the same run once more */
+    const char *flags;           /* a whole other flag set, in place of switches */
+    bool again;                  /* nothing: the same run once more */
+    const struct strings *input; /* for a search: these operands alone */
     /* For a case file. */
     bool strict; /* without the file's own relaxing options; switches imply it */
     enum launch_form form;
@@ -84,7 +85,10 @@ struct target {
  *
  * One that has not been made yet comes back without a record, and the subject `is_waiting`. The engine then
  * drops what the experiment has found, makes together all the runs that any subject waits for, and calls the
- * experiment again. So an experiment reads as straight-line code, and the runs share their builds. */
+ * experiment again. So an experiment reads as straight-line code, and the runs share their builds.
+ *
+ * A failing search that passes under the change may only have gone elsewhere. If the input at which it failed
+ * fails there too, the run of that input comes back. */
 const struct rerun *rerun(struct subject *subject, struct launch_change change);
 /* The same for only its record; NULL also if it was skipped. */
 const struct record *record_under(struct subject *subject, struct launch_change change);

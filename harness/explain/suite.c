@@ -5,6 +5,7 @@
 #include "harness/explain/experiments.h"
 #include "harness/plan/family.h"
 #include "harness/sweep/catalog.h"
+#include "harness/sweep/one_input.h"
 
 /* Of the inputs tried, and with a legal flush counted as right. */
 static bool is_nearest(const struct record *record) {
@@ -129,6 +130,14 @@ static void plan_runs(struct target *target, struct rerun **runs, size_t count, 
         struct job *job = plan->jobs[i];
         job->spec = job->spec ? job->spec : json_object();
         set_bool(job->spec, "explain", true);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct launch_change *change = &runs[i]->change;
+        if (!change->input)
+            continue;
+        struct record search = *runs[i]->subject->record;
+        search.flags = (char *)change->flags;
+        runs[i]->job = plan_one_input(plan, change->device->id, &search, change->input);
     }
 }
 

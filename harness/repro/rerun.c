@@ -8,6 +8,7 @@
 #include "harness/plan/family.h"
 #include "harness/process/system.h"
 #include "harness/repro/recorder.h"
+#include "harness/sweep/one_input.h"
 
 /* The suite's small kernels are hung after a moment, but a case's launch may include compiling. */
 enum { SHORT_DEADLINE = 10 };
@@ -63,6 +64,20 @@ static bool is_the_cell(const struct job *job, const struct cell *cell, void *co
            strcmp(cell->flags, record->flags) == 0 && cell->width == record->width;
 }
 
+/* Far quicker than a search, which may not even have found this input itself. A fault that needs other
+ * inputs in the other lanes does not show. */
+static bool fails_at_found_input(struct local_session *here, const struct record *record) {
+    if (record->verdict != VERDICT_FAIL || !input_found_by(record))
+        return false;
+    struct plan plan = {0};
+    plan_one_input(&plan, here->device->id, record, input_found_by(record))->once = true;
+    struct results results = run_plan(here, &plan);
+    const bool fails = results.count && results.records->verdict == VERDICT_FAIL;
+    results_free(&results);
+    plan_free(&plan);
+    return fails;
+}
+
 static bool run_cell(struct local_session *here, const struct record *record, struct error *error) {
     struct plan plan = {0};
     strings_add(&here->request.patterns, record->test);
@@ -97,7 +112,7 @@ bool rerun_recorded(const struct failing_cell *failure, const char *directory, s
         setenv(RECORDER_WATCHES, "1", 1);
     const bool ok = local_session_open(&here, failure, error) &&
                     (here.device || fail(error, "the device has gone")) &&
-                    run_cell(&here, failure->record, error);
+                    (fails_at_found_input(&here, failure->record) || run_cell(&here, failure->record, error));
     unsetenv(RECORDER_DIRECTORY);
     unsetenv(RECORDER_WATCHES);
     local_session_close(&here);

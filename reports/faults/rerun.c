@@ -68,6 +68,11 @@ struct strings rerun_words(const struct results *results, const struct record *r
         strings_adopt(&words, format("--timeout %g", settings->timeout));
     if (settings->no_guards)
         strings_add(&words, "--no-guards");
+    if (*results->head.run.baseline.file && strcmp(record->note, RIVAL_INPUT_NOTE) == 0) {
+        char *baseline = shell_path(results->head.run.baseline.file);
+        strings_adopt(&words, format("--baseline %s", baseline));
+        free(baseline);
+    }
     free(subject);
     free(flags);
     free(device);

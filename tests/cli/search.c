@@ -108,6 +108,47 @@ TEST(a_fault_is_not_called_fixed_because_a_search_missed_it) {
 }
 END_TEST
 
+/* The search finds a NaN while a driver gives many. The next driver gives just that one, and only beside
+ * its like: it raises no error in ulps, and no search finds it. */
+TEST(a_baseline_keeps_trying_an_input_that_only_an_earlier_driver_led_to) {
+    const char *run = "clgauge run math/log/f64 --flags=none --widths 1 --inputs 96 --search 30000";
+    plant_in(1, "if (x > 2 && x < 0x1p1000 && as_long(x) % 1000 == 77) z = NAN");
+    assert_status(shell("%s --baseline base.json --update-baseline -o first.json", run), 0);
+    const double found = operand_of(search_record("first.json", "math/log/f64"), 0);
+    char *one = format("x == %a && ((global const double *)in)[i ^ 1] == x", found);
+    edit_kernel("sweep/kernel.cl", "as_long(x) % 1000 == 77", one);
+    free(one);
+    assert_status(shell("%s --baseline base.json --update-baseline", run), 0);
+    const struct outcome again = shell("%s --baseline base.json -o again.json", run);
+    assert_lacks(again.out, "fixed");
+    ck_assert_str_eq(get_string(search_record("again.json", "math/log/f64"), "baseline"), "known");
+    assert_contains(shell("clgauge report again.json --format faults").out, "--baseline base.json");
+    const struct outcome repro = shell("clgauge repro again.json -o found");
+    assert_status(repro, 0);
+    assert_contains(repro.out, "The case shows the fault");
+}
+END_TEST
+
+/* The peak is there under every flag, and the slope that leads to it only with the optimizer. */
+TEST(a_flag_is_no_cure_for_leading_the_search_elsewhere) {
+    plant_in(1, "long steps = 4 * (-3 - max(ilogb(x - 1.2345), -24));\n"
+                "#ifndef __OPTIMIZE__\n steps = steps == 84 ? steps : 0;\n#endif\n"
+                "if (fabs(x - 1.2345) < 0x1p-3) z = as_double(as_long(z) + steps)");
+    const char *cell = "math/log/f64 --widths 1 --inputs 1 --search 200000";
+    assert_status(shell("clgauge run %s --flags=-cl-opt-disable", cell), 0);
+    const struct outcome explained = shell("clgauge explain %s --flags=none -v", cell);
+    assert_contains(explained.out, "No setting gives a result that does not fail");
+}
+END_TEST
+
+TEST(a_search_in_one_column_does_not_make_a_flag_look_better) {
+    plant_in(1, "if (x > 2 && x < 0x1p1000 && as_long(x) % 1000 == 77) z = as_double(as_long(z) + 2)");
+    const struct outcome run = shell("clgauge run math/log/f64 --widths 1 --inputs 1 --search 30000");
+    assert_status(run, 0);
+    assert_contains(run.out, "without the search");
+}
+END_TEST
+
 TEST(a_quick_run_tries_the_hard_inputs) {
     plant_in(2, "if (x == 0x1.ff8d9c7330fd1p-1 && y == 0x1.8c2c0af1d88ccp+19) z = 0");
     assert_status(shell("clgauge run math/pow/f64 %s --seed 9 -o run.json", ONE_CELL), 1);
