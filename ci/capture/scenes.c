@@ -179,15 +179,17 @@ static void included(const struct host *host) {
     use_with(host, program, buffer_of(host, 15));
 }
 
-/* The units share a header without a guard, and differ in a macro and a static function: 5 - 3 is 2. */
+/* The units share a header without a guard, and differ in a macro, a type and a static function: 5 - 3 is 2.
+ */
 static void linked(const struct host *host) {
     const char *name = "shared/pair.h";
     cl_program header = from_text(host, "typedef struct { float a, b; } pair;\nfloat gap(pair p);\n");
     cl_program units[] = {
-        from_text(host, "#include \"shared/pair.h\"\nstatic float own(void) { return K; }\n"
+        from_text(host, "#include \"shared/pair.h\"\nstruct box { char k; };\nstatic float own(void) { "
+                        "return (struct box){K}.k; }\n"
                         "float gap(pair p) { return p.a - own(); }\n"),
-        from_text(host, "#include \"shared/pair.h\"\nstatic float own(void) { return K; }\n" TWICE(
-                            "gap((pair){own(), 0})"))};
+        from_text(host, "#include \"shared/pair.h\"\nstruct box { int j, k; };\nstatic float own(void) { "
+                        "return (struct box){0, K}.k; }\n" TWICE("gap((pair){own(), 0})"))};
     MUST(clCompileProgram(units[0], 0, NULL, "-DK=3", 1, &header, &name, NULL, NULL));
     MUST(clCompileProgram(units[1], 0, NULL, "-DK=5", 1, &header, &name, NULL, NULL));
     use_with(host, clLinkProgram(host->context, 0, NULL, NULL, 2, units, NULL, NULL, NULL),

@@ -1,5 +1,5 @@
-/* Units that were linked follow each other in one text. Each keeps its macros and its static names to itself,
- * and what several of them define alike, as from a shared header, is compiled once. */
+/* Units that were linked follow each other in one text. Each keeps its macros, types and static names to
+ * itself, and what several of them define alike, as from a shared header, is compiled once. */
 #include "harness/capture/units.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@
 struct unit_item {
     const char *start, *end;
     struct token name;
-    bool is_static, is_definition;
+    bool is_static, is_definition, is_type;
     char *words; /* its tokens between blanks; NULL if it holds a directive */
 };
 
@@ -61,6 +61,7 @@ static char *sort_options(const char *options, bool is_alone, struct strings *ke
 /* `token` starts it. Returns the token after it. */
 static struct token read_item(struct token token, struct unit_item *item) {
     struct text words = {0};
+    const struct token first = token;
     bool has_directive = false, is_named = false, is_function = false, has_ended = false;
     *item = (struct unit_item){token.start, token.end, token, .is_definition = token_is(token, "typedef")};
     for (int depth = 0; token.kind != TOKEN_END && !has_ended;) {
@@ -83,6 +84,8 @@ static struct token read_item(struct token token, struct unit_item *item) {
         item->end = token.end;
         token = next;
     }
+    item->is_type = item->is_definition &&
+                    (token_is(first, "typedef") || (token_is(first, "struct union enum") && !is_named));
     item->words = has_directive ? NULL : text_take(&words);
     free(words.data);
     return token;
@@ -100,18 +103,27 @@ static void find_items(struct unit *unit) {
     }
 }
 
-/* For each name, and for the words of each definition: the unit that has it, or -1 for several. */
+/* NULL unless it defines a type with a name. The caller frees it. */
+static char *type_key(const struct unit_item *item) {
+    return item->is_type && !token_is(item->name, "struct union enum")
+               ? format("type %.*s", (int)(item->name.end - item->name.start), item->name.start)
+               : NULL;
+}
+
+/* For each name, each type and the words of each definition: the unit that has it, or -1 for several. */
 static json_t *units_having(const struct unit *units, size_t count) {
     json_t *having = json_object();
     for (size_t u = 0; u < count; u++) {
         for (size_t i = 0; i < units[u].item_count; i++) {
-            char *keys[] = {token_text(units[u].items[i].name), units[u].items[i].words};
+            char *keys[] = {token_text(units[u].items[i].name), units[u].items[i].words,
+                            type_key(&units[u].items[i])};
             for (size_t k = 0; k < COUNT_OF(keys) && keys[k]; k++) {
                 const json_t *before = json_object_get(having, keys[k]);
                 const bool is_elsewhere = before && json_integer_value(before) != (json_int_t)u;
                 json_object_set_new_nocheck(having, keys[k], json_integer(is_elsewhere ? -1 : (json_int_t)u));
             }
             free(keys[0]);
+            free(keys[2]);
         }
     }
     return having;
@@ -126,8 +138,11 @@ static char *renamings(const struct unit *unit, size_t number, const json_t *hav
     for (size_t i = 0; i < unit->item_count; i++) {
         char *name = token_text(unit->items[i].name);
         char *line = format("#define %s %s_of_unit_%zu\n", name, name, number);
-        if (unit->items[i].is_static && is_in_several(having, name))
+        char *type = type_key(&unit->items[i]);
+        if ((unit->items[i].is_static && is_in_several(having, name)) ||
+            (is_in_several(having, type) && !is_in_several(having, unit->items[i].words)))
             strings_add_new(&lines, line);
+        free(type);
         free(line);
         free(name);
     }
