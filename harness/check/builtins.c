@@ -76,6 +76,36 @@ bool kernel_has_sub_groups(const struct program *program, const char *kernel) {
     return found;
 }
 
+static bool draws_ticket(const char *start, const char *end) {
+    bool starts_statement = true;
+    struct token before = {0};
+    for (struct token token = first_token(start); token.kind != TOKEN_END && token.start < end;
+         token = next_token(token)) {
+        while (starts_directive(token))
+            token = find_directive(token).after;
+        if (!starts_statement &&
+            token_is(token,
+                     "atomic_inc atomic_dec atomic_add atomic_sub atom_inc atom_dec atom_add atom_sub "
+                     "atomic_fetch_add atomic_fetch_sub atomic_fetch_add_explicit atomic_fetch_sub_explicit"))
+            return true;
+        const bool ends_cast = before.start && token_is(before, "int uint long ulong size_t unsigned");
+        starts_statement = token_is(token, "; { } : else do") || (token_is(token, ")") && !ends_cast);
+        before = token;
+    }
+    return false;
+}
+
+bool kernel_draws_tickets(const struct program *program, const char *kernel) {
+    if (!program->text || !strstr(program->text, "atom"))
+        return false;
+    const struct kernel_code code = kernel_code(&program->tree, kernel);
+    bool draws = !code.kernel && draws_ticket(program->text, strchr(program->text, '\0'));
+    for (size_t i = 0; i < code.item_count; i++)
+        draws |= draws_ticket(code.tree->text + code.items[i].start, code.tree->text + code.items[i].end);
+    free(code.items);
+    return draws;
+}
+
 bool kernel_cooperates(const struct program *program, const char *kernel) {
     return kernel_has_word(program, kernel, is_cooperative);
 }

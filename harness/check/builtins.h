@@ -19,3 +19,5 @@ bool samples_inexactly(const struct program *program, const struct case_test *te
 /* Whether it calls a sub-group function. Its results may then depend on their size, which the device chooses.
  */
 bool kernel_has_sub_groups(const struct program *program, const char *kernel);
+/* Whether it uses the value that an atomic counter returns, as in out[atomic_inc(count)] = x. */
+bool kernel_draws_tickets(const struct program *program, const char *kernel);

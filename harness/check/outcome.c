@@ -18,6 +18,7 @@ struct judging {
     char *mismatch;        /* the first failing output in words */
     struct error trouble;  /* why an output could not be judged; "" if all could */
     size_t unlike, differing, judged, unbound, floats;
+    size_t unordered; /* outputs that are not judged, since the order of atomic functions may decide them */
 };
 
 /* "4 ulp", "1e-05 rel" or "0.5"; "" for none. */
@@ -175,10 +176,32 @@ static char *value_words(struct shape shape, size_t index, const char *name) {
     return words;
 }
 
+static void enter_distance(struct judging *judging, size_t index, struct output_figures *output,
+                           struct array got, const struct expectation *expectation,
+                           const struct distance *distance) {
+    const struct contents *out = &judging->chain->program.file.tests[judging->place].arguments[index].out;
+    const char *name = judging->names->items[index];
+    add_figures(output, got, expectation, distance);
+    if (!judging->mismatch &&
+        (distance->failures || !judging->judged || distance->max_ulp > fmax(judging->record->max_ulp, 0)))
+        record_set_worst(judging->record, type_at(got, expectation, distance->worst),
+                         array_value(got, distance->worst), array_value(expectation->want, distance->worst),
+                         value_words(out->shape, distance->worst, name));
+    if (!judging->mismatch && distance->failures) {
+        judging->mismatch = mismatch_words(got, expectation, distance, name);
+        if (!distance->unlike && !expectation_binds(expectation, type_at(got, expectation, distance->worst)))
+            judging->record->failure_kind = FAILURE_BEYOND_ROUNDING;
+        if (expectation->from_oracle && *get_string(judging->oracle, "dispute"))
+            fail(&judging->trouble, "the oracle is not confirmed, so no device is blamed: %s",
+                 get_string(judging->oracle, "dispute"));
+    }
+    judging->unbound += expectation->from_oracle && *get_string(judging->oracle, "dispute");
+    add_up(judging, got, expectation, distance);
+}
+
 /* Of a kernel that varies, every run must be right. */
 static void judge_output(struct judging *judging, size_t index, const struct launch_outcome *found) {
     const struct contents *out = &judging->chain->program.file.tests[judging->place].arguments[index].out;
-    const char *name = judging->names->items[index];
     struct array got = found->first.arrays[index];
     struct expectation expectation = {
         .from_oracle = out->fill == FILL_ORACLE,
@@ -189,6 +212,12 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
     struct output_figures *output = describe_output(judging, index, got);
     struct error error;
     judging->record->inputs += got.count;
+    const bool has_free_order = expectation.from_oracle && out->tolerance.kind == TOLERANCE_NONE &&
+                                get_bool(judging->oracle, "tickets");
+    if (has_free_order && get_bool(judging->oracle, "varies")) {
+        judging->unordered++;
+        return;
+    }
     if (!fetch_expected(judging, index, &expectation.want, &error)) {
         judging->trouble = error;
         return;
@@ -201,22 +230,10 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
         got = again.failures ? found->others[i].arrays[index] : got;
         distance = again.failures ? again : distance;
     }
-    add_figures(output, got, &expectation, &distance);
-    if (!judging->mismatch &&
-        (distance.failures || !judging->judged || distance.max_ulp > fmax(judging->record->max_ulp, 0)))
-        record_set_worst(judging->record, type_at(got, &expectation, distance.worst),
-                         array_value(got, distance.worst), array_value(expectation.want, distance.worst),
-                         value_words(out->shape, distance.worst, name));
-    if (!judging->mismatch && distance.failures) {
-        judging->mismatch = mismatch_words(got, &expectation, &distance, name);
-        if (!distance.unlike && !expectation_binds(&expectation, type_at(got, &expectation, distance.worst)))
-            judging->record->failure_kind = FAILURE_BEYOND_ROUNDING;
-        if (expectation.from_oracle && *get_string(judging->oracle, "dispute"))
-            fail(&judging->trouble, "the oracle is not confirmed, so no device is blamed: %s",
-                 get_string(judging->oracle, "dispute"));
-    }
-    judging->unbound += expectation.from_oracle && *get_string(judging->oracle, "dispute");
-    add_up(judging, got, &expectation, &distance);
+    if (has_free_order && distance.failures)
+        judging->unordered++;
+    else
+        enter_distance(judging, index, output, got, &expectation, &distance);
     free(expectation.want.values);
     free((double *)expectation.reach);
 }
@@ -245,7 +262,16 @@ static void add_findings(const struct judging *judging, const struct launch_outc
         record->causes |= CAUSE_BIT(CAUSE_NONDETERMINISTIC);
         replace_text(&record->note, duplicate("The results change from run to run."));
     }
-    record->order_dependent = found->varies || may_vary(judging);
+    if (judging->unordered)
+        replace_text(
+            &record->note,
+            duplicate(
+                "The kernel uses what an atomic counter returns, so its results may follow the order of "
+                "the work-items. Those that differ from the oracle's are not judged; a tolerance would have "
+                "them judged."));
+    if (judging->unordered && !fault->words && !judging->mismatch)
+        replace_text(&record->brief, duplicate("order"));
+    record->order_dependent = found->varies || judging->unordered || may_vary(judging);
     record->digest = hex_hash(found->first.digest);
     record->kernel_ns = found->kernel_ns;
 }
@@ -267,7 +293,8 @@ static void decide(const struct judging *judging, const char *failure, bool is_f
         record->verdict = VERDICT_ERROR;
         record->reason = duplicate(judging->trouble.text);
     } else if (!failure && !should_fail) {
-        record->verdict = judging->unbound || !judging->judged ? VERDICT_MEASURED : VERDICT_PASS;
+        record->verdict =
+            judging->unbound || judging->unordered || !judging->judged ? VERDICT_MEASURED : VERDICT_PASS;
     } else if (failure && should_fail) {
         record->verdict = VERDICT_PASS;
         replace_text(&record->brief, duplicate("xfail"));

@@ -80,6 +80,8 @@ static void add_cell(struct job *job, const struct user_case *user_case, size_t 
         oracle_set_device(oracle, device);
         set_bool(oracle, "sub_groups",
                  kernel_has_sub_groups(&user_case->program, file->tests[place].launch.kernel));
+        set_bool(oracle, "tickets",
+                 kernel_draws_tickets(&user_case->program, file->tests[place].launch.kernel));
         set_bool(oracle, "ends", is_watched_whole(user_case, place));
         set_bool(oracle, "unlimited", lacks_a_limit(&user_case->program, &file->tests[place]));
         set_string(oracle, "method", oracle_method(&user_case->program, &file->tests[place]));

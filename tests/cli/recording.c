@@ -98,6 +98,29 @@ TEST(a_baseline_notices_a_kernel_that_goes_wrong) {
                     " fail differ 001-twice.cl:");
 }
 
+/* A reference that takes the values from the other end stands for a device with another order. */
+TEST(a_list_that_is_filled_through_an_atomic_counter_is_no_fault) {
+#define LIST_TEST(name, limit)                                                                               \
+    "[test]\nname: " name "\nkernel_name: " name "\nreference_kernel: backwards\nglobal_size: 1 0 0\n"       \
+    "arg_out: 0 buffer int[8] oracle" limit "\narg_in: 1 buffer int[1] 0\n"
+#define LIST_KERNEL(name, body)                                                                              \
+    "kernel void " name "(global int *out, global int *n) { for (int i = 0; i < 8; i++) " body "; }\n"
+    put_file("a.cl",
+             "/*!\n" LIST_TEST("append", "") LIST_TEST("limited", " tolerance 1")
+                 LIST_TEST("counting", "") "!*/\n" LIST_KERNEL("append", "out[(uint)atomic_inc(n)] = i")
+                     LIST_KERNEL("limited", "out[atomic_inc(n)] = i")
+                         LIST_KERNEL("counting", "if ((out[i] = i)) atomic_inc(n)")
+                             LIST_KERNEL("backwards", "out[i] = 7 - i"));
+    assert_status(shell(CHECK " a.cl -o r.json"), 1);
+    const json_t *records = json_object_get(load_json("r.json"), "results");
+    ck_assert_uint_eq(json_array_size(records), 3);
+    for (size_t i = 0; i < 3; i++) {
+        const json_t *record = json_array_get(records, i);
+        ck_assert_str_eq(get_string(record, "verdict"),
+                         ends_with(get_string(record, "test"), "append") ? "measured" : "fail");
+    }
+}
+
 TEST(few_launches_of_each_shape_are_kept_over_all_processes) {
     const struct outcome two = shell(
         RECORD " -o rec -- sh -c 'clgauge-test-host repeated; cd /; clgauge-test-host repeated; exit 7'");
