@@ -46,7 +46,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test-browser, cross-check]
+        target: [lint, test-browser, test-kernels, cross-check]
     steps:
       - uses: actions/checkout@v4
       - run: ci/setup lint

@@ -1,4 +1,4 @@
-/* A mutant: a fault to plant, a command to run, and what must come of it. See docs/mutants.md. */
+/* A mutant: a fault to plant, a command to run, and what must come of it. See docs/architecture.md. */
 #pragma once
 
 #include "harness/base/json.h"

@@ -1,4 +1,4 @@
-/* An OpenCL layer that plants one fault in the driver below it. docs/mutants.md lists what it can do.
+/* An OpenCL layer that plants one fault in the driver below it. docs/architecture.md lists its keys.
  * The fault comes as JSON in $CLGAUGE_MUTANT: for each key of the mutant, a list of its lines. */
 #pragma once
 
