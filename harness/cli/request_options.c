@@ -95,9 +95,8 @@ const struct option test_options[] = {
 };
 
 const struct option cell_options[] = {
-    {"--flags", NULL, "'SET'",
-     "one set of build options, contract-off and spirv among them, or none; repeatable", read_flags,
-     AT(flag_sets)},
+    {"--flags", NULL, "'SET'", "build options (also contract-off, spirv) as one set, or none; repeatable",
+     read_flags, AT(flag_sets)},
     {"--matrix", NULL, "'A B C'", "every combination of these flags", read_matrix, AT(flag_sets)},
     {"--widths", NULL, "1,4", "vector widths, out of 1, 2, 3, 4, 8, 16, or all", read_widths, AT(widths)},
     {"--depth", NULL, "DEPTH", "quick (the default), standard or exhaustive", read_depth, AT(settings.depth)},
