@@ -164,7 +164,8 @@ static void add_fault(struct text *text, const struct fault *fault) {
     char *tests = strings_join(&fault->tests, " "), *known = strings_join(&fault->known_on, ", ");
     add_line(text, "example", fault->example.text);
     add_line(text, "rule", fault->rule);
-    text_add(text, "scope: %zu cells; %s\n", (size_t)fault->cells, fault->scope);
+    text_add(text, "scope: %zu cell%s; %s\n", (size_t)fault->cells, fault->cells == 1 ? "" : "s",
+             fault->scope);
     add_line(text, "tests", tests);
     add_line(text, "cure", fault->cure);
     add_line(text, "known on", known);
