@@ -49,26 +49,21 @@ static char *kernel_text(const struct oracle_builds *builds, const char *kernel,
     return ok ? text_take(&text) : NULL;
 }
 
-/* A preprocessed kernel needs only the language's version of the options. */
 static char *oracle_options(const struct oracle_builds *builds, const char *kernel, bool is_preprocessed) {
+    const struct program *program = &builds->chain->program;
     const struct task *task = builds->chain->task;
-    char *all = program_build_options(&builds->chain->program, &task->device, task->cells[0].flags);
-    char *strict = without_licences(all);
-    const char *kept = !is_preprocessed             ? strict
-                       : strstr(strict, "-cl-std=") ? strstr(strict, "-cl-std=")
-                                                    : "";
-    /* Without its optimizer, a driver may make other sub-groups, or none. */
-    const bool optimizes =
-        builds->noisy || (*kernel && kernel_has_sub_groups(&builds->chain->program, kernel));
-    char *options = format("%s %.*s", optimizes ? "" : "-cl-opt-disable",
-                           (int)strcspn(kept, is_preprocessed ? " " : ""), kept);
-    char *version = strstr(options, "-cl-std=CL2.0"); /* a device may have its features only under 3.0 */
-    const struct device *device = &builds->chain->task->device;
-    if (version && !strstr(device->c_versions, "2.0") &&
-        device_has_extension(device, "__opencl_c_generic_address_space"))
+    char *language = language_option(program, &task->device, task->cells[0].flags),
+         *all = program_build_options(program, &task->device, task->cells[0].flags),
+         *kept = is_preprocessed ? duplicate(language) : without_licences(all);
+    char *version = strstr(kept, "-cl-std=CL2.0");
+    if (version && strcmp(language, "-cl-std=CL3.0") == 0)
         version[strlen("-cl-std=CL")] = '3';
-    free(strict);
+    /* Without its optimizer, a driver may make other sub-groups, or none. */
+    const bool optimizes = builds->noisy || (*kernel && kernel_has_sub_groups(program, kernel));
+    char *options = format("%s %s", optimizes ? "" : "-cl-opt-disable", kept);
+    free(kept);
     free(all);
+    free(language);
     return options;
 }
 

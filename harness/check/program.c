@@ -240,6 +240,17 @@ char *program_build_options(const struct program *program, const struct device *
     return options;
 }
 
+char *language_option(const struct program *program, const struct device *device, const char *flag_set) {
+    char *all = program_build_options(program, device, flag_set);
+    const char *version = strstr(all, "-cl-std=") ? strstr(all, "-cl-std=") : "";
+    /* A device may have the features of 2.0 only under 3.0. */
+    const bool needs_3 = starts_with(version, "-cl-std=CL2.0") && !strstr(device->c_versions, "2.0") &&
+                         device_has_extension(device, "__opencl_c_generic_address_space");
+    char *option = needs_3 ? duplicate("-cl-std=CL3.0") : format("%.*s", (int)strcspn(version, " "), version);
+    free(all);
+    return option;
+}
+
 const struct parameter *parameter_of(const struct program *program, const char *kernel, size_t index) {
     const struct signature *signature = signature_named(&program->signatures, kernel);
     return signature && index < signature->parameter_count ? &signature->parameters[index] : NULL;

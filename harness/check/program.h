@@ -51,6 +51,8 @@ char *without_licences(const char *options);
 int newest_c_version(const struct case_file *file, const struct device *device);
 /* What task_compile gets: these options, the file's, and -cl-std if the header's versions call for one. */
 char *program_build_options(const struct program *program, const struct device *device, const char *flag_set);
+/* Of those, all that a preprocessed text needs: the -cl-std option, or "". The caller frees it. */
+char *language_option(const struct program *program, const struct device *device, const char *flag_set);
 /* "argument 1 (values)" for each argument. */
 struct strings argument_names(const struct program *program, const struct case_test *test);
 /* NULL if it is not known. */

@@ -46,9 +46,9 @@ static struct ocl *open_context(unsigned watch) {
 static char *simulator_options(const struct chain *chain) {
     char *all = program_build_options(&chain->program, &chain->task->device, chain->task->cells[0].flags);
     char *defining = defining_flags(all);
-    const char *version = strstr(all, "-cl-std=") ? strstr(all, "-cl-std=") : "";
-    char *options = format("-cl-opt-disable -w -fdebug-compilation-dir=. %s %.*s", defining,
-                           (int)strcspn(version, " "), version);
+    char *language = language_option(&chain->program, &chain->task->device, chain->task->cells[0].flags);
+    char *options = format("-cl-opt-disable -w -fdebug-compilation-dir=. %s %s", defining, language);
+    free(language);
     free(defining);
     free(all);
     return options;

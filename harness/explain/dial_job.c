@@ -24,15 +24,6 @@ struct dial_run {
     struct error error; /* "" while all goes well */
 };
 
-/* The text is preprocessed, so of the file's options only the language's version matters. */
-static char *dial_options(const struct chain *chain) {
-    char *all = program_build_options(&chain->program, &chain->task->device, "");
-    const char *version = strstr(all, "-cl-std=") ? strstr(all, "-cl-std=") : "";
-    char *options = format("%.*s", (int)strcspn(version, " "), version);
-    free(all);
-    return options;
-}
-
 static struct ocl_program *build_of(struct dial_run *run, const char *kernel) {
     size_t k = 0;
     while (strcmp(run->kernels.items[k], kernel) != 0)
@@ -41,7 +32,8 @@ static struct ocl_program *build_of(struct dial_run *run, const char *kernel) {
         return run->builds[k];
     struct edits edits = dial_edits(run->search.tree, &run->search.dials);
     char *promoted = program_promote(&run->chain.program, kernel, &edits, &run->error).text;
-    char *functions = dial_functions(&run->search.dials), *options = dial_options(&run->chain);
+    char *functions = dial_functions(&run->search.dials),
+         *options = language_option(&run->chain.program, &run->chain.task->device, "");
     char *text = promoted ? format("%s%s", functions, promoted) : NULL;
     run->builds[k] = text ? build_instrumented(run->chain.task, text, options, &run->error) : NULL;
     free(text);
