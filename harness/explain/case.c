@@ -77,6 +77,7 @@ void read_outputs(struct subject *subject) {
     if (*own->first_divergence)
         evidence_say(evidence, "The first stage that diverges is \"%s\".", own->first_divergence);
     const struct output_figures worst = worst_of_outputs(own);
+    has[FACT_NO_CLANG] = program_of(subject)->status == CLANG_MISSING;
     has[FACT_NOT_FINITE] = worst.not_finite > 0;
     has[FACT_CLANG_REJECTS] = has[FACT_BUILD_ERROR] && (program_of(subject)->tree.error ||
                                                         program_of(subject)->status == CLANG_REJECTS);

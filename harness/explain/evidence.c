@@ -58,9 +58,13 @@ static const struct {
      CONCLUDE(KERNEL, "It converts a number that the integer type cannot hold, which is left to the device.",
               "Clamp the value first, or convert it with _sat.")},
 
+    {{.when = {FACT_NO_ESTIMATE, FACT_NO_CLANG}},
+     UNDECIDED("Without clang, rounding cannot be told from a fault, and no line can be found.",
+               "Install clang (Debian and Ubuntu: sudo apt-get install clang-19 libclang-19-dev), run make "
+               "again, and then this.")},
     {{.when = {FACT_NO_ESTIMATE}},
      UNDECIDED("Without an estimate of what rounding can do, it cannot be told from a fault.",
-               "The estimate needs clang, a CPU driver such as PoCL, and a launch of a few seconds; the "
+               "The estimate needs a CPU driver such as PoCL, and a launch of a few seconds; the "
                "evidence says what stopped it.")},
 
     /* The same kernel is right in another run. */

@@ -45,6 +45,7 @@ enum fact {
     FACT_COARSE_CALL,     /* so does a function without an accuracy limit, and its precise twin does not */
     FACT_OUT_OF_RANGE,    /* runs part after a conversion whose result the language leaves open */
     /* The same kernel in double, and the plain CPU run. */
+    FACT_NO_CLANG,      /* it is not installed */
     FACT_NO_ESTIMATE,   /* there is none of rounding, and the error is not plainly small */
     FACT_MATCHES_PLAIN, /* bit for bit, as it is or under settings that only choose a rounding */
     FACT_DOUBLE_MISSES, /* the values that the header lists */

@@ -148,6 +148,13 @@ static void try_driver(struct subject *subject, const struct device *device, str
     const struct record *own = subject->record, *other = run->record;
     if (!other || other->verdict == VERDICT_SKIP)
         return;
+    /* Without an estimate, nothing tells which of two results that have no limit is the better. */
+    if (has[FACT_NO_ESTIMATE] && meets_limits(own) && other->verdict == VERDICT_MEASURED) {
+        strings_adopt(outcomes,
+                      format("%s bits on device %d (%s)", have_same_bits(own, other) ? "the same" : "other",
+                             device->id, device->platform));
+        return;
+    }
     const bool right = is_right(subject, run);
     /* A wrong number there does not confirm a crash or an overrun here, nor does a crash a wrong number. */
     has[FACT_WRONG_ELSEWHERE] |= !right && is_broken(other) == is_broken(own);

@@ -4,7 +4,9 @@
 #include "harness/base/files.h"
 #include "harness/explain/experiments.h"
 
-enum { MOST_GUESSES = 4, LONGEST_CODE = 200 };
+#define NO_LINE_FOUND "the kernel as a whole: no experiment found a line"
+
+enum { MOST_GUESSES = 4 };
 
 void add_location(struct subject *subject, const struct node *node, char *what) {
     record_add_location(subject->record, program_of(subject)->tree.strings + node->file, node->line, what);
@@ -89,23 +91,44 @@ static void guess_lines(struct subject *subject, const struct kernel_code *code)
 }
 
 /* Compilers write FILE:LINE:COLUMN, mostly with a name of their own for the main file. */
+static void locate_message(struct record *record, const struct program *program, const char *message) {
+    const char *file = program->file.source_path;
+    for (size_t i = 0; i < program->files.count; i++)
+        file = strstr(message, program->files.items[i]) ? program->files.items[i] : file;
+    for (const char *colon = strchr(message, ':'); colon && !record->location_count;
+         colon = strchr(colon + 1, ':')) {
+        char *end;
+        const long line = strtol(colon + 1, &end, 10);
+        if (line > 0 && line < INT32_MAX && *end == ':' && file)
+            record_add_location(record, file, (int)line, "the compiler rejects this line");
+    }
+}
+
 static void locate_build_error(struct subject *subject) {
     const struct program *program = program_of(subject);
-    const char *reason = subject->record->reason, *file = program->file.source_path;
     if (program->tree.error) {
         const struct node *error = &program->tree.nodes[program->tree.error];
         add_location(subject, error, duplicate(program->tree.strings + error->text));
         return;
     }
-    for (const char *colon = strchr(reason, ':'); colon && !subject->record->location_count;
-         colon = strchr(colon + 1, ':')) {
-        char *end;
-        const long line = strtol(colon + 1, &end, 10);
-        for (size_t i = 0; i < program->files.count; i++)
-            file = strstr(reason, program->files.items[i]) ? program->files.items[i] : file;
-        if (line > 0 && line < INT32_MAX && *end == ':' && file)
-            record_add_location(subject->record, file, (int)line, "the compiler rejects this line");
-    }
+    struct strings lines = strings_split(subject->record->build_log, "\r\n");
+    for (size_t i = 0; i < lines.count && !subject->record->location_count; i++)
+        if (strcasestr(lines.items[i], "error"))
+            locate_message(subject->record, program, lines.items[i]);
+    strings_free(&lines);
+}
+
+/* Without a tree, the kernel is found only where it is plainly written in the main file. */
+static void locate_kernel_by_name(struct subject *subject, const char *name) {
+    const char *path = program_of(subject)->file.source_path;
+    struct error ignored;
+    char *text = path ? read_file(path, NULL, &ignored) : NULL;
+    for (struct token token = first_token(text ? text : "");
+         token.kind != TOKEN_END && !subject->record->location_count; token = next_token(token))
+        if (token.kind == TOKEN_WORD && token_is(token, name) && token_is(next_token(token), "("))
+            record_add_location(subject->record, path, 1 + count_line_breaks(text, token.start),
+                                NO_LINE_FOUND);
+    free(text);
 }
 
 void locate_by_reading(struct subject *subject) {
@@ -117,28 +140,10 @@ void locate_by_reading(struct subject *subject) {
     if (code.kernel)
         guess_lines(subject, &code);
     if (code.kernel && !subject->record->location_count)
-        add_location(subject, code.kernel, duplicate("the kernel as a whole: no experiment found a line"));
-    if (!subject->record->location_count)
-        record_add_location(subject->record, program->file.path, test ? test->line : 1,
-                            "the test as a whole: no experiment found a line");
+        add_location(subject, code.kernel, duplicate(NO_LINE_FOUND));
+    if (test && !subject->record->location_count)
+        locate_kernel_by_name(subject, test->launch.kernel);
     free(code.items);
-}
-
-/* "" unless the case itself reads that file: a #line may name any. */
-static char *line_of(const struct strings *files, const char *path, int line) {
-    struct error ignored;
-    char *text = strings_contain(files, path) ? read_file(path, NULL, &ignored) : NULL;
-    const char *start = text;
-    for (int i = 1; start && i < line; i++)
-        start = strchr(start, '\n') ? strchr(start, '\n') + 1 : NULL;
-    start = start ? start + strspn(start, " \t") : "";
-    const size_t length = strcspn(start, "\r\n");
-    char *cut =
-             format("%.*s%s", (int)smaller(length, LONGEST_CODE), start, length > LONGEST_CODE ? " ..." : ""),
-         *code = valid_utf8(cut);
-    free(cut);
-    free(text);
-    return code;
 }
 
 static bool calls_word(const char *code, struct token word) {
@@ -173,11 +178,10 @@ static void add_macros_of(struct record *record, const struct program *program, 
 void quote_lines(struct subject *subject) {
     struct record *record = subject->record;
     const struct program *program = program_of(subject);
-    const struct strings *files = subject->target->file->files;
-    for (size_t i = 0; i < record->location_count; i++) {
-        replace_text(&record->locations[i].code,
-                     line_of(files, record->locations[i].file, record->locations[i].line));
-        if (i == 0 && program->text)
-            add_macros_of(record, program, record->locations[0].code);
+    const struct user_case *user_case = subject->target->file->user_case;
+    case_quote_locations(user_case, record);
+    if (record->location_count && program->text) {
+        add_macros_of(record, program, record->locations->code);
+        case_quote_locations(user_case, record);
     }
 }

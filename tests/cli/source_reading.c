@@ -124,6 +124,10 @@ TEST(without_clang_given_values_work_and_the_rest_says_what_to_install) {
     record = find_record(load_json("r.json"), "case/oracle/t", "", "", 1);
     ck_assert_str_eq(get_string(record, "verdict"), "measured");
     assert_contains(get_string(record, "note"), "apt-get install clang-19");
+    put_file("off.cl", "/*!\n[test]\narg_out: 0 buffer float[1] 5 tolerance 1 ulp\n!*/\n"
+                       "kernel void k(global float *out) { *out = 4; }\n");
+    assert_contains(shell("./clgauge explain off.cl").out,
+                    "\noff.cl:5: kernel void k(global float *out) { *out = 4; }\nfix: Install clang");
     const struct outcome bare = shell("./clgauge check bare.cl");
     assert_status(bare, 2);
     assert_contains(bare.err, "apt-get install clang-19");
