@@ -97,6 +97,7 @@ static void choose_launch(struct draft *draft) {
     for (size_t i = 0; i < smaller(kernel->parameter_count, USAGE_MAX_ARGUMENTS); i++) {
         const unsigned roles = draft->usages.of[i].roles;
         const double value = roles & ROLE_LIMIT    ? (double)side
+                             : roles & ROLE_MARGIN ? 1
                              : roles & ROLE_FACTOR ? (draft->has_byte_strides ? ROW_BYTES : SIDE)
                                                    : !(roles & ROLE_OFFSET);
         draft->trial.values[i] = is_integer(&kernel->parameters[i])

@@ -173,14 +173,18 @@ static struct value_range trace_arithmetic(struct tracer *tracer, const struct n
     }
     struct value_range span = combined(sign, a, b);
     const bool by_constant = bare(tracer->tree, right)->kind == NODE_LITERAL;
-    if (by_constant && strchr("+-", sign))
+    if (by_constant && strchr("+-", sign)) {
         span.arguments = a.arguments;
-    else if (strchr("+-*/%", sign))
+    } else if (sign == '-' && a.arguments) {
+        note_role(tracer, left, ROLE_LIMIT);
+        note_role(tracer, right, ROLE_MARGIN);
+    } else if (strchr("+-*/%", sign)) {
         for (int side = 0; side < 2; side++)
             note_role(tracer, side ? right : left,
                       sign == '+'   ? ROLE_OFFSET
                       : sign == '-' ? ROLE_LIMIT
                                     : ROLE_FACTOR);
+    }
     return span;
 }
 

@@ -12,6 +12,7 @@ enum integer_role {
     ROLE_LIMIT = 1,  /* in x < n or min(x, n) */
     ROLE_FACTOR = 2, /* in x * n, x / n or x % n */
     ROLE_OFFSET = 4, /* in x + n */
+    ROLE_MARGIN = 8, /* in m - n, where m is an argument too */
 };
 
 struct usage {

@@ -16,6 +16,9 @@ static const struct {
      "float at(global float *p, int i) { return p[i]; }",
      {"0 buffer float[32] unset", "arg_in: 1 buffer float[1024] uniform", "arg_in: 2 int 32",
       "arg_in: 3 int 0"}},
+    {"kernel void k(global float *m, int size, int t) { int i = get_global_id(0);\n"
+     "if (i < size - 1 - t) m[size * (i + t + 1) + t] /= m[size * t + t]; }",
+     {"arg_in: 1 int 32", "arg_in: 2 int 1 "}},
     {"kernel void k(global uchar *o, ulong at) { global float4 *p = (global float4 *)(o + at); "
      "p[get_global_id(0)].x += 1; }",
      {"arg_in: 0 buffer float[4096] uniform", "arg_out: 0 buffer float[4096] oracle", "1 ulong 0"}},
