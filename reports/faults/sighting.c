@@ -158,7 +158,8 @@ static void add_cell(struct cell_sighting **all, size_t *count, struct record *c
                      const struct record *record) {
     struct cell_sighting sighting = {
         .cell = cell, .record = record, .test = *record->operation ? record->operation : record->test};
-    const unsigned findings = is_users(&sighting) ? record->causes & KERNEL_FAULTS : 0;
+    const unsigned findings =
+        is_users(&sighting) ? record->causes & (KERNEL_FAULTS | CAUSE_BIT(CAUSE_RELAXED_MATH)) : 0;
     const struct symptom worst = symptom_of_worst(record, sighting.test);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
         sighting.example = worst;

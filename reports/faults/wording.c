@@ -25,6 +25,9 @@ static const struct finding_words {
     [CAUSE_DIVERGENT_BARRIER] =
         {"has a barrier that not all work-items reach",
          "All work-items of a group must reach a barrier, or none (Synchronization Functions)."},
+    [CAUSE_RELAXED_MATH] = {"is broken by its own build flags",
+                            "Flags that relax the arithmetic let the compiler reorder it, or assume that no "
+                            "NaN or infinity occurs (Optimization Options)."},
 };
 
 /* What a subject does: the verb for one and for several, and the rest. */
