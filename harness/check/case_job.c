@@ -2,8 +2,9 @@
  *
  * Its spec may have "save", the directory of --save-outputs; "repeats", further launches that look for
  * variation; "strict", which drops the file's own relaxing options; "unsafe", an object with the tests that
- * must not be launched; "clean", one with those that the sanitizer has cleared;
- * and "only_carry", to keep the buffers that tests hand on in place of the outputs. */
+ * must not be launched; "clean", one with those that the sanitizer has cleared; "blame_flags", to try a
+ * test that fails again without the file's own relaxing options; and "only_carry", to keep the buffers that
+ * tests hand on in place of the outputs. */
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -12,6 +13,7 @@
 #include "harness/check/outcome.h"
 #include "harness/check/piglit.h"
 #include "harness/check/plan.h"
+#include "harness/check/relaxed.h"
 #include "harness/check/test_launch.h"
 
 enum { MOST_LISTED_STAGES = 100 }; /* or the records of a chain would grow with the square of its length */
@@ -24,7 +26,7 @@ struct stage_result {
 
 struct case_run {
     struct chain chain;
-    struct ocl_program *built;
+    struct ocl_program *built, *built_strictly; /* the second only once a failure calls for it */
     char *options;
     uint64_t program_hash;
     struct stage_result *stages; /* by test */
@@ -144,6 +146,47 @@ static void try_groups_of_one(const struct case_run *run, size_t place, struct t
                   "and wrong in those that the driver chooses. To have that fail, write local_size: NULL."));
 }
 
+static struct ocl_program *compile(const struct case_run *run, const char *options, char **log) {
+    const struct program *program = &run->chain.program;
+    const char *flags = run->chain.task->cells[0].flags, *own = program->file.build_options;
+    const bool unfused = (flags_in_force(flags) | flags_in_force(own ? own : "")) & FLAG_CONTRACT_OFF;
+    char *text = format("%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "", program->text);
+    struct ocl_program *built = task_compile(run->chain.task, text, options, log);
+    free(text);
+    return built;
+}
+
+static bool is_right_without_licences(struct case_run *run, size_t place) {
+    const char *kernel = run->chain.program.file.tests[place].launch.kernel;
+    char *options = without_licences(run->options), *log = NULL;
+    struct test_launch launch = {0};
+    struct error ignored;
+    bool is_right = false;
+    if (!run->built_strictly)
+        run->built_strictly = compile(run, options, &log);
+    if (run->built_strictly &&
+        chain_describe(&run->chain, place, run->built_strictly, kernel, false, &launch, &ignored)) {
+        struct launch_outcome found;
+        struct test_result result = try_test(run, place, &launch, &found);
+        is_right = !result.went_wrong && !task_failed(run->chain.task);
+        record_free(&result.record);
+        launch_outcome_free(&found);
+    }
+    test_launch_free(&launch);
+    free(options);
+    free(log);
+    return is_right;
+}
+
+static void try_without_licences(struct case_run *run, size_t place, struct record *record) {
+    const struct program *program = &run->chain.program;
+    char *own = own_licences(&program->file);
+    if (*own && record->verdict == VERDICT_FAIL && record->failures && !record->causes &&
+        is_right_without_licences(run, place))
+        blame_own_licences(record, program, program->file.tests[place].launch.kernel);
+    free(own);
+}
+
 static void run_stage(struct case_run *run, size_t place, const struct cell *cell) {
     struct chain *chain = &run->chain;
     const struct case_test *test = &chain->program.file.tests[place];
@@ -159,6 +202,8 @@ static void run_stage(struct case_run *run, size_t place, const struct cell *cel
         if (stage->result.went_wrong && launch.description.call.range.local[0] == 0 &&
             may_mean_groups_of_one(&chain->program, test))
             try_groups_of_one(run, place, &launch, &stage->result, &found);
+        if (get_bool(chain->task->spec, "blame_flags"))
+            try_without_licences(run, place, &stage->result.record);
         stage->result.record.stimulus = hex_hash(stage->stimulus);
         ok = task_failed(chain->task) || store_outputs(run, place, cell, &found.first, &error);
         chain_hand_on(chain, place, &found.first);
@@ -222,15 +267,12 @@ static char *build(struct case_run *run) {
         program->file.build_options = without_licences(given);
         free(given);
     }
-    const char *flags = task->cells[0].flags, *own = program->file.build_options;
-    run->options = program_build_options(program, &task->device, flags);
-    bool unfused = (flags_in_force(flags) | flags_in_force(own ? own : "")) & FLAG_CONTRACT_OFF;
-    char *text = format("%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "", program->text),
-         *log;
+    const char *own = program->file.build_options;
+    char *log;
+    run->options = program_build_options(program, &task->device, task->cells[0].flags);
     run->program_hash = hash_text(program->text, hash_text(own ? own : "", 0));
     task_blame(task, 0);
-    run->built = task_compile(task, text, run->options, &log);
-    free(text);
+    run->built = compile(run, run->options, &log);
     return log;
 }
 
@@ -291,6 +333,7 @@ static void run_case(struct task *task) {
     free(run.options);
     free(log);
     ocl_program_free(run.built);
+    ocl_program_free(run.built_strictly);
     chain_close(&run.chain);
 }
 

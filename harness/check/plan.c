@@ -270,6 +270,7 @@ static void plan_job(struct planning *planning, size_t number) {
     if (planning->check->save_outputs)
         set_string(job->spec, "save", planning->check->save_outputs);
     set_integer(job->spec, "compiled", (int64_t)number);
+    set_bool(job->spec, "blame_flags", true);
     if (oracle)
         case_use_oracle(job, oracle);
     for (size_t t = 0; t < skips.count; t++) {
@@ -404,5 +405,6 @@ void check_amend(void *context, const struct job *job, struct record *record) {
     const struct check *check = context;
     const struct user_case *compiled = check->compiled[get_integer(job->spec, "compiled")];
     case_amend_result(NULL, job, record);
+    case_quote_locations(compiled, record);
     sanitizer_amend(record, sanitizer_report(compiled, case_place(compiled, record->test)));
 }

@@ -79,6 +79,12 @@ TEST(a_nan_or_an_error_that_the_flags_allow_is_no_rounding) {
     assert_location(concluded(results, "case/a/t", "kernel"), "a.cl", 11, "ratio != ratio");
     if (host_fuses())
         ck_assert(blames(concluded(results, "case/b/t", "unknown"), "contraction"));
+    const struct outcome checked = shell("clgauge check a.cl --flags=none -o r.json");
+    assert_status(checked, 1);
+    assert_contains(checked.out, "Drop -cl-finite-math-only from build_options");
+    const json_t *record = find_record(load_json("r.json"), "case/a/t", "", "", 1);
+    ck_assert(blames(record, "relaxed-math"));
+    assert_location(record, "a.cl", 11, "ratio != ratio");
 }
 END_TEST
 
