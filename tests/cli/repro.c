@@ -255,3 +255,15 @@ TEST(a_fault_of_a_packed_kernel_gets_its_rerun_command) {
     ck_assert_int_ne(access("bug/repro.c", F_OK), 0);
 }
 END_TEST
+
+TEST(a_value_that_only_a_norm_judges_is_not_called_right) {
+    put_file("a.cl", "/*!\n[test]\nname: t\nkernel_name: k\nglobal_size: 1 0 0\n"
+                     "arg_out: 0 buffer float[1] 1024 tolerance 0.01 norm\n!*/\n"
+                     "kernel void k(global float *out) { *out = 616; }\n");
+    assert_status(shell("clgauge check a.cl --flags=none --no-sanitizer -o r.json"), 1);
+    assert_status(shell("clgauge repro r.json case/a/t -o bug"), 0);
+    const struct outcome outcome = run_program();
+    assert_status(outcome, 1);
+    assert_contains(outcome.out, "normwise error");
+    ck_assert_ptr_null(strstr(outcome.out, ": right"));
+}
