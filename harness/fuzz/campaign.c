@@ -41,6 +41,10 @@ static const char *refusal_of(const struct device *device, const struct kernel_k
         return "generated kernels are not free of warnings";
     if (cooperates(kind) && device->local_memory < LOCAL_BYTES)
         return "the device has less than 32 KiB of local memory";
+    /* That profile lets mad give any value, and the division of doubles be inexact. */
+    if (device->embedded && kind->float_share &&
+        (kind->floats == F64 || (flags_in_force(flags) & FLAG_MAD_ENABLE)))
+        return "the embedded profile does not fix these floating-point results";
     const struct float_claims *claims = &device->floats[kind->float_share ? kind->floats : F32],
                               *single = &device->floats[F32];
     if (kind->float_share &&

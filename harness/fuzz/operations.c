@@ -262,7 +262,15 @@ static bool divides_correctly(enum type type, unsigned flags) {
            (type == F64 || (type == F32 && (flags & FLAG_ROUNDED_DIVIDE_SQRT)));
 }
 
+/* Unsafe math may multiply the other factors of 0 * 8 * 8 * ... first, and those can overflow: 0 * inf is
+ * NaN. */
+static bool hides_growth(real a, real b) {
+    return (a == 0 || b == 0) && fabsl(a + b) > 1;
+}
+
 static real float_function(struct lane_work *lane, real a, real b, real c) {
+    if ((lane->op == DO_FMULTIPLY || lane->op == DO_FMA) && (lane->flags & FLAG_UNSAFE_MATH))
+        open_unless(lane, !hides_growth(a, b), 0);
     if (lane->op == DO_COPYSIGN || (lane->op == DO_FDIVIDE && b == 0))
         need_fixed_sign(lane, b);
     if (lane->op == DO_FDIVIDE || lane->op == DO_SQRT)

@@ -58,6 +58,10 @@ static const struct {
     {DO_FSUBTRACT, F32, F32, 1, {1, 1}, 0},
     {DO_FMA, F32, F32, 1, {0x1.000002p0, 0x1.000002p0, -0x1.000004p0}, 0x1p-46},
     {DO_FMULTIPLY, F32, F32, 1, {0x1p-126, 0x1.fffffep-1}, OPEN}, /* tiny before rounding */
+    {DO_FMULTIPLY, F32, F32, 1, {0, 8}, 0},
+    {DO_FMULTIPLY, F32, F32, 1, {0, 8}, OPEN, UNSAFE}, /* in a loop, 8 * 8 * ... may come first */
+    {DO_FMA, F32, F32, 1, {-8, 0, 0}, OPEN, UNSAFE},
+    {DO_FMULTIPLY, F32, F32, 1, {3, 8}, 24, .flags = UNSAFE},
     {DO_FDIVIDE, F32, F32, 1, {1, 2}, OPEN},
     {DO_FDIVIDE, F32, F32, 1, {1, 3}, 0x1.555556p-2, ROUNDED, FLAG_ROUNDED_DIVIDE_SQRT},
     {DO_SQRT, F64, F64, 1, {2}, 0x1.6a09e667f3bcdp0, ROUNDED},
