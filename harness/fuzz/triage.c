@@ -73,7 +73,7 @@ static char *signature_by_words(const struct record *record) {
 
 /* A miscompiled kernel gives a wrong value, hangs or crashes by turns. */
 static const char *mishap_of(const struct record *record) {
-    return record->verdict == VERDICT_ERROR ? "ends in an OpenCL error" : "goes wrong";
+    return record->verdict == VERDICT_ERROR ? "ends in an OpenCL error" : "is miscompiled";
 }
 
 static bool fail_alike(const struct record *a, const struct record *b) {
@@ -235,12 +235,11 @@ static const struct record *shrink_failure(const struct triage *triage, struct o
     if (!interrupted()) {
         char *signature = repeats ? signature_by_words(record) : duplicate(UNREPEATED);
         replace_text(&record->ingredient, signature ? NULL : chief_ingredient(failure->kernel));
-        replace_text(
-            &record->signature,
-            signature ? signature
-                      : format("%s %s",
-                               *record->ingredient ? record->ingredient : "a kernel that only stores a value",
-                               mishap_of(record)));
+        replace_text(&record->signature,
+                     signature ? signature
+                               : format("a kernel with %s %s",
+                                        *record->ingredient ? record->ingredient : "only a store",
+                                        mishap_of(record)));
         char *comment = comment_on(triage->session, record, repeats ? &reduction.outcome : record);
         known = keep_case(triage->results, record,
                           kernel_as_case(failure->kernel, record->flags, comment, triage->session->scratch));

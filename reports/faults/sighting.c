@@ -292,13 +292,27 @@ static char *users_key(const struct cell_sighting *sighting) {
                                                       : "differs");
 }
 
-/* A long signature may differ from another only at its end. */
+/* The signature's telling words, as many as fit. A long one may differ from another only at its end. */
 static char *generated_key(const char *signature) {
     enum { LONGEST = 48 };
-    if (strlen(signature) <= LONGEST)
-        return id_of(format("fuzz-%s", signature));
-    return id_of(format("fuzz-%.*s-%06x", LONGEST, signature,
-                        (unsigned)(XXH3_64bits(signature, strlen(signature)) & 0xffffff)));
+    static const char frame[] = "a kernel with ";
+    char *all = id_of(duplicate(signature + (starts_with(signature, frame) ? strlen(frame) : 0)));
+    struct strings words = strings_split(all, "-"), fillers = strings_split("a an the is", " ");
+    struct text key = {0};
+    text_add(&key, "fuzz");
+    for (size_t i = 0; i < words.count; i++) {
+        if (strings_contain(&fillers, words.items[i]))
+            continue;
+        if (key.length + strlen(words.items[i]) >= LONGEST) {
+            text_add(&key, "-%06x", (unsigned)(XXH3_64bits(signature, strlen(signature)) & 0xffffff));
+            break;
+        }
+        text_add(&key, "-%s", words.items[i]);
+    }
+    strings_free(&fillers);
+    strings_free(&words);
+    free(all);
+    return text_take(&key);
 }
 
 static char *key_of(const struct cell_sighting *sighting) {

@@ -86,15 +86,20 @@ TEST_EACH(cells_are_grouped_by_cause, COUNT_OF(groupings)) {
         0);
 }
 
-#define IN_A_LOOP ",'signature':'a barrier in a loop goes wrong'"
+#define IN_A_LOOP ",'signature':'a kernel with a barrier in a loop is miscompiled'"
 
 TEST(generated_kernels_that_fail_alike_are_one_fault) {
     put_results("a.json", "'seed':7", "{}",
                 OF("fuzz/1/basic", DIES IN_A_LOOP) "," OF("fuzz/2/barrier", FAST WRONG IN_A_LOOP) "," OF(
-                    "fuzz/3/basic", WRONG ",'signature':'mad_sat goes wrong'"));
-    ck_assert_str_eq(faults_in("a.json"), "fuzz-a-barrier-in-a-loop-goes-wrong:2 fuzz-mad-sat-goes-wrong:1");
+                    "fuzz/3/basic", WRONG ",'signature':'a kernel with mad_sat is miscompiled'"));
+    ck_assert_str_eq(faults_in("a.json"), "fuzz-barrier-in-loop-miscompiled:2 fuzz-mad-sat-miscompiled:1");
     assert_contains(shell("clgauge report a.json").out,
                     "clgauge fuzz fuzz/1/basic --device 'Acme 100' --flags=none --seed 7\n");
+    put_results("b.json", "'seed':7", "{}",
+                OF("fuzz/1/basic",
+                   DIES ",'signature':'the driver aborts: cannot add context restore instructions here'"));
+    assert_contains(faults_in("b.json"), "fuzz-driver-aborts-cannot-add-context-restore-");
+    ck_assert(!strstr(faults_in("b.json"), "-restore-i"));
 }
 
 TEST(a_fault_of_the_kernel_is_told_once_and_not_laid_to_the_devices) {
