@@ -16,7 +16,8 @@ enum {
     KERNELS_A_PROGRAM = 8, /* they share what a build costs whatever its size; a crash costs a second build */
     MOST_A_SECOND = 100,   /* kernels: what is planned for a run by time */
     STAGE_SECONDS = 30,
-    LATE_SHRINKS = 4,    /* once the time is up */
+    LEAST_OVERTIME = 10, /* seconds, for shrinking the last failures */
+    MOST_OVERTIME = 60,
     LOCAL_BYTES = 32768, /* the full profile's least */
 };
 
@@ -128,7 +129,6 @@ struct campaign_state {
     struct progress *progress;
     double started; /* as if the run had not been resumed */
     size_t cell_count;
-    int late_shrinks;
 };
 
 static double seconds_left(const struct campaign_state *state) {
@@ -150,14 +150,20 @@ static void on_progress(void *context, double share, size_t cells_done, size_t c
     state->listener.progress(state->listener.context, share, cells_done, cell_count);
 }
 
-static bool may_shrink(void *context, const struct record *record) {
-    struct campaign_state *state = context;
-    if (state->campaign->no_shrink || (seconds_left(state) <= 0 && state->late_shrinks++ >= LATE_SHRINKS))
-        return false;
+static void announce(void *context, const struct record *record) {
+    const struct campaign_state *state = context;
     progress_clear(state->progress);
     fprintf(stderr, "clgauge: shrinking %s (%s on device %d)\n", record->test, verdict_names[record->verdict],
             record->device);
-    return true;
+}
+
+/* A run that is resumed after its time is up has only shrinking to do, and does all of it. */
+static double end_of_shrinking(const struct campaign_state *state) {
+    const double left = seconds_left(state);
+    return state->campaign->no_shrink ? -INFINITY
+           : left <= 0
+               ? INFINITY
+               : now() + left + fmin(MOST_OVERTIME, fmax(LEAST_OVERTIME, state->campaign->seconds / 4));
 }
 
 bool campaign_run(const struct campaign *campaign, struct session *session, const struct plan *plan,
@@ -168,10 +174,10 @@ bool campaign_run(const struct campaign *campaign, struct session *session, cons
                                    progress,
                                    now() - fmax(0, results->head.run.seconds),
                                    .cell_count = results->count + plan_cell_count(plan)};
-    const struct triage triage = {session, results, may_shrink, &state};
+    const struct triage triage = {session, results, end_of_shrinking(&state), announce, &state};
     const double workers = session->request->threads ? session->request->threads : host_threads();
     double jobs = workers * (double)results->head.device_count;
-    triage_failures(&triage);
+    size_t unshrunk = triage_failures(&triage);
     for (size_t next = 0; next < plan->job_count && seconds_left(&state) > 0 && !interrupted();) {
         struct plan stage = {plan->jobs + next, .job_count = 0};
         for (double taken = 0; taken < jobs && next < plan->job_count; stage.job_count++)
@@ -180,8 +186,16 @@ bool campaign_run(const struct campaign *campaign, struct session *session, cons
         session_run(session, &stage,
                     (struct listener){.result = on_result, .progress = on_progress, .context = &state});
         const double took = now() - began;
-        triage_failures(&triage);
+        unshrunk = triage_failures(&triage);
         jobs = fmax(workers, jobs * fmin(4, fmin(STAGE_SECONDS, seconds_left(&state)) / took));
+    }
+    if (unshrunk && !campaign->no_shrink && !interrupted()) {
+        progress_clear(progress);
+        fprintf(
+            stderr,
+            "clgauge: the time is up, with %zu failing kernel%s not shrunk. To shrink the rest, add --resume "
+            "if you gave -o, or else use each fault's rerun command.\n",
+            unshrunk, unshrunk == 1 ? "" : "s");
     }
     return !interrupted();
 }

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -98,6 +99,10 @@ struct triager {
     size_t open_count;
 };
 
+static bool has_time(const struct triage *triage) {
+    return now() < triage->deadline && !interrupted();
+}
+
 static bool is_open(const struct open_failure *failure) {
     return !*failure->record->signature;
 }
@@ -141,6 +146,8 @@ static size_t add_cures(struct triager *triager, const struct record *known, str
             join_fault(failure->record, known);
             continue;
         }
+        if (!has_time(triager->triage))
+            continue;
         struct fuzz_kernel *cured = allocate(1, sizeof *cured);
         *cured = *failure->kernel;
         if (remove_ingredient(cured, known->ingredient)) {
@@ -174,15 +181,17 @@ static void gather_under(struct triager *triager, const struct record *known) {
 }
 
 struct shrinking_failure {
-    struct session *session;
+    const struct triage *triage;
     const struct record *record;
 };
 
 /* A wrong value is the quickest to try and the best to show, and a hang the slowest: there is no way back. */
 static bool fails_alike(struct kernel_reduction *reduction, const struct fuzz_kernel *candidate) {
     const struct shrinking_failure *failure = reduction->context;
+    if (!has_time(failure->triage))
+        return false;
     struct fuzz_trial trial = {candidate, .cell = failure->record};
-    run_trials(failure->session, &trial, 1);
+    run_trials(failure->triage->session, &trial, 1);
     const enum verdict was = reduction->outcome.verdict, is = trial.outcome.verdict;
     const bool alike = fail_alike(&trial.outcome, failure->record) &&
                        (is == was || is == VERDICT_FAIL || was == VERDICT_TIMEOUT || was == VERDICT_SKIP);
@@ -227,12 +236,14 @@ static const struct record *keep_case(const struct results *results, struct reco
 static const struct record *shrink_failure(const struct triage *triage, struct open_failure *failure) {
     struct record *record = failure->record;
     struct kernel_reduction reduction = {failure->kernel, record_of_verdict(VERDICT_SKIP, NULL), fails_alike,
-                                         &(struct shrinking_failure){triage->session, record}};
+                                         &(struct shrinking_failure){triage, record}};
+    triage->announce(triage->context, record);
     const bool repeats = fails_alike(&reduction, failure->kernel);
     if (repeats)
-        kernel_reduce(&reduction, SHRINK_SECONDS);
+        kernel_reduce(&reduction, fmin(SHRINK_SECONDS, triage->deadline - now()));
     const struct record *known = NULL;
-    if (!interrupted()) {
+    /* Half shrunk, it would be named after something that its fault does not need. */
+    if (has_time(triage)) {
         char *signature = repeats ? signature_by_words(record) : duplicate(UNREPEATED);
         replace_text(&record->ingredient, signature ? NULL : chief_ingredient(failure->kernel));
         replace_text(&record->signature,
@@ -270,8 +281,7 @@ static void triage_some(struct triager *triager) {
     free(faults);
     for (struct open_failure *failure = triager->open; failure < triager->open + triager->open_count;
          failure++) {
-        const struct record *known = (is_open(failure) || failure->audited) && !interrupted() &&
-                                             triage->may_shrink(triage->context, failure->record)
+        const struct record *known = (is_open(failure) || failure->audited) && has_time(triage)
                                          ? shrink_failure(triage, failure)
                                          : NULL;
         if (known)
@@ -285,13 +295,34 @@ static int by_cell(const void *first, const void *second) {
     return order ? order : record_compare(a, b);
 }
 
-void triage_failures(const struct triage *triage) {
+static bool has_case(const struct results *results, const struct record *record) {
+    for (size_t i = 0; *record->signature && i < results->count; i++)
+        if (*results->records[i].shrunk && share_fault(&results->records[i], record))
+            return true;
+    return false;
+}
+
+/* The driver's words tell faults apart even without shrinking. */
+static size_t name_the_rest(struct record *const *failing, size_t count) {
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!*failing[i]->signature) {
+            replace_text(&failing[i]->signature, signature_by_words(failing[i]));
+            left++;
+        }
+    }
+    return left;
+}
+
+size_t triage_failures(const struct triage *triage) {
     struct record **failing = NULL;
     size_t count = 0;
     for (struct record *record = triage->results->records;
          record < triage->results->records + triage->results->count; record++)
-        if (is_failure(record->verdict) && !*record->signature)
+        if (is_failure(record->verdict) && !has_case(triage->results, record))
             APPEND(failing, count, record);
+    for (size_t i = 0; i < count; i++)
+        replace_text(&failing[i]->signature, NULL);
     if (count)
         qsort(failing, count, sizeof(struct record *), by_cell);
     for (size_t first = 0; first < count && !interrupted(); first += MOST_AT_ONCE) {
@@ -307,5 +338,7 @@ void triage_failures(const struct triage *triage) {
         for (size_t i = 0; i < triager.open_count; i++)
             free(open[i].kernel);
     }
+    const size_t left = name_the_rest(failing, count);
     free(failing);
+    return left;
 }

@@ -11,10 +11,12 @@
 struct triage {
     struct session *session;
     struct results *results;
-    /* Asked before each kernel is shrunk. One that is not keeps its record as it is. */
-    bool (*may_shrink)(void *context, const struct record *record);
+    double deadline; /* by now(). No trial starts after it, and a kernel that is not shrunk by then stays
+                        whole */
+    void (*announce)(void *context, const struct record *record); /* before each kernel is shrunk */
     void *context;
 };
 
-/* Sets `signature`, `ingredient` and `shrunk` in the failing records that have no signature yet. */
-void triage_failures(const struct triage *triage);
+/* Sets `signature`, `ingredient` and `shrunk` in the failing records whose fault has no case yet. Returns how
+ * many of those are left. */
+size_t triage_failures(const struct triage *triage);
