@@ -8,7 +8,7 @@
  * a whole deadline. Only builds overlap. */
 static void count_call(struct ocl *ocl, int change, enum ocl_phase phase) {
 #pragma omp critical(watcher)
-    ocl->watcher((ocl->calls += change) ? phase : PHASE_HOST);
+    ocl->watcher(atomic_fetch_add(&ocl->calls, change) + change ? phase : PHASE_HOST);
 }
 
 void ocl_enter(struct ocl *ocl, enum ocl_phase phase) {
