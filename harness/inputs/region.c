@@ -47,8 +47,9 @@ static struct region region_of(const struct centred_box *box) {
     return region;
 }
 
-/* Mostly the coarse scales, over which an algorithm's error changes; now and then the finest, where some of
- * its roundings stay as they are. Holding one operand still does the same for the roundings that it causes.
+/* Most often the coarse scales, over which an algorithm's error changes; now and then the finest, where some
+ * of its roundings stay as they are. Holding one operand still does the same for the roundings that it
+ * causes.
  */
 static void draw_scales(struct centred_box *box, struct random *random, int coarse) {
     const int count = box->operation->operand_count, moved = random_between(random, 0, count - 1);
@@ -61,7 +62,7 @@ static void draw_scales(struct centred_box *box, struct random *random, int coar
                              ? info->precision
                              : (int)smaller((size_t)binade_of(fabsl(box->centre.x[k]) + 1), WIDEST_SCALE),
                   least = info->is_float ? info->precision / 6 : 0;
-        const int range = random_below(&own, 4) == 0 ? most - least : (int)fmin(most - least, coarse);
+        const int range = random_below(&own, 2) == 0 ? most - least : (int)fmin(most - least, coarse);
         box->scale[k] =
             k != moved && random_below(random, 3) == 0 ? FIXED : most - random_between(&own, 0, range);
     }

@@ -36,7 +36,7 @@ struct crowding {
     size_t divisor;
 };
 
-static const struct crowding crowded_rules[] = {{0, 2}, {6, 4}, {20, SIZE_MAX}},
+static const struct crowding crowded_rules[] = {{0, 2}, {6, 4}, {26, SIZE_MAX}},
                              spread_rules[] = {{0, 4}, {5, SIZE_MAX}};
 
 struct search {

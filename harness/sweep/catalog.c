@@ -135,5 +135,6 @@ uint64_t search_extent(const struct operation *operation, const struct settings 
     const struct limits *limits = &operation->function->limit;
     const enum limit_kind kind = operation->type == F64 ? limits->f64.kind : limits->f32.kind;
     const bool worth_more = kind != LIMIT_EXACT && kind != LIMIT_ROUNDED && vector_oracle_for(operation);
-    return UINT64_C(1) << (settings->depth == STANDARD ? (worth_more ? 26 : 21) : (worth_more ? 33 : 26));
+    const uint64_t millions = settings->depth == STANDARD ? (worth_more ? 100 : 2) : (worth_more ? 2500 : 50);
+    return millions * 1000000;
 }

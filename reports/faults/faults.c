@@ -91,7 +91,8 @@ static void add_device(struct results *results, struct records records) {
     for (size_t i = 0; i < count; i++) {
         ranked[i] = (struct ranked_group){&groups[i], RANK_FORMAL};
         for (size_t s = 0; s < groups[i].count; s++)
-            ranked[i].rank = smaller(ranked[i].rank, rank_of_sighting(groups[i].sightings[s]));
+            ranked[i].rank =
+                (enum fault_rank)smaller(ranked[i].rank, rank_of_sighting(groups[i].sightings[s]));
     }
     qsort(ranked, count, sizeof *ranked, by_rank);
     for (size_t i = 0; i < count; i++)
