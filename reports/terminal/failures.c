@@ -151,8 +151,8 @@ static char *known_text(const struct fault *fault, int room) {
 /* The example, and a cure that the title does not give away. Without room, the operands go first. */
 static char *brief_example(const struct fault *fault, int room) {
     const char *text = fault->example.text,
-               *cure = strings_contain(&fault->spares, "no-flags") ? "" : fault->cure;
-    cure += starts_with(cure, "build with -") ? strlen("build with ") : 0;
+               *cure = fault->cure + (starts_with(fault->cure, "build with -") ? strlen("build with ") : 0);
+    cure = strings_contain(&fault->spares, "no-flags") ? "" : cure;
     char *whole = format("%s%s%s", text, *cure ? "; cure: " : "", cure);
     const char *operands = strchr(whole, '('), *result = strstr(whole, ") = ");
     if (text_columns(whole) <= room || !fault->example.args.count || !operands || !result)
