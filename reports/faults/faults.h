@@ -1,4 +1,4 @@
-/* The faults of a run: its failing cells, grouped by cause. docs/faults.md tells how. */
+/* The faults of a run: its failing cells, grouped by cause. docs/run.md tells how. */
 #pragma once
 
 #include "reports/faults/collection.h"
