@@ -196,7 +196,8 @@ bool is_of_case(const struct fault *fault) {
 
 bool is_the_kernels(const struct results *results, const struct fault *fault) {
     const struct record *record = is_of_case(fault) ? fault_example(results, fault) : NULL;
-    return record && ((record->causes & KERNEL_FAULTS) || record->conclusion == CONCLUSION_KERNEL);
+    return record && ((record->causes & (KERNEL_FAULTS | CAUSE_BIT(CAUSE_RELAXED_MATH))) ||
+                      record->conclusion == CONCLUSION_KERNEL);
 }
 
 /* Of the suite's faults it counts the grave ones. Those of a user's kernel need not be the device's at all,
