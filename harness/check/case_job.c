@@ -2,9 +2,9 @@
  *
  * Its spec may have "save", the directory of --save-outputs; "repeats", further launches that look for
  * variation; "strict", which drops the file's own relaxing options; "unsafe", an object with the tests that
- * must not be launched; "clean", one with those that the sanitizer has cleared; "blame_flags", to try a
- * test that fails again without the file's own relaxing options; and "only_carry", to keep the buffers that
- * tests hand on in place of the outputs. */
+ * must not be launched; "clean", one with those that the sanitizer has cleared; "group", a local size for the
+ * first dimension; "blame_flags", to try a test that fails again without the file's own relaxing options; and
+ * "only_carry", to keep the buffers that tests hand on in place of the outputs. */
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -187,6 +187,11 @@ static void try_without_licences(struct case_run *run, size_t place, struct reco
     free(own);
 }
 
+static void resize_groups(struct ocl_range *range, size_t size) {
+    for (size_t d = 0; d < COUNT_OF(range->local); d++)
+        range->local[d] = d == 0 ? size : larger(range->local[d], 1);
+}
+
 static void run_stage(struct case_run *run, size_t place, const struct cell *cell) {
     struct chain *chain = &run->chain;
     const struct case_test *test = &chain->program.file.tests[place];
@@ -196,6 +201,8 @@ static void run_stage(struct case_run *run, size_t place, const struct cell *cel
     struct test_launch launch;
     bool ok = chain_describe(chain, place, run->built, test->launch.kernel, false, &launch, &error);
     *stage = (struct stage_result){.has_run = true, .result = {.record = record_blank()}};
+    if (ok && cell && get_integer(chain->task->spec, "group"))
+        resize_groups(&launch.description.call.range, (size_t)get_integer(chain->task->spec, "group"));
     if (ok) {
         stage->stimulus = stimulus_of(run, test, launch.inputs);
         stage->result = try_test(run, place, &launch, &found);

@@ -195,6 +195,7 @@ static struct job *add_job(struct target *target, const struct rerun *run, struc
         use_source(job, target, change->source);
     set_bool(job->spec, "strict", change->strict);
     set_integer(job->spec, "repeats", REPEATS);
+    set_integer(job->spec, "group", (int64_t)change->group);
     set_integer(job->spec, "nudge", change->nudge);
     set_integer(job->spec, "kernel_ns",
                 run->subject->record ? (int64_t)run->subject->record->kernel_ns * SLOWER_IN_DOUBLE : 0);

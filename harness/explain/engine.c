@@ -9,7 +9,8 @@
 bool changes_equal(const struct launch_change *a, const struct launch_change *b) {
     return a->device == b->device && strcmp(a->flags, b->flags) == 0 && a->again == b->again &&
            a->strict == b->strict && a->form == b->form && strcmp(a->source, b->source) == 0 &&
-           a->goal == b->goal && a->centre == b->centre && a->nudge == b->nudge && a->input == b->input;
+           a->goal == b->goal && a->centre == b->centre && a->nudge == b->nudge && a->group == b->group &&
+           a->input == b->input;
 }
 
 static bool is_run_of(const struct rerun *run, const struct cell *cell) {

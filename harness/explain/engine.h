@@ -27,6 +27,7 @@ struct launch_change {
     bool strict; /* without the file's own relaxing options; switches imply it */
     enum launch_form form;
     const char *source; /* as written: an edited text, in place of the file's */
+    size_t group;       /* as written: its local size in the first dimension, in place of the test's */
     int nudge;          /* in double: a seed by which the inputs move by about one rounding */
     int goal;           /* with dials: an enum dial_goal */
     double centre;      /* traced: see TRACE_JOB */

@@ -71,6 +71,16 @@ static const struct {
     {{.when = {FACT_USERS_KERNEL, FACT_BUILD_ERROR, FACT_RIGHT_ELSEWHERE}, .unless = {FACT_CURED}},
      UNDECIDED("Only some drivers build it, so it may rely on an extension or a vendor's dialect.",
                "If the line is plain OpenCL C, send the compiler's message to the vendor.")},
+    {{.when = {FACT_GROUP_SIZE_MATTERS, FACT_GROUPS_OPEN}},
+     UNDECIDED("It is right in work-groups of some sizes only, and each driver is left to choose the size.",
+               "If the kernel needs one size, give it as local_size, in your program too. Else give a wrong "
+               "one from the evidence, "
+               "and the sanitizer looks for the line.")},
+    {{.when = {FACT_GROUP_SIZE_MATTERS}, .unless = {FACT_NO_SANITIZER}},
+     UNDECIDED(
+         "It is right in smaller work-groups, which points to a race that the sanitizer could not watch.",
+         "Look for a missing barrier, above all between sub-groups. The evidence says what stopped the "
+         "sanitizer.")},
     {{.when = {FACT_GROUPS_OPEN}, .any = {RIGHT_OTHERWISE}, .unless = {FACT_BUILD_ERROR}},
      UNDECIDED("This is no rounding, but the kernel may depend on the size of its work-groups.",
                "Give the test a local_size, so that all drivers run the same launch.")},

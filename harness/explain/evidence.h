@@ -53,7 +53,8 @@ enum fact {
     FACT_OVERFLOWS,     /* the plain run meets a NaN or an infinity that double avoids */
     FACT_PLAIN_IS_RIGHT,
     /* Other settings and other drivers. */
-    FACT_CURED, /* a setting ends the failure */
+    FACT_CURED,              /* a setting ends the failure */
+    FACT_GROUP_SIZE_MATTERS, /* it is right in work-groups of another size */
     FACT_RIGHT_ELSEWHERE,
     FACT_WRONG_ELSEWHERE,
     FACT_OTHERWISE_WRONG, /* and there its error is another one */

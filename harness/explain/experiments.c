@@ -114,8 +114,7 @@ static bool is_independent(const struct subject *subject, const struct device *o
            (other->is_cpu || subject->target->explainer->session->selected[other->id]);
 }
 
-/* A run that passes where the subject fails is right, whatever the estimate says. */
-static bool is_right(struct subject *subject, const struct rerun *run) {
+bool is_right(struct subject *subject, const struct rerun *run) {
     const bool *has = subject->evidence.has;
     if (is_broken(run->record))
         return false;
@@ -230,6 +229,10 @@ const struct experiment experiments[] = {
     {weigh_rounding, {.when = {FACT_DIFFERS}}},
     {compare_drivers,
      {.any = {FACT_BEYOND_ROUNDING, FACT_DOUBLE_MISSES, FACT_NO_ESTIMATE}, .unless = {FACT_FLAGS_REJECTED}}},
+    {vary_group_size,
+     {.when = {FACT_USERS_KERNEL},
+      .any = {FACT_BEYOND_ROUNDING, FACT_DOUBLE_MISSES},
+      .unless = {FACT_TIMEOUT, FACT_BUILD_ERROR, FACT_GUARD_FAULT, FACT_VARIES}}},
     {compare_variants, {.when = {FACT_BEYOND_ROUNDING}, .unless = {FACT_USERS_KERNEL, FACT_ONE_OPERATION}}},
     {seek_cure, {.when = {FACT_DIFFERS}, .any = {FACT_WITHIN_ROUNDING, FACT_RELAXED, FACT_COARSE_CALL}}},
     {compare_traces,

@@ -10,6 +10,8 @@ bool has_result(const struct record *record);
 /* It ran, and broke no limit, not even one that its flags excuse. */
 bool meets_limits(const struct record *record);
 bool have_same_bits(const struct record *a, const struct record *b);
+/* A run that passes where the subject fails is right, whatever the estimate says. */
+bool is_right(struct subject *subject, const struct rerun *run);
 
 /* "41 us", "1.2 s". The caller frees it. */
 char *duration_words(uint64_t nanoseconds);
@@ -74,6 +76,9 @@ const struct rerun *careful_run(struct subject *subject, struct calls calls, uns
 /* "Call sin in place of native_sin", for a fix. The caller frees it. */
 char *careful_advice(const struct tree *tree, struct calls calls);
 void seek_cure(struct subject *subject);
+
+/* group_sizes.c */
+void vary_group_size(struct subject *subject);
 
 /* traces.c */
 void compare_traces(struct subject *subject);

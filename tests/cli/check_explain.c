@@ -104,6 +104,18 @@ TEST(a_device_is_blamed_only_for_a_kernel_that_the_sanitizer_has_cleared) {
 }
 END_TEST
 
+/* It is right only in groups of one, which no driver chooses for so many work-items. */
+TEST(a_kernel_that_assumes_a_group_size_is_told_which) {
+    put_file("a.cl", "/*!\n[test]\nname: t\nglobal_size: 1024 0 0\nlocal_size: NULL\n"
+                     "arg_out: 0 buffer int[1024] range 0 1\n!*/\nkernel void k(global int *out) {\n"
+                     "    out[get_global_id(0)] = get_group_id(0);\n}\n");
+    const json_t *record = concluded(explained("a.cl"), "case/a/t", "unknown");
+    ck_assert(has_finding(record, "work-groups of 1 in the first dimension it is right"));
+    ck_assert(has_finding(record, "work-groups of 8, 32, 64 and 256 in the first dimension it is wrong"));
+    assert_contains(get_string(record, "fix"), "local_size");
+}
+END_TEST
+
 /* The first test errs where it sums, and the second where it subtracts. a - b is exact in both, however much
  * it cancels. */
 TEST(rounding_is_traced_to_where_it_is_born_or_magnified) {
