@@ -20,7 +20,8 @@ static void assert_has_verdicts(const char *path, const char *verdicts) {
 
 #define SAMPLE                                                                                               \
     "math/frexp/f32 math/native_exp/f32 convert/int_rtn/f32 integer/abs/i8 relational/isless/f32 "           \
-    "probe/contraction/f32 compiler/sum_serial workload/dot/f32"
+    "probe/contraction/f32 compiler/sum_serial workload/dot/f32 image/query subgroup/ids/u32 "               \
+    "workgroup/vote/i32 atomic/fetch/i32 vector/cast/i8 layout/size/u32 printf/signed/i8"
 
 TEST(every_family_is_valid) {
     const char *families = "| cut -d / -f 1 | sort -u";
@@ -55,7 +56,7 @@ static void put_case(const char *path, const char *expected, const char *body) {
     free(text);
 }
 
-TEST(check_explain_and_stress_are_valid) {
+TEST(check_explain_stress_and_fuzz_are_valid) {
     put_case("measured.cl", "oracle", "out[0] = 1.0f / 3;");
     put_case("wrong.cl", "2", "out[0] = 1;");
     put_case("broken.cl", "2", "out[0] = undeclared;");
@@ -65,7 +66,8 @@ TEST(check_explain_and_stress_are_valid) {
     ck_assert_int_eq(shell("clgauge explain wrong.cl -o explain.json").status, 0);
     ck_assert_int_eq(shell("clgauge stress --processes 1 --seconds 0.1 --memory 16M -o stress.json").status,
                      0);
-    assert_valid("check.json explain.json stress.json");
+    ck_assert_int_lt(shell("clgauge fuzz --count 1 -o fuzz.json").status, 2);
+    assert_valid("check.json explain.json stress.json fuzz.json");
 }
 END_TEST
 
