@@ -60,6 +60,13 @@ static void say_coverage(struct subject *subject) {
         evidence_say(&subject->evidence, "The sanitizer did not run: %s.", coverage->reason);
 }
 
+static bool has_output_in_free_order(const struct record *record) {
+    for (size_t i = 0; record->order_dependent && i < record->output_count; i++)
+        if (!*record->outputs[i].got)
+            return true;
+    return false;
+}
+
 void read_outputs(struct subject *subject) {
     const struct record *own = subject->record;
     struct evidence *evidence = &subject->evidence;
@@ -83,7 +90,8 @@ void read_outputs(struct subject *subject) {
                                                         program_of(subject)->status == CLANG_REJECTS);
     if (has[FACT_ORACLE_VARIES])
         return;
-    if (own->verdict == VERDICT_ERROR ||
+    has[FACT_FREE_ORDER] = meets_limits(own) && has_output_in_free_order(own);
+    if (own->verdict == VERDICT_ERROR || has[FACT_FREE_ORDER] ||
         (own->verdict == VERDICT_FAIL && !own->failures && !has[FACT_GUARD_FAULT]))
         has[FACT_UNJUDGED] = true;
     else if (*own->expected_failure ||

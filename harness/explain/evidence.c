@@ -35,6 +35,10 @@ static const struct {
      UNDECIDED("The driver rejects these flags, so nothing ran.", "Check their spelling.")},
     {{.when = {FACT_SANITIZER_FINDING}},
      CONCLUDE(KERNEL, "The sanitizer finds a fault in it, so no device is to blame.", "Mend this line.")},
+    {{.when = {FACT_FREE_ORDER}},
+     UNDECIDED(
+         "It uses what an atomic counter returns, so an output that differs from the oracle was not judged.",
+         "None is needed if any order will do. Else give that output a tolerance, and it is judged.")},
     {{.when = {FACT_UNJUDGED}},
      UNDECIDED("Nothing was compared, so there is no difference to explain.",
                "Mend what the verdict below names, and run this again.")},

@@ -21,7 +21,8 @@ enum fact {
     /* Its own run. */
     FACT_SKIPPED,
     FACT_FLAGS_REJECTED,
-    FACT_UNJUDGED, /* the case file or its oracle gave nothing to compare with */
+    FACT_UNJUDGED,   /* the case file or its oracle gave nothing to compare with */
+    FACT_FREE_ORDER, /* for an output that may follow the order in which work-items draw from a counter */
     FACT_BUILD_ERROR,
     FACT_CLANG_REJECTS,
     FACT_TIMEOUT,

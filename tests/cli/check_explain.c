@@ -116,6 +116,16 @@ TEST(a_kernel_that_assumes_a_group_size_is_told_which) {
 }
 END_TEST
 
+/* The kernel plays a device that starts its work-items in another order: the sum is exact only in double. */
+TEST(an_output_in_a_free_order_is_not_called_as_expected) {
+    put_file("a.cl", "/*!\n[test]\nname: t\nglobal_size: 8 0 0\narg_out: 0 buffer int[8] oracle\n"
+                     "arg_in: 1 buffer int[1] 0\narg_in: 2 float 0.1\n!*/\n"
+                     "kernel void k(global int *out, global int *count, float x) {\n"
+                     "    out[atomic_inc(count)] = get_global_id(0) ^ (x + 1e-10f == x);\n}\n");
+    assert_contains(get_string(concluded(explained("a.cl"), "case/a/t", "unknown"), "fix"), "any order");
+}
+END_TEST
+
 /* The first test errs where it sums, and the second where it subtracts. a - b is exact in both, however much
  * it cancels. */
 TEST(rounding_is_traced_to_where_it_is_born_or_magnified) {
