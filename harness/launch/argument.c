@@ -18,19 +18,6 @@ struct launch_argument image_argument(const char *name, struct image image, cons
                                     .image = image};
 }
 
-struct launch_argument struct_argument(const char *name, const struct layout *layout, size_t length,
-                                       const void *values) {
-    return (struct launch_argument){.kind = LAUNCH_BUFFER,
-                                    .use = values ? USE_INPUT : USE_OUTPUT,
-                                    .name = name,
-                                    .type = layout->type,
-                                    .count = length * layout->slot_count,
-                                    .width = (int)layout->slot_count,
-                                    .values = values,
-                                    .layout = layout,
-                                    .result_layout = layout};
-}
-
 size_t argument_length(const struct launch_argument *argument) {
     return argument->count / larger((size_t)argument->width, 1);
 }

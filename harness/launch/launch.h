@@ -61,9 +61,6 @@ struct launch_argument {
 #define SAMPLER_ARGUMENT(which) ((struct launch_argument){.kind = LAUNCH_SAMPLER, .sampler = (which)})
 /* An input with these values, or without them an output. Ask ocl_image_refusal first. */
 struct launch_argument image_argument(const char *name, struct image image, const void *values);
-/* `length` structs in a buffer: likewise an input or an output. As a LAUNCH_VALUE it passes one by value. */
-struct launch_argument struct_argument(const char *name, const struct layout *layout, size_t length,
-                                       const void *values);
 
 /* One call of a kernel. */
 struct kernel_call {

@@ -82,11 +82,6 @@ const char *ocl_failure(const struct ocl *ocl) {
     return ocl->status == CL_SUCCESS ? NULL : ocl->failure.text;
 }
 
-bool ocl_out_of_resources(const struct ocl *ocl) {
-    return ocl->status == CL_OUT_OF_RESOURCES || ocl->status == CL_OUT_OF_HOST_MEMORY ||
-           ocl->status == CL_MEM_OBJECT_ALLOCATION_FAILURE || ocl->status == CL_DEVICE_NOT_AVAILABLE;
-}
-
 void ocl_forget_failure(struct ocl *ocl) {
     ocl->status = CL_SUCCESS;
 }

@@ -27,8 +27,6 @@ struct ocl *ocl_open(size_t index, ocl_watcher watcher);
 void ocl_close(struct ocl *ocl);
 /* The first failed call in words; NULL if there was none. */
 const char *ocl_failure(const struct ocl *ocl);
-/* Whether that call failed for want of memory or other resources. */
-bool ocl_out_of_resources(const struct ocl *ocl);
 void ocl_forget_failure(struct ocl *ocl);
 
 /* NULL if the compiler rejects the source or the options; that is no failure of the context. `*log` is

@@ -45,16 +45,25 @@ constant sampler_t border = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CL
 constant sampler_t repeat = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;
 constant sampler_t mirror = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_NEAREST;
 
+/* The samplers of one image in one kernel must all be normalized, or none (Samplers). */
 kernel void sample_by_constant(global COLOR *out, read_only IMAGE image, global const float4 *places, uint count,
                                uint mode) {
     const size_t i = get_global_id(0);
     if (i >= count)
         return;
-    /* The samplers that are not asked for stay inside the image. */
-#define AT(own) (mode == own ? places[i].PLACE : (float2)0.25f)
-    const COLOR colors[] = {READ(image, none, AT(0)), READ(image, edge, AT(1)), READ(image, border, AT(2)),
-                            READ(image, repeat, AT(3)), READ(image, mirror, AT(4))};
+    /* Without addressing, a place must be inside the image even if its colour is not used. */
+    const COLOR colors[] = {READ(image, none, mode == 0 ? places[i].xy : (float2)0.25f),
+                            READ(image, edge, places[i].xy), READ(image, border, places[i].xy)};
     out[i] = colors[mode];
+}
+
+kernel void repeat_by_constant(global COLOR *out, read_only IMAGE image, global const float4 *places, uint count,
+                               uint mode) {
+    const size_t i = get_global_id(0);
+    if (i >= count)
+        return;
+    const COLOR colors[] = {READ(image, repeat, places[i].xy), READ(image, mirror, places[i].xy)};
+    out[i] = colors[mode - 3];
 }
 #endif
 

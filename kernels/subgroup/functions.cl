@@ -186,10 +186,10 @@ DIVERGENT_KERNEL(ballot_divergent, if (most <= 128) PUT_MASK(sub_group_ballot(pr
 #endif
 
 #if HAS(ballot_bits)
-/* Each word of the mask is `turn`, with one bit that is always set. Most of its bits are no lane's. */
+/* Each word of the mask is `turn`, with one lane's bit always set: find_lsb needs that. Most bits are no lane's. */
 SUB_GROUP_KERNEL(ballot_bits) {
     BEGIN_SUB_GROUP();
-    const uint4 bits = (uint4)(turn | 1u << turn % min(most, 32u));
+    const uint4 bits = (uint4)(turn | 1u << turn % min(size, 32u));
     if (most <= 128) {
         PUT_TRUTH(sub_group_inverse_ballot(bits));
         PUT_TRUTH(sub_group_ballot_bit_extract(bits, pick % size));

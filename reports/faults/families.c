@@ -155,10 +155,6 @@ static const struct kin kins[] = {
      .members = "compiler/atomic_* compiler/histogram",
      .noun = "kernels with atomics",
      .rule = ATOMICS},
-    {.id = "image-nan",
-     .members = "image/write_nan",
-     .rule =
-         "A write to a normalized channel is a saturating conversion, so NaN becomes 0 (Conversion Rules)."},
     {.id = "image-read", .members = "image/read_[!w]*", .noun = "image reads", .rule = PIXELS},
     {.id = "image-write", .members = "image/write_*", .noun = "image writes", .rule = PIXELS},
     {.id = "image-border",

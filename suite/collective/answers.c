@@ -106,7 +106,7 @@ uint64_t mask_word(const struct team_view *view, const struct team_call *call) {
 /* Of the mask that the kernel ballot_bits makes. */
 uint64_t of_ballot(const struct team_view *view, const struct team_call *call) {
     const uint32_t own = view->place.lane, most = view->place.most,
-                   word = view->turn | UINT32_C(1) << view->turn % smaller(most, 32);
+                   word = view->turn | UINT32_C(1) << view->turn % smaller(view->place.size, 32);
     uint32_t results[BIT_HIGHEST + 1] = {
         [BIT_OWN] = word >> own % 32 & 1, [BIT_PICKED] = word >> own_pick(view) % view->place.size % 32 & 1};
     for (uint32_t lane = 0; lane < most; lane++) {

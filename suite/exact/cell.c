@@ -29,7 +29,10 @@ struct launch_outcome exact_launch(struct exact_cell *cell, const struct launch_
     /* The recorder keeps the latest launch, which must be the first that failed. */
     if (cell->record.failures || cell->record.causes)
         recorder_stop();
-    const struct launch_outcome outcome = launch_examine(cell->task, description, ONE_POISON(POISON_HUGE));
+    cell->launcher = launcher_new(cell->task, description);
+    const struct launch_outcome outcome = launcher_examine(cell->launcher, ONE_POISON(POISON_HUGE));
+    launcher_free(cell->launcher);
+    cell->launcher = NULL;
     for (size_t i = 0; i < description->call.argument_count; i++) {
         const struct launch_argument *given = &description->call.arguments[i];
         if (given->values)

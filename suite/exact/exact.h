@@ -71,8 +71,6 @@ void exact_file_register(const struct exact_file *file);
 
 /* NULL if there is none. */
 const struct exact_file *exact_file_at(const char *path);
-/* Whether the device claims all that `needs` names, which may be NULL. */
-bool exact_device_has(const struct device *device, const char *needs);
 
 /* One cell, as `run` sees it. It passes unless `run` finds a failure, sets `skip`, or makes the
  * record's verdict VERDICT_MEASURED. */
@@ -86,6 +84,7 @@ struct exact_cell {
     unsigned flags; /* in force */
     struct ocl_program *program;
     struct ocl_kernel *kernel; /* the row's */
+    struct launcher *launcher; /* for the `sequence` of the launch under way */
     struct random random;      /* follows from the seed and the row's name */
 
     const char *skip;

@@ -76,12 +76,6 @@ static char *lack_of(const struct device *device, const char *needs) {
     return lack;
 }
 
-bool exact_device_has(const struct device *device, const char *needs) {
-    char *lack = lack_of(device, needs);
-    free(lack);
-    return !lack;
-}
-
 /* The cells of one file under one flag set. */
 struct file_plan {
     const struct request *request;

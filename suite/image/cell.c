@@ -195,10 +195,12 @@ static void name_wrong_formats(const struct image_run *run, size_t tried) {
 
 void image_cell_run(struct exact_cell *cell) {
     const enum coordinates coordinates = cell->variant->parameter / IMAGE_KIND_COUNT;
-    struct ocl_kernel *other = coordinates == INTEGERS ? ocl_kernel_new(cell->program, "sample_at_integers")
-                               : coordinates == CONSTANT_SAMPLER
-                                   ? ocl_kernel_new(cell->program, "sample_by_constant")
-                                   : NULL;
+    const bool repeats = ((const struct image_test *)cell->test->data)->addressing >= ADDRESS_REPEAT;
+    const char *name = coordinates == INTEGERS           ? "sample_at_integers"
+                       : coordinates != CONSTANT_SAMPLER ? NULL
+                       : repeats                         ? "repeat_by_constant"
+                                                         : "sample_by_constant";
+    struct ocl_kernel *other = name ? ocl_kernel_new(cell->program, name) : NULL;
     struct image_run run = {cell, cell->test->data, coordinates, .kernel = other ? other : cell->kernel};
     size_t listed, tried = 0;
     struct image_format *formats = ocl_image_formats(

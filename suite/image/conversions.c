@@ -97,7 +97,7 @@ static real float_color(struct image_run *run, size_t pixel, int component) {
     const real end = ends[(pixel + component) % COUNT_OF(ends)];
     if (run->test->writes_nan)
         return (pixel + component) % 3 ? 0.25 : NAN;
-    if (pixel < COUNT_OF(ends) && !(isnan(end) && stored->is_normalized))
+    if (pixel < COUNT_OF(ends) && (isfinite(end) || !stored->is_normalized))
         return end;
     if (stored->is_normalized)
         return random_uniform(random, type_info[stored->type].is_signed ? -1.02 : -0.02, 1.02);
@@ -137,6 +137,16 @@ void image_read(struct image_run *run) {
     free(stored);
 }
 
+/* OpenCL C prefers 0 for a NaN, and the SPIR-V environment leaves it to the implementation. */
+static void observe_nan(struct record *record, real stored) {
+    record->verdict = VERDICT_MEASURED;
+    if (*record->observed && stored == 0)
+        return;
+    replace_text(&record->claimed, duplicate("any"));
+    replace_text(&record->observed, duplicate(stored == 0 ? "zero" : "nonzero"));
+    replace_text(&record->brief, duplicate(record->observed));
+}
+
 void image_write(struct image_run *run) {
     choose_size(run);
     const struct launch_argument colors = new_colors(run);
@@ -147,6 +157,10 @@ void image_write(struct image_run *run) {
         const int channel = (int)(i % channels);
         const size_t from = i / channels * colors.width + component_of_channel(run->image.format, channel);
         const real value = value_of(colors.type, load_bits(colors.type, colors.values, from));
+        if (run->test->writes_nan && isnan(value)) {
+            observe_nan(&run->cell->record, value_of(result.type, load_bits(result.type, result.values, i)));
+            continue;
+        }
         struct worst *worst =
             image_judge(run, result, i, i / channels, allowed_write(&run->conversion, value, channel));
         if (worst)

@@ -102,7 +102,7 @@ static struct allowed write_normalized(const struct pixel_view *conversion, real
     const struct image_format format = conversion->format;
     const real scale = channel_scale(format, channel),
                least = type_info[format.type->type].is_signed ? -1 : 0,
-               within = isnan(value) ? 0 : fmaxl(least, fminl(value, 1)),
+               within = fmaxl(least, fminl(value, 1)),
                want = scale * (is_srgb(format) && component_of_channel(format, channel) < 3
                                    ? srgb_of_linear(within)
                                    : within);

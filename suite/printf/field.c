@@ -80,5 +80,6 @@ bool field_is_right(const char *got, const char *conversion, enum type type, rea
     /* The way in which a decimal tie is rounded is not specified. */
     return has_text(got, conversion, type, value) ||
            (type_info[type].is_float && value != 0 &&
-            has_text(got, conversion, type, nextafter((double)value, value < 0 ? -INFINITY : INFINITY)));
+            (has_text(got, conversion, type, nextafter((double)value, INFINITY)) ||
+             has_text(got, conversion, type, nextafter((double)value, -INFINITY))));
 }

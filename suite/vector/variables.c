@@ -39,18 +39,26 @@ static void run_constants(struct exact_cell *cell) {
         cell, &(struct launch_description){.call = {cell->kernel, vector_range(cell, ITEMS), &out, 1}}, NULL);
 }
 
+/* Both steps are one run, so that a reproducer has both. */
+static void keep_then_read(void *context) {
+    struct exact_cell *cell = context;
+    for (uint32_t step = 0; step < 2; step++) {
+        const struct launch_argument arguments[] = {SHARED_ARGUMENT(0), SHARED_ARGUMENT(1),
+                                                    VALUE_ARGUMENT(U32, &step)};
+        launcher_call(cell->launcher, &(struct kernel_call){cell->kernel, vector_range(cell, ITEMS),
+                                                            arguments, COUNT_OF(arguments)});
+    }
+}
+
 static void run_globals(struct exact_cell *cell) {
     void *in = vector_values(cell, cell->type, (size_t)cell->width * ITEMS);
-    uint32_t step = 0;
-    struct launch_argument arguments[] = {vector_buffer("out", cell->type, cell->width, ITEMS, in),
-                                          vector_buffer("in", cell->type, cell->width, ITEMS, in),
-                                          VALUE_ARGUMENT(U32, &step)};
+    const struct launch_argument buffers[] = {
+        vector_buffer("out", cell->type, cell->width, (size_t)READS * ITEMS, NULL),
+        vector_buffer("in", cell->type, cell->width, ITEMS, in)};
     const struct launch_description description = {
-        .call = {cell->kernel, vector_range(cell, ITEMS), arguments, COUNT_OF(arguments)}};
-    struct launch_outcome outcome = exact_launch(cell, &description);
-    launch_outcome_free(&outcome);
-    step = 1;
-    arguments[0] = vector_buffer("out", cell->type, cell->width, (size_t)READS * ITEMS, NULL);
+        .call = {cell->kernel, vector_range(cell, ITEMS), buffers, COUNT_OF(buffers)},
+        .sequence = keep_then_read,
+        .context = cell};
     check_variables(cell, &description, in);
     free(in);
 }

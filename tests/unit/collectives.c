@@ -50,6 +50,13 @@ TEST_EACH(answers_match_worked_examples, COUNT_OF(worked)) {
     }
 }
 
+/* Lane 0 is the only one, and `turn` lacks its bit. */
+TEST(a_short_sub_group_has_a_bit_to_find) {
+    const struct team_view view = {
+        U32, {0, 0, 1, 16}, .turn = 6, .members = &(uint32_t){0}, .picks = &(struct item_pick){0}};
+    ck_assert_uint_eq(of_ballot(&view, &(struct team_call){.parameter = BIT_LOWEST}), 0);
+}
+
 TEST_EACH(no_order_of_the_operands_rounds_or_overflows, TYPE_COUNT) {
     const struct type_info *info = &type_info[_i];
     const real room = info->is_float ? power_of_two(info->precision) : info->highest;

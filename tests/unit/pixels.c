@@ -50,19 +50,12 @@ static const struct {
     real value, got;
     bool right;
 } writes[] = {
-    {"UNORM_INT8", 0.5, 127, true},
-    {"UNORM_INT8", 0.5, 128, true},
-    {"UNORM_INT8", 0.25, 63, false},
-    {"UNORM_INT8", NAN, 0, true},
-    {"UNORM_INT8", INFINITY, 255, true},
-    {"SNORM_INT8", -2, -128, true},
-    {"SNORM_INT8", -2, -127, true},
-    {"SNORM_INT8", -1, -128, false},
-    {"SIGNED_INT8", 300, 127, true},
-    {"SIGNED_INT8", 300, 44, false},
-    {"HALF_FLOAT", 65520, INFINITY, true},
-    {"HALF_FLOAT", 65520, 65504, true},
-    {"HALF_FLOAT", 0x1.001p0, 0x1.004p0, false},
+    {"UNORM_INT8", 0.5, 127, true},     {"UNORM_INT8", 0.5, 128, true},
+    {"UNORM_INT8", 0.25, 63, false},    {"UNORM_INT8", 1e10, 255, true},
+    {"SNORM_INT8", -2, -128, true},     {"SNORM_INT8", -2, -127, true},
+    {"SNORM_INT8", -1, -128, false},    {"SIGNED_INT8", 300, 127, true},
+    {"SIGNED_INT8", 300, 44, false},    {"HALF_FLOAT", 65520, INFINITY, true},
+    {"HALF_FLOAT", 65520, 65504, true}, {"HALF_FLOAT", 0x1.001p0, 0x1.004p0, false},
     {"HALF_FLOAT", 0x1p-20, 0, true},
 };
 

@@ -18,6 +18,7 @@ static const struct {
     {"-6f", NAN, "nan   ", true},      {"6f", NAN, "nan", false},         {"a", 1.5, "0x1.8p+0", true},
     {"a", 1.5, "0xcp-3", true},        {"a", 1.5, "0x1.800000p+0", true}, {"a", 1.5, "0x1.8p+00", false},
     {"a", 1.5, "0x1.8p+1", false},     {".3a", 1.5, "0x1.8p+0", false},   {"A", 1.5, "0x1.8p+0", false},
+    {".1f", -2.75, "-2.7", true},      {".1f", 1, "0.9", false},
 };
 
 TEST_EACH(allowed_forms, COUNT_OF(fields)) {
