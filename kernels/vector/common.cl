@@ -82,7 +82,8 @@
         } \
     }
 
-/* Every built-in that has a second result stores it: three in reals[], and three in wholes[]. */
+/* Every built-in that has a second result stores it: three in reals[], and three in wholes[]. That of lgamma_r is
+ * held against the same call's with a private pointer, since math/lgamma_r judges the sign itself. */
 #define STORE_SECOND_RESULTS(x, reals, wholes) \
     (void)fract(x, reals); \
     (void)modf(x, reals + 1); \
@@ -90,4 +91,7 @@
     reals[2] = rint(reals[2] * (T)64); \
     (void)frexp(x, wholes); \
     (void)remquo(x, (TN)((T)0.3125f), wholes + 1); \
-    (void)lgamma_r(x, wholes + 2);
+    (void)lgamma_r(x, wholes + 2); \
+    OF_N(int) private_sign; \
+    (void)lgamma_r(x, &private_sign); \
+    wholes[2] += 1 - private_sign;

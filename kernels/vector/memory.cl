@@ -31,7 +31,7 @@ STORES(store_aligned, ushort, OF_N(vstorea_half), NAMED)
 kernel void strided_copy(global TN *out, global const TN *in, local TN *near, uint span, uint count, uint stride) {
     in += span * get_group_id(0);
     out += 2 * span * get_group_id(0);
-    prefetch(in, span);
+    prefetch(in, (size_t)span);
     event_t event = async_work_group_strided_copy(near, in, count, stride, 0);
     event = async_work_group_copy(near + count, in, count, event);
     wait_group_events(1, &event);

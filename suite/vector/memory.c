@@ -167,17 +167,16 @@ static real plain_operand(struct exact_cell *cell) {
 
 /* The math family measures these functions. Here it only matters that each result arrives. */
 static void run_second_results(struct exact_cell *cell) {
-    static const char *const functions[2][3] = {{"fract", "modf", "sincos, in 64ths"},
-                                                {"frexp", "remquo", "lgamma_r"}};
+    static const char *const functions[2][3] = {
+        {"fract", "modf", "sincos, in 64ths"}, {"frexp", "remquo", "lgamma_r, less the private one, plus 1"}};
     const enum type types[] = {cell->type, I32};
     const size_t width = (size_t)cell->width;
     void *in = allocate(width * ITEMS, sizeof(uint64_t)),
          *want[] = {allocate(3 * width * ITEMS, sizeof(uint64_t)),
                     allocate(3 * width * ITEMS, sizeof(int32_t))};
     for (size_t i = 0; i < width * ITEMS; i++) {
-        const real x = plain_operand(cell),
-                   results[2][3] = {{floorl(x), truncl(x), rintl(64 * cosl(x))},
-                                    {binade_of(x) + 1, rintl(x / 0.3125L), copysignl(1, tgammal(x))}};
+        const real x = plain_operand(cell), results[2][3] = {{floorl(x), truncl(x), rintl(64 * cosl(x))},
+                                                             {binade_of(x) + 1, rintl(x / 0.3125L), 1}};
         store_bits(cell->type, in, i, bits_of(cell->type, x));
         for (size_t r = 0; r < 6; r++)
             store_bits(types[r / 3], want[r / 3], (i / width * 3 + r % 3) * width + i % width,
