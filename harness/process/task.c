@@ -43,7 +43,8 @@ void task_report_build_error(struct task *task, size_t cell, const char *log) {
     }
     struct strings lines = strings_split(log, "\r\n");
     size_t first = 0;
-    while (first < lines.count && !strcasestr(lines.items[first], "error"))
+    while (first < lines.count && !strcasestr(lines.items[first], "error") &&
+           !strstr(lines.items[first], "fatal"))
         first++;
     struct record record = record_of_verdict(VERDICT_BUILD_ERROR, NULL);
     record.reason =

@@ -63,6 +63,16 @@ static int by_place(const void *first, const void *second) {
     return by_kin ? -by_kin : order ? order : strcmp(a->record->test, b->record->test);
 }
 
+/* "the layout test a" and "the layout test b" become "the layout tests a" and "b". */
+static void share_spelling(struct strings *names, const char *spelling) {
+    for (size_t i = 0; spelling && ends_with(spelling, " test ") && i < names->count; i++) {
+        const int length = (int)strlen(spelling);
+        char *name = names->items[i];
+        names->items[i] = i ? duplicate(name + length) : format("%.*ss %s", length - 1, name, name + length);
+        free(name);
+    }
+}
+
 /* Who has the fault; `*several` tells whether that is a plural. */
 static char *subjects_text(const struct sighting_group *group, bool *several) {
     const struct cell_sighting *example = group->example;
@@ -78,6 +88,8 @@ static char *subjects_text(const struct sighting_group *group, bool *several) {
         one_kin &= sorted[i]->kin == example->kin;
         one_family &= sorted[i]->family == example->family;
     }
+    if (one_family && names.count > 1)
+        share_spelling(&names, example->family->spelling);
     *several = names.count > 1;
     const char *noun = one_family                     ? example->family->noun
                        : example->family->of_operands ? "built-ins"

@@ -86,6 +86,12 @@ TEST_EACH(cells_are_grouped_by_cause, COUNT_OF(groupings)) {
         0);
 }
 
+TEST(a_title_names_a_family_once) {
+    put_results("a.json", "", "{}", OF("layout/by_value/u32", WRONG) "," OF("layout/call/u32", WRONG));
+    assert_contains(shell("clgauge report a.json").out,
+                    "the layout tests by_value and call give wrong results");
+}
+
 #define IN_A_LOOP ",'signature':'a kernel with a barrier in a loop is miscompiled'"
 
 TEST(generated_kernels_that_fail_alike_are_one_fault) {
