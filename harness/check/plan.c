@@ -330,6 +330,8 @@ static void sanitize(const struct planning *planning) {
 }
 
 static void plan_cases(struct planning *planning, struct check *check) {
+    if (!planning->target_count)
+        return;
     struct plan probes = {0};
     for (size_t c = 0; c < check->count; c++)
         for (size_t i = 0; i < planning->target_count; i++)

@@ -80,9 +80,9 @@ void call_read(const struct failing_cell *failure, struct builtin_call *call) {
     read_arguments(record, worst, &operation, call);
     const struct rules rules = rules_for(&operation, failure->device, call->flags);
     const struct input input = input_from_texts(&operation, &worst->args);
-    if (call->has_range)
-        call->range = accepted_results(&operation, &rules, &input, result, strtold(worst->got, NULL),
-                                       strtold(worst->want, NULL));
+    if (record->worst && call->has_range)
+        call->range = accepted_results(&operation, &rules, &input, result, strtold(record->worst->got, NULL),
+                                       strtold(record->worst->want, NULL));
 }
 
 char *needed_extensions(const struct failing_cell *failure) {

@@ -110,9 +110,11 @@ bool rerun_recorded(const struct failing_cell *failure, const char *directory, s
     setenv(RECORDER_DIRECTORY, directory, 1);
     if (has_cause(failure, CAUSE_OUT_OF_BOUNDS_READ) || has_cause(failure, CAUSE_NONDETERMINISTIC))
         setenv(RECORDER_WATCHES, "1", 1);
-    const bool ok = local_session_open(&here, failure, error) &&
-                    (here.device || fail(error, "the device has gone")) &&
-                    (fails_at_found_input(&here, failure->record) || run_cell(&here, failure->record, error));
+    bool ok = local_session_open(&here, failure, error);
+    if (ok && here.device)
+        ok = fails_at_found_input(&here, failure->record) || run_cell(&here, failure->record, error);
+    else if (ok)
+        ok = fail(error, "the device has gone");
     unsetenv(RECORDER_DIRECTORY);
     unsetenv(RECORDER_WATCHES);
     local_session_close(&here);

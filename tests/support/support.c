@@ -93,22 +93,6 @@ static void enter_own_directory(void) {
     ck_assert(mkdtemp(directory) && chdir(directory) == 0);
 }
 
-/* Whatever else is installed, the tests see the first PoCL alone. */
-static bool use_only_pocl(struct error *error) {
-    struct drivers drivers = drivers_list();
-    size_t i = 0;
-    while (i < drivers.count && !(drivers.items[i].library && strstr(drivers.items[i].library, "pocl")))
-        i++;
-    char *vendors = keep(format("%s/vendors", scratch));
-    bool ok = i < drivers.count ? driver_isolate(&drivers.items[i], vendors, error)
-                                : fail(error, "the tests need PoCL: 'make test' installs it");
-    setenv("OCL_ICD_VENDORS", vendors, 1);
-    unsetenv("OCL_ICD_FILENAMES");
-    unsetenv("CLGAUGE_KERNELS");
-    drivers_free(&drivers);
-    return ok;
-}
-
 static SRunner *collect_tests(void) {
     SRunner *runner = srunner_create(NULL);
     Suite *suite = NULL;
@@ -132,7 +116,8 @@ int main(void) {
     *strrchr(programs, '/') = '\0';
     setenv("PATH", keep(format("%s:%s", programs, getenv("PATH"))), 1);
     scratch = scratch_create(&error);
-    if (!scratch || !use_only_pocl(&error)) {
+    unsetenv("CLGAUGE_KERNELS");
+    if (!scratch || !drivers_keep_only("pocl", scratch, &error)) {
         fprintf(stderr, "%s\n", error.text);
         return 2;
     }
