@@ -214,9 +214,8 @@ static void add_remarks(struct agreement_page *page, const struct record *record
     if (oracle && *oracle->confirmed_by)
         remark(page, format("A second driver confirms it: %s.", oracle->confirmed_by));
     if (oracle && strcmp(oracle->method, "strict") == 0)
-        remark(page, duplicate("Where a kernel or its output is in double or integers already, the "
-                               "comparison is with a strict IEEE run, not "
-                               "with an exact answer."));
+        remark(page, duplicate("A kernel or output in double or integers is compared with a strict IEEE run, "
+                               "not with an exact answer."));
     if (*record->licensed)
         remark(page, duplicate("A miss under flags that permit another answer, such as "
                                "-cl-fast-relaxed-math, is measured and no failure."));

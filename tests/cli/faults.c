@@ -66,7 +66,7 @@ static const char *const groupings[][2] = {
     {OF("math/sin/f32", DIES) "," OF("workload/lu/f32", DIES) "," OF("image/read/f32", DIES), "many-crash:3"},
     /* A whole kernel goes wrong by turns. */
     {OF("compiler/max_tree/f32", "'variant':'local=2'," DIES) "," OF("compiler/max_tree/f32", "'variant':'local=3'," WRONG) ","
-     OF("image/read_linear/f32", WRONG) "," OF("future/x", WRONG), "max-tree-fails:2 future-x-fails:1 image-read-linear-fails:1"},
+     OF("image/layer/f32", WRONG) "," OF("future/x", WRONG), "max-tree-fails:2 future-x-fails:1 image-layer-fails:1"},
     /* A user's kernel: a fault a line, and a stage that inherits. */
     {OF("case/k/a", RACE(3)) "," OF("case/k/b", RACE(3)) "," OF("case/k/c", RACE(9)), "k-data-race:2 k-data-race-2:1"},
     {OF("case/k/a", WRONG) "," OF("case/k/b", WRONG ",'first_failure':'a'") "," OF("case/k/c", WRONG), "k-a-differs:2 k-c-differs:1"},
