@@ -9,7 +9,7 @@
 #include "harness/base/text.h"
 
 #define AS_WRITTEN "A kernel must compute what its source says, however it is optimized"
-#define BARRIERS "All work-items of a group meet at a barrier, and then see each other's writes"
+#define BARRIERS "At any barrier, a group's work-items meet and then see each other's writes"
 #define PIXELS "A channel converts to and from a colour within a prescribed limit (Conversion Rules)."
 #define ATOMICS "An atomic operation is indivisible, and loses no update (Atomic Functions)."
 
@@ -76,6 +76,7 @@ static const struct family_words families[] = {
     {.prefix = "printf/",
      .noun = "printf tests",
      .unrelated = true,
+     .of_vectors = "printf-vector-fails",
      .spelling = "the printf test ",
      .rule = "The output is what the format string prescribes (printf)."},
     {.prefix = "fuzz/",

@@ -11,7 +11,9 @@ struct family_words {
     /* Its tests hold a function against its operands, so the class of the failing inputs tells faults apart.
      * In the others a kernel is wrong as a whole, and may give a wrong result, hang or crash by turns. */
     bool of_operands;
-    bool unrelated;       /* its kins share no code, so a few that give wrong results are as many faults */
+    bool unrelated; /* its kins share no code, so a few that give wrong results are as many faults */
+    /* They do share the code for vectors. This is the id of a fault that spares scalars. */
+    const char *of_vectors;
     bool numbered;        /* the second part of a name is a number, and the third is the subject */
     const char *spelling; /* stands before a subject's name in a title */
     const char *kind;     /* stands after it */

@@ -111,9 +111,11 @@ static void find_places(struct sighting_group *strand, struct records records) {
     strand->spares &= ~strand->strikes;
 }
 
-/* A flag that stops a function's kernel from building or running does so through the compiler. */
 static char *key_of_strand(const struct sighting_group *strand) {
     const struct cell_sighting *example = strand->example;
+    if (example->family->of_vectors && (strand->spares & IN_SCALARS) && !gives_no_result(example->effect))
+        return duplicate(example->family->of_vectors);
+    /* A flag that stops a function's kernel from building or running does so through the compiler. */
     if (!gives_no_result(example->effect) || !example->family->of_operands ||
         (strand->strikes & WITHOUT_FLAGS))
         return duplicate(example->key);

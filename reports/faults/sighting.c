@@ -116,6 +116,13 @@ enum fault_rank rank_of_sighting(const struct cell_sighting *sighting) {
     return graded ? rank_for(sighting->effect, sighting->input_class) : RANK_ORDINARY;
 }
 
+/* A result that only just overflows is a matter of that result, however small the operands are. */
+static enum input_class class_of_symptom(const struct symptom *symptom) {
+    const bool just_over =
+        isinf(number_in(symptom->got)) && symptom->limit_used > 1 && symptom->limit_used <= LITTLE;
+    return just_over && symptom->input_class == CLASS_SUBNORMAL ? CLASS_HUGE : symptom->input_class;
+}
+
 struct cell_sighting gravest_sighting(const struct record *record) {
     struct cell_sighting gravest = {.record = record,
                                     .test = *record->operation ? record->operation : record->test};
@@ -128,7 +135,7 @@ struct cell_sighting gravest_sighting(const struct record *record) {
             continue;
         gravest.example = symptom;
         gravest.effect = effect;
-        gravest.input_class = symptom.input_class;
+        gravest.input_class = class_of_symptom(&symptom);
     }
     return gravest;
 }
@@ -150,7 +157,7 @@ static void add_sighting(struct cell_sighting **all, size_t *count, struct cell_
     sighting.subject = subject_of(sighting.test);
     sighting.family = family_words_of(sighting.test);
     sighting.kin = kin_of(sighting.subject, &sighting.place_in_kin);
-    sighting.input_class = sighting.example.input_class;
+    sighting.input_class = class_of_symptom(&sighting.example);
     APPEND(*all, *count, sighting);
 }
 
