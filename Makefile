@@ -62,8 +62,11 @@ test:
 	@$(SUBMAKE) all $(BUILD)/clgauge-tests
 	@$(MAKE) --no-print-directory -j1 unit-tests $(TEST_TARGETS)
 
+# The Check tests of one file are a suite, and mostly keep one core busy. SUITES='ulp diff' picks some.
+SUITES ?= $(basename $(notdir $(wildcard tests/cli/*.c tests/unit/*.c)))
+run_suites = printf '%s\n' $(SUITES) | xargs -P $(CORES) -I{} env CK_RUN_SUITE={} $(1)/clgauge-tests
 unit-tests: all $(BUILD)/clgauge-tests
-	$(BUILD)/clgauge-tests
+	@$(call run_suites,$(BUILD))
 
 # FILES='a.c b.h' narrows these two.
 FILES ?= $(CODE)

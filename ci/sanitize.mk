@@ -17,5 +17,5 @@ test-sanitized:
 	@export ASAN_OPTIONS=log_path=$(SANITIZER_LOGS)/report:handle_segv=0:handle_sigfpe=0:handle_sigbus=0:use_sigaltstack=0:allocator_may_return_null=1:intercept_tls_get_addr=0:new_delete_type_mismatch=0; \
 	    export UBSAN_OPTIONS=print_stacktrace=1:$$ASAN_OPTIONS; \
 	    export LSAN_OPTIONS=suppressions=$(abspath ci/driver-leaks.txt):print_suppressions=0; \
-	    $(SANITIZED)/clgauge-tests; status=$$?; \
+	    $(call run_suites,$(SANITIZED)); status=$$?; \
 	    if grep -r -h -A25 -E 'ERROR|runtime error|fatal error' $(SANITIZER_LOGS); then exit 1; fi; exit $$status
