@@ -263,7 +263,8 @@ static const char *numeric_rule(const struct cell_sighting *example) {
         return "The sign of a zero is prescribed, unless -cl-no-signed-zeros is given (Edge Case Behavior).";
     if (starts_with(example->subject, "math/lgamma_r") && example->example.result == 1)
         return "The second result is the sign of the gamma function (Math Functions).";
-    if (example->input_class >= CLASS_INFINITE || example->example.kind == FAILURE_EDGE_CASE)
+    const bool at_zero = example->input_class == CLASS_ZERO && example->effect != EFFECT_INEXACT;
+    if (at_zero || example->input_class >= CLASS_INFINITE || example->example.kind == FAILURE_EDGE_CASE)
         return "Results for NaN, infinity, zero and the like are prescribed exactly (Edge Case Behavior).";
     return NULL;
 }

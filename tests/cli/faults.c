@@ -161,6 +161,12 @@ TEST(the_published_h200_has_under_25_faults_of_arithmetic) {
         assert_contains(ids, expected[i]);
 }
 
+/* C99 Annex F prescribes tgamma(-0) = -inf, so no limit in ulps applies. */
+TEST(a_wrong_result_for_zero_breaks_the_rule_for_edge_cases) {
+    faults_in(project_path("reports/devices/rusticl-quick.json"));
+    assert_contains(shell("grep '^{\"id\":\"tgamma-zero\"' merged.json").out, "(Edge Case Behavior)");
+}
+
 static const char *const quick_runs[] = {"intel-cpu", "pocl-3.1", "rusticl"};
 
 TEST_EACH(a_quick_run_fits_a_page_and_ends_with_its_verdict, COUNT_OF(quick_runs)) {
