@@ -17,6 +17,10 @@ static int gravity(enum verdict verdict) {
     return verdict >= VERDICT_TIMEOUT ? 3 : verdict > VERDICT_FAIL ? 2 : verdict == VERDICT_FAIL;
 }
 
+static enum failure_kind gravity_of_kind(const struct record *record) {
+    return record->failure_kind == FAILURE_BEYOND_ROUNDING ? FAILURE_OVER_LIMIT : record->failure_kind;
+}
+
 /* A user's kernel is there to be edited: its stimulus then changes, and what it should give does not. */
 static bool have_same_inputs(const struct record *old, const struct record *new, bool same_settings) {
     if (!*old->stimulus || !*new->stimulus)
@@ -81,7 +85,7 @@ static enum change_kind compare_numbers(const struct record *old, const struct r
                             (new->failures > factor * old->failures ||
                              (old->not_finite && new->not_finite > factor * old->not_finite));
     /* As many inputs may fail, with a NaN in place of a zero's sign. */
-    const bool graver = old->failure_kind != FAILURE_OTHER && new->failure_kind > old->failure_kind;
+    const bool graver = old->failure_kind != FAILURE_OTHER && gravity_of_kind(new) > gravity_of_kind(old);
     if (new->verdict == VERDICT_FAIL && (grew || more_wrong || graver))
         return CHANGE_WORSE_FAILURE;
     if (new->verdict == VERDICT_FAIL)
@@ -95,6 +99,12 @@ static enum change_kind compare_numbers(const struct record *old, const struct r
                                    : CHANGE_KIND_COUNT;
 }
 
+/* The cell has no unjudged error that could grow: it passes, or it only observes, and sees what it saw. */
+static bool holds_on_any_inputs(const struct record *old, const struct record *new) {
+    return new->verdict == VERDICT_PASS || (new->verdict == VERDICT_MEASURED &&isnan(new->max_ulp) &&
+                                            *new->observed &&strcmp(old->observed, new->observed) == 0);
+}
+
 /* Of two cells with results, of which the new is no new failure. `by_verdict` is what the verdicts say. */
 static enum change_kind compare_results(const struct record *old, const struct record *new,
                                         enum change_kind by_verdict, bool same_inputs, bool strict) {
@@ -103,8 +113,8 @@ static enum change_kind compare_results(const struct record *old, const struct r
     if (old->order_dependent)
         return by_verdict;
     if (!same_inputs)
-        return new->verdict != VERDICT_PASS || (strict && !same_bits(old, new)) ? CHANGE_OTHER_INPUTS
-                                                                                : by_verdict;
+        return !holds_on_any_inputs(old, new) || (strict && !same_bits(old, new)) ? CHANGE_OTHER_INPUTS
+                                                                                  : by_verdict;
     const enum change_kind by_numbers = compare_numbers(old, new);
     if (by_verdict == CHANGE_KIND_COUNT || by_numbers == CHANGE_DOUBLED)
         return by_numbers;

@@ -112,10 +112,11 @@ static void compare_new_cells(struct diffing *diffing, size_t place) {
         add_cell(diffing, change);
     }
     add_undecided(diffing, pair, unmatched, "failing that the old results lack", why);
-    add_undecided(diffing, pair, other_inputs, "whose errors or bits count",
-                  diffing->other_settings
-                      ? diffing->other_settings
-                      : "the stimulus differs (the suite's kernel or its inputs changed)");
+    add_undecided(
+        diffing, pair, other_inputs, "whose errors or bits count",
+        diffing->other_settings
+            ? diffing->other_settings
+            : "the stimulus differs (the suite's kernel or inputs changed, or the driver's image formats)");
 }
 
 /* A sentence for each driver that does not load, and did before. */

@@ -3,6 +3,7 @@
 
 #define FAILS "'verdict':'fail','reason':'over the limit','failures':10,'max_ulp':9"
 #define MEASURED "'verdict':'measured','limit_ulp':null"
+#define OBSERVES MEASURED ",'max_ulp':null,'observed':'zero'"
 #define CASE "'source':'k/a.cl'"
 #define EDITED CASE ",'stimulus':'6','digest':'e'"
 
@@ -70,6 +71,10 @@ static const struct {
     {"{" CASE "," MEASURED "}", "{" EDITED "," MEASURED ",'failures':1}", "", 1, "0 -> 1 failing"},
     {"{" FAILS ",'failure_kind':'zero-sign'}", "{" FAILS ",'failure_kind':'not-finite','reason':'gave NaN'}",
      "", 1, "gave NaN"},
+    {"{" OBSERVES "}", "{" OBSERVES ",'stimulus':'6','digest':'e'}", "", 0, "No changes"},
+    {"{" OBSERVES "}", "{" OBSERVES ",'stimulus':'6','observed':'nonzero'}", "", 2, "image formats"},
+    {"{" CASE "," FAILS ",'failure_kind':'not-finite'}",
+     "{" EDITED "," FAILS ",'failure_kind':'beyond-rounding'}", "", 0, "Still failing"},
     {"{" CASE "}", "{" EDITED "}", "", 0, "Bits changed"},
     {"{" CASE "}", "{" EDITED "}", "--strict", 1, "Bits changed"},
     {"{" CASE "}", "{" CASE ",'source':'/home/k/a.cl','variant':'/home/k/a.cl'}", "", 0, "No changes"},
