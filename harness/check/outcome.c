@@ -176,6 +176,16 @@ static char *value_words(struct shape shape, size_t index, const char *name) {
     return words;
 }
 
+static enum failure_kind kind_of_miss(struct array got, const struct expectation *expectation,
+                                      const struct distance *distance) {
+    const enum type type = type_at(got, expectation, distance->worst);
+    if (distance->unlike)
+        return FAILURE_NOT_FINITE;
+    if (!expectation_binds(expectation, type))
+        return FAILURE_BEYOND_ROUNDING;
+    return type_info[type].is_float ? FAILURE_OVER_LIMIT : FAILURE_VALUE;
+}
+
 static void enter_distance(struct judging *judging, size_t index, struct output_figures *output,
                            struct array got, const struct expectation *expectation,
                            const struct distance *distance) {
@@ -189,8 +199,7 @@ static void enter_distance(struct judging *judging, size_t index, struct output_
                          value_words(out->shape, distance->worst, name));
     if (!judging->mismatch && distance->failures) {
         judging->mismatch = mismatch_words(got, expectation, distance, name);
-        if (!distance->unlike && !expectation_binds(expectation, type_at(got, expectation, distance->worst)))
-            judging->record->failure_kind = FAILURE_BEYOND_ROUNDING;
+        judging->record->failure_kind = kind_of_miss(got, expectation, distance);
         if (expectation->from_oracle && *get_string(judging->oracle, "dispute"))
             fail(&judging->trouble, "the oracle is not confirmed, so no device is blamed: %s",
                  get_string(judging->oracle, "dispute"));

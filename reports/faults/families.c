@@ -90,7 +90,9 @@ static const struct family_words families[] = {
      .spelling = "the ",
      .kind = " stress test",
      .rule = "A kernel without races gives the same result in every launch, under any load."},
-    {.prefix = "case/", .noun = "kernels", .rule = "The outputs must be within the case's tolerance."},
+    {.prefix = "case/",
+     .noun = "kernels",
+     .rule = "The outputs must be within the case's tolerance, or else within what rounding can explain."},
     {.prefix = "", .noun = "tests", .rule = AS_WRITTEN "."},
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/record/cause.h"
 
 enum { MOST_QUIET_ROWS = 30, NAME_COLUMNS = 24, COLUMNS = 7, NUMBERS = 3 /* columns after the name */ };
 
@@ -47,7 +48,10 @@ static void add_record(struct kernel_row *row, const struct record *record, bool
         device->all++;
         device->same += record->recorded_misses == 0;
     }
-    for (size_t i = 0; (has_first_flags || fails) && i < record->output_count; i++) {
+    /* The oracle is the same kernel, so with a race or the like it is as wrong, and the error seems small. */
+    const bool has_figures =
+        (has_first_flags || fails) && !(record->oracle && (record->causes & KERNEL_FAULTS));
+    for (size_t i = 0; has_figures && i < record->output_count; i++) {
         row->max_ulp = fmax(row->max_ulp, record->outputs[i].max_ulp);
         row->normwise = fmax(row->normwise, record->outputs[i].normwise);
     }

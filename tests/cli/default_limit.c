@@ -38,6 +38,21 @@ TEST(a_cancelled_sum_is_rounding_and_one_wrong_term_is_not) {
 }
 END_TEST
 
+TEST(a_miss_has_its_kind) {
+    put_file("a.cl", "/*!\n[config]\nkernel_name: k\nglobal_size: 1 0 0\n"
+                     "[test]\nname: far\narg_out: 0 buffer float[1] 2 tolerance 3 ulp\n"
+                     "arg_out: 1 buffer int[1] 7\narg_in: 2 float 1\n"
+                     "[test]\nname: nan\narg_out: 0 buffer float[1] 2 tolerance 3 ulp\n"
+                     "arg_out: 1 buffer int[1] 7\narg_in: 2 float nan\n"
+                     "[test]\nname: whole\narg_out: 0 buffer float[1] 2 tolerance 3 ulp\n"
+                     "arg_out: 1 buffer int[1] 8\narg_in: 2 float 2\n!*/\n"
+                     "kernel void k(global float *out, global int *n, float x) { *out = x; *n = 7; }\n");
+    assert_status(shell("clgauge check a.cl --flags=none --no-sanitizer -o r.json"), 1);
+    ck_assert_str_eq(get_string(record_of("case/a/far"), "failure_kind"), "over-limit");
+    ck_assert_str_eq(get_string(record_of("case/a/nan"), "failure_kind"), "not-finite");
+    ck_assert_str_eq(get_string(record_of("case/a/whole"), "failure_kind"), "value");
+}
+
 /* In float, the logistic map has lost every digit after 80 steps, and floor flips at its edges. */
 TEST(ill_conditioned_kernels_are_only_measured) {
     put_file("a.cl", "/*!\n[test]\nname: t\nglobal_size: 4096 0 0\narg_out: 0 buffer float2[4096] oracle\n"
