@@ -5,7 +5,7 @@
 #include "harness/base/flags.h"
 #include "reports/faults/faults.h"
 
-enum { FAULT_ROWS = 16, FURTHER_ROWS = 6 };
+enum { GRAVE_ROWS = 12, LESSER_ROWS = 8, FURTHER_ROWS = 6 };
 
 const char headline_tests[] =
     "math/divide/f32 math/sqrt/f32 math/exp/f32 math/log/f32 math/sin/f32 math/pow/f32 "
@@ -28,8 +28,14 @@ static bool is_headline(const char *test) {
 static bool shows_new_fault(struct row_choice *choice, struct records test) {
     struct results own = faults_of_test(test);
     bool news = false;
-    for (size_t i = 0; i < own.head.fault_count && (news || choice->faults.count < FAULT_ROWS); i++)
-        news |= strings_add_new(&choice->faults, own.head.faults[i].id);
+    for (const struct fault *fault = own.head.faults; fault < own.head.faults + own.head.fault_count;
+         fault++) {
+        if (!news && !strings_contain(&choice->faults, fault->id))
+            news = fault->rank == RANK_ORDINARY ? choice->grave_rows++ < GRAVE_ROWS
+                                                : choice->lesser_rows++ < LESSER_ROWS;
+        if (news)
+            strings_add_new(&choice->faults, fault->id);
+    }
     results_free(&own);
     return news;
 }

@@ -9,7 +9,7 @@ enum { ALL_ROWS_UP_TO = 150 }; /* tests */
 /* Starts as {0}. Rows are printed as they come, so each kind has an allowance of its own. */
 struct row_choice {
     struct strings faults; /* the ids of those that have a row */
-    size_t further_rows;
+    size_t grave_rows, lesser_rows, further_rows;
     size_t failing_left_out;
 };
 

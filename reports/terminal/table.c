@@ -135,6 +135,19 @@ static void make_room_for_mark(char *body) {
         body[3] = '\0';
 }
 
+static void add_gloss(struct device_table *table, const struct record *failure, const char *shown) {
+    const struct failure_words *why = failure_words_of(failure);
+    char *in_full = entry_text(failure, true);
+    char *gloss = why                               ? format("%s: %s", why->shortest, why->meaning)
+                  : failure->verdict > VERDICT_FAIL ? format("%s: %s", shown, in_full)
+                  : *shown == '>'                   ? format("%s: so many times the limit", shown)
+                                                    : NULL;
+    if (gloss)
+        strings_add_new(&table->words, gloss);
+    free(gloss);
+    free(in_full);
+}
+
 static void print_entry(struct device_table *table, size_t column, struct entry entry) {
     const bool failed = entry_failed(entry);
     char *body = !entry.worst                                 ? duplicate(".")
@@ -142,12 +155,8 @@ static void print_entry(struct device_table *table, size_t column, struct entry 
                                                               : entry_text(entry.worst, table->wide);
     if (!table->wide && failed && strlen(body) >= NARROW_COLUMN - 1)
         make_room_for_mark(body);
-    const struct failure_words *why = failed && !table->wide ? failure_words_of(entry.worst) : NULL;
-    if (why) {
-        char *gloss = format("%s: %s", why->shortest, why->meaning);
-        strings_add_new(&table->words, gloss);
-        free(gloss);
-    }
+    if (!table->wide && failed)
+        add_gloss(table, entry.worst, body);
     const char *mark = failed ? "!" : !table->wide ? "" : entry.same_bits ? "=" : " ";
     if (table->wide && strlen(body) + strlen(mark) >= WIDE_COLUMN)
         body[strcspn(body + 1, "/>") + 1] = '\0'; /* without the limit, it keeps clear of its neighbour */

@@ -176,6 +176,19 @@ TEST_EACH(a_quick_run_fits_a_page_and_ends_with_its_verdict, COUNT_OF(quick_runs
     assert_contains(shell("tail -n 1 out").out, " of them grave, in ");
 }
 
+TEST(a_grave_fault_has_a_row_however_late_its_test_comes) {
+    shell("clgauge report %s >out", project_path("reports/devices/pocl-3.1-quick.json"));
+    assert_contains(shell("grep '^compiler/max_tree/f32 ' out").out, "timeout!");
+}
+
+TEST(a_narrow_table_explains_its_short_words) {
+    const char *out =
+        shell("clgauge report %s | tr '\\n' ' '", project_path("reports/devices/nvidia-h200-standard.json"))
+            .out;
+    assert_contains(out, "bld: no build");
+    assert_contains(out, ">1x: so many times the limit");
+}
+
 #define LONG "-9223372036854775806"
 #define WRAPS                                                                                                \
     SYMPTOM("wrong-value", "huge", LONG "','" LONG "','" LONG, "1234567890123456789", "9223372036854775807")
