@@ -51,3 +51,8 @@ TEST(quick_depth_leaves_its_sample_only_for_a_test_that_is_named) {
     ck_assert_pstr_eq(first_cell(device, QUICK, "subgroup/scan", "subgroup/scan/f32"), "");
     ck_assert_pstr_eq(first_cell(device, STANDARD, "subgroup", "subgroup/scan/f32"), "");
 }
+
+TEST(a_run_of_a_family_says_that_it_takes_a_sample) {
+    assert_contains(shell("clgauge run layout").err, "quick depth takes 2 of the ");
+    ck_assert_ptr_null(strstr(shell("clgauge run math/fabs/f32").err, "quick depth takes"));
+}
