@@ -28,8 +28,7 @@ static bool read_kernel_count(void *field, const char *value, struct error *erro
 #define AT(field) offsetof(struct fuzzing, field)
 
 static const struct option options[] = {
-    {"--seconds", NULL, "S",
-     "run for so long (60), and up to a quarter longer (10 to 60 s) to shrink the last failures",
+    {"--seconds", NULL, "S", "run for so long (60), and 10 to 60 s more to shrink the last failures",
      read_seconds, AT(campaign.seconds)},
     {"--count", NULL, "N", "run so many kernels, however long it takes", read_kernel_count,
      AT(campaign.count)},

@@ -206,7 +206,8 @@ static bool update_baseline(struct gate *gate, const struct results *results, st
     const bool saved =
         (!update.kept || may_keep_cells(gate, error)) && results_save(&updated, measurement->baseline, error);
     if (saved)
-        fprintf(stderr, "clgauge: wrote the baseline %s: %zu cells\n", measurement->baseline, updated.count);
+        fprintf(stderr, "clgauge: wrote the baseline %s: %zu cell%s\n", measurement->baseline, updated.count,
+                updated.count == 1 ? "" : "s");
     results_free(&updated);
     return saved;
 }

@@ -41,7 +41,7 @@ static bool read_exact_flags(void *field, const char *value, struct error *error
 #define AT(field) offsetof(struct stress, field)
 
 static const struct option stress_options[] = {
-    {"--processes", NULL, "N", "the most processes on a device; 1, 4, 8 and 24 run first (8)", read_count,
+    {"--processes", NULL, "N", "processes in the last stage, after 1, 4, 8 and 24 if fewer (8)", read_count,
      AT(options.processes)},
     {"--seconds", NULL, "S", "work on each device, split evenly over the stages (30)", read_seconds,
      AT(options.seconds)},

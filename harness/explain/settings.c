@@ -78,10 +78,9 @@ struct settings_found search_settings(struct subject *subject, struct settings_g
                                    changing | masked};
     subject->effective_switches = found.effective;
     say_each(subject, idle & ~found.cure,
-             *own->digest ? "Each of these leaves every bit as it is, and so does not remove it"
-                          : "Each of these leaves the outcome as it is");
+             *own->digest ? "Tried, and every bit stays as it is" : "Tried, and the outcome stays as it is");
     if (!found.cure) {
-        say_each(subject, changing, "Each of these changes the result");
+        say_each(subject, changing, "Tried, and the result changes");
         evidence_say(&subject->evidence, "No setting gives %s.", goal.words);
         return found;
     }

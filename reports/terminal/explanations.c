@@ -60,7 +60,7 @@ static char *name_beside(const struct record *record, const struct record *other
     if (strcmp(record->flags, other->flags) != 0)
         strings_adopt(&parts, format("flags %s", *record->flags ? record->flags : "none"));
     if (record->device != other->device)
-        strings_adopt(&parts, format("on device %d", record->device));
+        strings_adopt(&parts, format("%sdevice %d", parts.count ? "on " : "", record->device));
     char *name = strings_join(&parts, " ");
     strings_free(&parts);
     return name;
