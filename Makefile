@@ -8,6 +8,8 @@ CFLAGS ?= -O2 -g
 LIBRARIES := jansson mpfr libxxhash sleef OpenCL
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(WERROR),-Werror)
+# clang warns of each `omp simd` loop that it leaves scalar, as it must under a sanitizer.
+WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
 # The oracles rely on every operation being rounded as written: no contraction.
 LANGUAGE = -std=c11 -fno-strict-aliasing -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -I. -fopenmp -ffp-contract=off \
            -fno-math-errno $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
@@ -38,7 +40,7 @@ $(BUILD)/clgauge-tests: $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(OBJECTS))
 	@echo "  LD  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) $(shell pkg-config --libs check)
 
-$(BUILD)/harness/simd/%.o: TUNING = -fno-trapping-math -Wno-psabi $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
+$(BUILD)/harness/simd/%.o: TUNING = -fno-trapping-math -Wno-psabi
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 AVX2 := -mavx2 -mfma
 AVX512 := $(AVX2) -mavx512f -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512
