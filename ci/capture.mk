@@ -12,7 +12,7 @@ all: $(BUILD)/libclgauge-record.so
 $(BUILD)/layer/%.o: %.c | libraries
 	@echo "  CC  $<"
 	@mkdir -p $(@D)
-	@$(CC) $(filter-out -fopenmp,$(LANGUAGE)) $(WARNINGS) -Wno-unknown-pragmas $(CPPFLAGS) -O2 -fPIC \
+	@$(CC) $(filter-out -fopenmp,$(LANGUAGE)) $(WARNINGS) $(CPPFLAGS) -O2 -fPIC \
 	    -fvisibility=hidden -ffunction-sections -MMD -MP -c -o $@ $<
 
 # Unused functions go, and with them all libraries but libc. It stays loaded, since drivers call back into it.

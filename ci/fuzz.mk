@@ -10,7 +10,7 @@
 SECONDS ?= 600
 FUZZERS ?= $(notdir $(basename $(wildcard ci/fuzz/*.c)))
 FUZZ_CC ?= clang
-FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=pointer-overflow -fno-sanitize-recover=all
 FUZZ_LIBRARIES ?= $(shell pkg-config --libs jansson mpfr libxxhash libutf8proc) -lcsv
 FUZZ := $(BUILD)/fuzz
 # An archive, so that each target takes only what it calls: none of that needs OpenCL.

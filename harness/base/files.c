@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -15,9 +16,10 @@
 static struct strings inputs; /* as they were spelt, in the order of their first reading */
 
 void note_input(const char *path) {
-#pragma omp critical(inputs)
-    if (!strings_contain(&inputs, path))
-        strings_add(&inputs, path);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    strings_add_new(&inputs, path);
+    pthread_mutex_unlock(&lock);
 }
 
 void forget_input(const char *path) {
