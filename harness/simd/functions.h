@@ -204,7 +204,8 @@ BINARY(powr)(lanes x, lanes y) {
 BINARY(rootn)(lanes x, lanes n) {
     mask odd = modulo_two(n) != 0;
     lanes root = lanes_pow(magnitude(x), 1 / n);
-    return WITHIN((n != 0) & (odd | (x >= 0)), choose(odd, with_sign(root, x), root));
+    /* clang 14 and 15 miscompile choose(odd, with_sign(root, x), root) for AVX-512. */
+    return WITHIN((n != 0) & (odd | (x >= 0)), with_sign(root, choose(odd, x, all_of(1))));
 }
 
 TWO_RESULTS(sincos)(lanes x, lanes *cosine) { *cosine = lanes_cos(x); return lanes_sin(x); }
