@@ -35,13 +35,17 @@ static bool is_floating(const struct node *node) {
            type_info[node->type.scalar].is_float;
 }
 
+/* What is no number, such as a struct or an image, has the type TYPE_COUNT. */
+static int precision_of(enum type type) {
+    return type < TYPE_COUNT ? type_info[type].precision : 0;
+}
+
 static struct doubt rounding_of(enum type type) {
-    return (struct doubt){.bits = type_info[type].precision};
+    return (struct doubt){.bits = precision_of(type)};
 }
 
 static struct doubt error_of(enum type type, int roundoffs) {
-    return (struct doubt){type_info[type].precision,
-                          .relative = ldexp(roundoffs, -type_info[type].precision)};
+    return (struct doubt){precision_of(type), .relative = ldexp(roundoffs, -precision_of(type))};
 }
 
 /* The arguments of clgauge_round after the first. A half is soon subnormal, and then no finer. */
@@ -118,7 +122,7 @@ static void disturb_call(struct noise *noise, const struct node *node) {
     const bool has_zeros = word_among(stem, "sin cos tan sincos sinpi cospi tanpi log log2 log10 log1p expm1 "
                                             "lgamma lgamma_r tanh sinh asinh acosh atanh");
     if (coarse)
-        disturb(noise, node, (struct doubt){type_info[type].precision, bound, has_zeros ? bound : 0});
+        disturb(noise, node, (struct doubt){precision_of(type), bound, has_zeros ? bound : 0});
     else if (is_inexact_builtin(name) || strcmp(name, "sqrt") == 0)
         disturb(noise, node, error_of(type, type == F16 ? 4 : BUILTIN_NOISE));
     free(name);

@@ -38,7 +38,7 @@ END_TEST
 TEST(no_broken_text_upsets_the_cuts) {
     const char *whole = "int t[]={1};void k(){do{if(a)b=1;else{case 1:;}}while(c);for(;;){{}}}}) else if";
     for (size_t start = 0; whole[start]; start++) {
-        for (size_t length = 0; whole[start + length]; length += 3) {
+        for (size_t length = 0; start + length < strlen(whole); length += 3) {
             char *text = format("%.*s", (int)length, whole + start);
             for (enum text_cut cut = CUT_UNUSED; cut <= CUT_BRACES; cut++) {
                 char *got = cut_text(text, "k", cut, 0, count_cuts(text, "k", cut));
