@@ -170,7 +170,9 @@ static void print_briefly(struct table_style style, const struct results *result
     const int left[] = {rooms[0] - text_columns(heading), rooms[1] - text_columns(example)};
     char *known = known_text(fault, two_lines && left[1] > left[0] ? left[1] : left[0]);
     const int known_line = two_lines && text_columns(known) > left[0];
-    for (int line = 0; line <= two_lines; line++) {
+    if (left[0] < 0) /* a cut would take the id, which `repro` asks for */
+        print_wrapped(style, ink_of(fault), 2, 4, heading);
+    for (int line = left[0] < 0; line <= two_lines; line++) {
         const char *tail = line == known_line && (line || text_columns(known) <= left[0]) ? known : "";
         fprintf(style.stream, "%*s", PAGE_WIDTH - rooms[line], "");
         print_cut(style, line ? INK_PLAIN : ink_of(fault), rooms[line] - text_columns(tail),

@@ -206,6 +206,15 @@ TEST(the_short_list_keeps_the_right_value_and_the_cure) {
                     "mad_sat(...) = 1234567890123456789, want 9223372036854775807; cure: -cl-opt-disable");
 }
 
+#define LONG_TITLE ",'signature':'a kernel with a barrier in a loop and a branch is miscompiled'"
+
+TEST(the_short_list_keeps_the_id_behind_a_long_title) {
+    char *records = format("%s,%s", five_faults, OF("fuzz/1/basic", WRONG LONG_TITLE));
+    put_results("a.json", "", "{}", records);
+    free(records);
+    assert_contains(shell("clgauge report a.json").out, "[fuzz-barrier-in-loop-and-branch-miscompiled]");
+}
+
 TEST(a_failing_entry_says_why_and_a_maximum_is_marked) {
     put_results(
         "a.json", "", "{}",
