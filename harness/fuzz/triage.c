@@ -54,8 +54,8 @@ static const char *message_in(const char *output, const char *const *marks, size
 
 /* The whole signature, if the driver's own words tell the fault; else NULL. */
 static char *signature_by_words(const struct record *record) {
-    static const char *const dying[] = {"Assertion", "LLVM ERROR", "UNREACHABLE", "panicked at",
-                                        "FATAL ERROR"};
+    static const char *const dying[] = {"Assertion",   "LLVM ERROR",  "UNREACHABLE",
+                                        "panicked at", "FATAL ERROR", "Internal compiler error"};
     static const char *const refusing[] = {"error: ", "error", ""};
     const bool refused = record->verdict == VERDICT_BUILD_ERROR, crashed = record->verdict == VERDICT_CRASH;
     const char *message = refused   ? message_in(record->build_log, refusing, COUNT_OF(refusing))
