@@ -128,7 +128,10 @@ bool compare_cell(struct change *change, bool same_settings, bool strict) {
                same_inputs = have_same_inputs(old, new, same_settings);
     change->verdicts_only = waived || old->order_dependent || !same_inputs;
     change->kind = compare_verdicts(old, new);
-    if (!waived && has_results(old) && has_results(new) && change->kind != CHANGE_NEW_FAILURE)
+    /* Under another seed, a generated kernel of the same name is another kernel. */
+    if (!same_inputs && starts_with(new->test, "fuzz/") && new->verdict != VERDICT_SKIP)
+        change->kind = CHANGE_OTHER_INPUTS;
+    else if (!waived && has_results(old) && has_results(new) && change->kind != CHANGE_NEW_FAILURE)
         change->kind = compare_results(old, new, change->kind, same_inputs, strict);
     change->worse =
         change->kind <= CHANGE_NOW_SKIPPED || (strict && !change->verdicts_only && bits_differ(old, new));

@@ -125,6 +125,13 @@ static const struct {
     {"", "{'name':'Other 7','platform':'Other CL'}", "{" FAILS "}", 2, "the vendors differ"},
 };
 
+TEST(generated_kernels_of_another_seed_are_not_compared) {
+    put_results("old.json", "", "{}", "{'test':'fuzz/1/integer'," FAILS "}");
+    put_results("new.json", "'seed':2", "{}", "{'test':'fuzz/1/integer'," DRAWN_ANEW "}");
+    assert_status(shell("clgauge diff old.json new.json"), 2);
+    assert_status(shell("clgauge diff new.json old.json"), 2);
+}
+
 TEST_EACH(unlike_runs_hide_nothing, COUNT_OF(unlike)) {
     put_results("old.json", "", "{}", "{" FAILS "},{'width':2}");
     put_results("new.json", unlike[_i].run, unlike[_i].device, unlike[_i].records);
