@@ -62,6 +62,10 @@ static const struct {
      CONCLUDE(KERNEL, "It converts a number that the integer type cannot hold, which is left to the device.",
               "Clamp the value first, or convert it with _sat.")},
 
+    {{.when = {FACT_INT_OVERFLOWS}},
+     UNDECIDED("An int overflows, which is undefined, so a difference need not be the driver's fault.",
+               "Compute this line in uint or long, and run this again.")},
+
     {{.when = {FACT_NO_ESTIMATE, FACT_NO_CLANG}},
      UNDECIDED("Without clang, rounding cannot be told from a fault, and no line can be found.",
                "Install clang (Debian and Ubuntu: sudo apt-get install clang-19 libclang-19-dev), run make "

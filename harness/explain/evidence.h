@@ -45,6 +45,7 @@ enum fact {
     FACT_RELAXED,         /* its relaxing flags make an error beyond rounding, which goes without them */
     FACT_COARSE_CALL,     /* so does a function without an accuracy limit, and its precise twin does not */
     FACT_OUT_OF_RANGE,    /* runs part after a conversion whose result the language leaves open */
+    FACT_INT_OVERFLOWS,   /* somewhere in the kernel, which is right in another run */
     /* The same kernel in double, and the plain CPU run. */
     FACT_NO_CLANG,      /* it is not installed */
     FACT_NO_ESTIMATE,   /* there is none of rounding, and the error is not plainly small */

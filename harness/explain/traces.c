@@ -44,7 +44,7 @@ static uint64_t *trace_of(const struct subject *subject, const struct rerun *run
 }
 
 struct trace_findings {
-    struct trace_event difference, not_finite;
+    struct trace_event difference, not_finite, overflow;
 };
 
 static struct trace_findings read_traces(const struct subject *subject, const struct rerun *wrong,
@@ -57,6 +57,8 @@ static struct trace_findings read_traces(const struct subject *subject, const st
                  *other = own ? trace_of(subject, right, t) : NULL;
         if (other)
             found.difference = first_difference(&program->tree, own, other);
+        if (own && !found.overflow.node)
+            found.overflow = first_overflow(&program->tree, own);
         if (own && !found.not_finite.node)
             found.not_finite =
                 first_not_finite(&program->tree, other && subject->evidence.has[FACT_RELAXED] ? other : own);
@@ -149,6 +151,14 @@ void compare_traces(struct subject *subject) {
     const struct trace_findings found = read_traces(subject, wrong, right);
     const struct node *node = found.difference.node;
     evidence->has[FACT_OUT_OF_RANGE] = node && found.difference.kind == TRACE_OUT_OF_RANGE;
+    if (found.overflow.node && subject->witness) {
+        evidence->has[FACT_INT_OVERFLOWS] = true;
+        add_location(subject, found.overflow.node,
+                     format("in work-item %zu, the operator %s gives %.0Lf, which an int cannot hold",
+                            found.overflow.item,
+                            program_of(subject)->tree.strings + found.overflow.node->text,
+                            found.overflow.value));
+    }
     if (subject->witness && explanation_of(evidence).conclusion == CONCLUSION_DEVICE) {
         if (!offer_detour(subject, node))
             return;

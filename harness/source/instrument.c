@@ -22,6 +22,13 @@ bool is_builtin_call(const struct node *node) {
     return node->kind == NODE_CALL && !node->declaration;
 }
 
+bool converts_to_integer(const struct tree *tree, const struct node *node) {
+    const bool converts = node->kind == NODE_CAST || node->kind == NODE_CONVERSION ||
+                          (is_builtin_call(node) && starts_with(node_name(tree, node).start, "convert_"));
+    return converts && is_number(node->type) && !is_floating(node->type) &&
+           is_floating(tree->nodes[node->last].type);
+}
+
 static void learn_from_children(const struct tree *tree, uint32_t index, struct node_context *contexts) {
     const struct node *node = &tree->nodes[index];
     struct node_context *context = &contexts[index];

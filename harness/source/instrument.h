@@ -24,6 +24,8 @@ bool is_floating(struct node_type type);
 /* Whether it is a binary operator with one of these signs, which stand between blanks. */
 bool is_binary(const struct tree *tree, const struct node *node, const char *signs);
 bool is_builtin_call(const struct node *node);
+/* From floating to whole: by a cast, written or not, or a convert_ function. */
+bool converts_to_integer(const struct tree *tree, const struct node *node);
 
 /* Gives every function a last parameter, "global ELEMENT *" TABLE_NAME, and every call that argument. */
 void add_table_parameter(struct edits *edits, const struct tree *tree, const char *element);

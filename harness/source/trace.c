@@ -24,16 +24,23 @@ static const char recorder[] =
     "    ulong used = row[0];\n"
     "    if (used + 3 > table[2]) return;\n"
     "    row[0] = used + 2, row[used + 1] = node, row[used + 2] = bits;\n"
+    "}\n"
+    "CLGAUGE_INLINE int clgauge_fit(long x, global ulong *table, ulong node) {\n"
+    "    if (x != (int)x) clgauge_write(table, node, x);\n"
+    "    return (int)x;\n"
     "}\n";
 
 /* From floating to whole, without saturation. Its event has the operand. */
 static bool is_truncation(const struct tree *tree, const struct node *node) {
     const struct token name = node_name(tree, node);
-    const bool converts = node->kind == NODE_CAST || node->kind == NODE_CONVERSION ||
-                          (is_builtin_call(node) && starts_with(name.start, "convert_") &&
-                           !memmem(name.start, (size_t)(name.end - name.start), "_sat", 4));
-    return converts && is_number(node->type) && !is_floating(node->type) &&
-           is_floating(tree->nodes[node->last].type);
+    return converts_to_integer(tree, node) &&
+           !(is_builtin_call(node) && memmem(name.start, (size_t)(name.end - name.start), "_sat", 4));
+}
+
+/* It is worked out in long, and has an event only if an int cannot hold the result. */
+static bool may_overflow(const struct tree *tree, const struct node *node) {
+    return is_binary(tree, node, "+ - *") && is_number(node->type) && node->type.scalar == I32 &&
+           node->type.width == 1 && is_number(tree->nodes[node->first].type);
 }
 
 static struct node_type event_type(const struct tree *tree, const struct node *node) {
@@ -72,6 +79,13 @@ static const struct node *value_of_node(const struct tree *tree, const struct no
     return last->start > node->name && is_number(last->type) && tree->text[last->start] != '{' ? last : NULL;
 }
 
+static void watch_overflow(struct edits *edits, const struct tree *tree, const struct node *node) {
+    char *after = format(", " TABLE_NAME ", %td)", node - tree->nodes);
+    edit_wrap(edits, &tree->nodes[node->first], duplicate("(long)("), ")");
+    edit_wrap(edits, node, duplicate("clgauge_fit("), after);
+    free(after);
+}
+
 char *traced_source(const struct tree *tree, const struct strings *kernels) {
     struct node_context *contexts = node_contexts(tree, kernels);
     struct edits edits = {0};
@@ -80,6 +94,9 @@ char *traced_source(const struct tree *tree, const struct strings *kernels) {
     text_add(&prelude, "%s", recorder);
     add_table_parameter(&edits, tree, "ulong");
     for (const struct node *node = tree->nodes + 1; node < tree->nodes + tree->node_count; node++) {
+        if (may_overflow(tree, node) && contexts[node - tree->nodes].runs &&
+            !contexts[node - tree->nodes].is_constant)
+            watch_overflow(&edits, tree, node);
         const struct node *value = is_traced(tree, node, contexts) ? value_of_node(tree, node) : NULL;
         if (!value)
             continue;
@@ -199,14 +216,14 @@ struct trace_event first_difference(const struct tree *tree, const uint64_t *tra
     return first;
 }
 
-struct trace_event first_not_finite(const struct tree *tree, const uint64_t *trace) {
+static struct trace_event first_of(const struct tree *tree, const uint64_t *trace, bool overflows) {
     struct trace_event first = {0};
     size_t before = SIZE_MAX;
     for (size_t r = 0; r < MOST_ROWS; r++) {
         const struct trace_row row = row_of(trace, r);
         for (size_t i = 0; i < smaller(before, row.count); i++) {
             const struct trace_event event = event_at(tree, row, i);
-            if (!event.node || isfinite(event.value))
+            if (!event.node || (overflows ? !may_overflow(tree, event.node) : isfinite(event.value)))
                 continue;
             first = event;
             first.item = trace[FIRST_ITEM] + r;
@@ -214,4 +231,12 @@ struct trace_event first_not_finite(const struct tree *tree, const uint64_t *tra
         }
     }
     return first;
+}
+
+struct trace_event first_not_finite(const struct tree *tree, const uint64_t *trace) {
+    return first_of(tree, trace, false);
+}
+
+struct trace_event first_overflow(const struct tree *tree, const uint64_t *trace) {
+    return first_of(tree, trace, true);
 }

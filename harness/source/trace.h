@@ -30,3 +30,5 @@ struct trace_event {
 struct trace_event first_difference(const struct tree *tree, const uint64_t *trace, const uint64_t *other);
 /* The earliest NaN or infinity. */
 struct trace_event first_not_finite(const struct tree *tree, const uint64_t *trace);
+/* The earliest +, - or * of two ints whose result an int cannot hold. */
+struct trace_event first_overflow(const struct tree *tree, const uint64_t *trace);

@@ -216,3 +216,12 @@ TEST(an_oracle_that_varies_is_no_measure) {
 }
 END_TEST
 #endif
+
+/* An optimizer takes x + 8 > x for true, and without one the sum wraps. */
+TEST(no_device_is_blamed_for_an_int_that_overflows) {
+    put_file("a.cl", "/*!\n[test]\nname: t\nglobal_size: 1 0 0\narg_out: 0 buffer int[1] 0\narg_in: 1 int "
+                     "2147483644\n!*/\n"
+                     "kernel void k(global int *out, int x) {\n    *out = x + 8 > x;\n}\n");
+    assert_contains(shell("clgauge explain a.cl -o r.json").out, "2147483652");
+    assert_location(concluded(load_json("r.json"), "case/a/t", "unknown"), "a.cl", 9, "x + 8");
+}
