@@ -48,6 +48,9 @@ static struct alarm alarm_of_headline(const char *line) {
         {"Invalid write of size", ALARM_WRITE_OUTSIDE},
         {"Invalid read of size", ALARM_READ_OUTSIDE},
         {"Index (", ALARM_READ_OUTSIDE},
+        {"Work-item finished without waiting", ALARM_NO_WAIT},
+        {"Invalid memory load - source pointer is not aligned", ALARM_MISALIGNED},
+        {"Invalid memory store - source pointer is not aligned", ALARM_MISALIGNED},
         {"Read-write data race", ALARM_RACE},
         {"Write-write data race", ALARM_RACE},
         {"Uninitialized ", ALARM_UNSET},
@@ -66,6 +69,8 @@ static struct alarm alarm_of_headline(const char *line) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (starts_with(line, kinds[i].start))
             alarm.kind = kinds[i].kind;
+    if (alarm.kind == ALARM_READ_OUTSIDE && alarm.address == IMAGE_MARK)
+        alarm.kind = ALARM_OFF_IMAGE;
     for (size_t i = 0; i < COUNT_OF(spaces); i++)
         if (strstr(line, spaces[i]))
             memcpy(alarm.space, spaces[i], strlen(spaces[i]) + 1);

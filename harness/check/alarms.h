@@ -3,13 +3,19 @@
 
 #include "harness/base/text.h"
 
+#define IMAGE_MARK (UINT64_C(1) << 45) /* the address that stands for a read outside an image */
+
 /* The gravest first, since the later ones often follow from the earlier. */
 enum alarm_kind {
     ALARM_DIVERGENCE,
     ALARM_WRITE_OUTSIDE,
     ALARM_READ_OUTSIDE,
+    ALARM_NO_WAIT, /* for an asynchronous copy */
     ALARM_RACE,
     ALARM_UNSET,
+    /* These two may do no harm, so they count only where a result is wrong. */
+    ALARM_MISALIGNED,
+    ALARM_OFF_IMAGE,
     ALARM_OTHER,
     ALARM_FATAL, /* the simulator gave up */
 };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/source/instrument.h"
 
 static const char inexact[] =
     "acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt cos cosh cospi cross degrees "
@@ -119,4 +120,67 @@ bool samples_inexactly(const struct program *program, const struct case_test *te
     for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
         does |= a->kind == ARGUMENT_SAMPLER && (a->sampler.linear || a->sampler.normalized);
     return does;
+}
+
+static bool is_image_read(const char *name) {
+    return word_among(name, "read_imagef read_imagei read_imageui");
+}
+
+static bool is_unusual_image(const char *name) {
+    return word_among(name, "read_write __read_write") || strstr(name, "depth_t") || strstr(name, "msaa_t");
+}
+
+bool reads_plain_images(const struct program *program, const struct case_test *test) {
+    struct strings unusual = {0};
+    if (!strstr(program->text, "read_image"))
+        return false;
+    add_words(program, program->text, strchr(program->text, '\0'), is_unusual_image, false, &unusual);
+    const bool does = !unusual.count && kernel_has_word(program, test->launch.kernel, is_image_read);
+    strings_free(&unusual);
+    return does;
+}
+
+static bool is_addressing(const char *name) {
+    return starts_with(name, "CLK_ADDRESS_") && strcmp(name, "CLK_ADDRESS_NONE") != 0;
+}
+
+static bool is_no_addressing(const char *name) {
+    return strcmp(name, "CLK_ADDRESS_NONE") == 0;
+}
+
+bool samples_unclamped(const struct program *program, const struct case_test *test) {
+    bool without = kernel_has_word(program, test->launch.kernel, is_no_addressing),
+         with = kernel_has_word(program, test->launch.kernel, is_addressing);
+    for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
+        if (a->kind == ARGUMENT_SAMPLER)
+            *(a->sampler.addressing == ADDRESS_NONE ? &without : &with) = true;
+    return without && !with;
+}
+
+/* Whether a node of the kernel's code matches, in a helper or, if `own`, in the kernel itself too. */
+static bool has_node(const struct program *program, const char *kernel, bool own,
+                     bool (*matches)(const struct tree *, const struct node *)) {
+    const struct kernel_code code = kernel_code(&program->tree, kernel);
+    bool found = false;
+    for (const struct tree_item *item = code.items; item < code.items + code.item_count; item++) {
+        const struct node *first = &code.tree->nodes[item->first_node],
+                          *end = &code.tree->nodes[item->end_node];
+        for (const struct node *node = first;
+             (own || code.kernel < first || code.kernel >= end) && node < end; node++)
+            found |= matches(code.tree, node);
+    }
+    free(code.items);
+    return found;
+}
+
+static bool is_barrier(const struct tree *tree, const struct node *node) {
+    return is_builtin_call(node) && token_is(node_name(tree, node), "barrier work_group_barrier");
+}
+
+bool helper_has_barrier(const struct program *program, const char *kernel) {
+    return has_node(program, kernel, false, is_barrier);
+}
+
+bool kernel_rounds_to_integers(const struct program *program, const char *kernel) {
+    return has_node(program, kernel, true, converts_to_integer);
 }

@@ -21,3 +21,10 @@ bool samples_inexactly(const struct program *program, const struct case_test *te
 bool kernel_has_sub_groups(const struct program *program, const char *kernel);
 /* Whether it uses the value that an atomic counter returns, as in out[atomic_inc(count)] = x. */
 bool kernel_draws_tickets(const struct program *program, const char *kernel);
+/* Whether it reads images, and the program has none of the kinds that kernels/check/sanitizer.cl lacks. */
+bool reads_plain_images(const struct program *program, const struct case_test *test);
+/* Whether it has samplers, and all of them have CLK_ADDRESS_NONE. */
+bool samples_unclamped(const struct program *program, const struct case_test *test);
+/* These two are false without clang. */
+bool helper_has_barrier(const struct program *program, const char *kernel);
+bool kernel_rounds_to_integers(const struct program *program, const char *kernel);

@@ -145,9 +145,32 @@ static void report_divergence(struct record *report, const struct alarm *alarm) 
     locate(report, &alarm->sites[1], format("others are at this %s", call));
 }
 
+static void report_undefined(struct record *report, const struct sighting_place *place,
+                             const struct alarm *alarm) {
+    static const struct {
+        enum cause cause;
+        const char *brief, *deed, *fix;
+    } words[] = {
+        [ALARM_NO_WAIT] =
+            {CAUSE_UNDEFINED, "undefined", "ends without waiting for an asynchronous copy",
+             "Call wait_group_events before the copied data is used. A barrier does not wait for it."},
+        [ALARM_MISALIGNED] = {CAUSE_UNDEFINED, "undefined", "uses a pointer that is not aligned to its type",
+                              "Use vloadn and vstoren, which need only the alignment of one element."},
+        [ALARM_OFF_IMAGE] = {CAUSE_OUT_OF_BOUNDS_READ, "overrun", "reads outside of an image",
+                             "Test the coordinates first, or use a sampler with CLK_ADDRESS_CLAMP_TO_EDGE."},
+    };
+    char *item = who(place, alarm->sites), *what = format("%s %s", item, words[alarm->kind].deed);
+    state(report, words[alarm->kind].cause, words[alarm->kind].brief, duplicate(what),
+          words[alarm->kind].fix);
+    locate(report, alarm->sites, what);
+    free(item);
+}
+
 void report_alarm(struct record *report, const struct sighting_place *place, const struct alarm *alarm) {
     if (alarm->kind == ALARM_DIVERGENCE)
         report_divergence(report, alarm);
+    else if (alarm->kind == ALARM_NO_WAIT || alarm->kind > ALARM_UNSET)
+        report_undefined(report, place, alarm);
     else
         report_outside(report, place, alarm);
 }

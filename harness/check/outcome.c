@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/check/builtins.h"
 #include "harness/check/distance.h"
 #include "harness/check/printed_text.h"
 #include "harness/check/test_launch.h"
@@ -58,6 +59,9 @@ void add_reach(const json_t *oracle, const struct program *program, size_t place
         output_fetch(get_string(oracle, "reach"), place, index, F64, expectation->want.count, &reach,
                      &ignored))
         expectation->reach = reach.values;
+    expectation->rounds_integers |=
+        expectation->reach && !expectation->layout &&
+        kernel_rounds_to_integers(program, program->file.tests[place].launch.kernel);
 }
 
 static enum type type_at(struct array got, const struct expectation *expectation, size_t index) {
@@ -239,6 +243,9 @@ static void judge_output(struct judging *judging, size_t index, const struct lau
         got = again.failures ? found->others[i].arrays[index] : got;
         distance = again.failures ? again : distance;
     }
+    /* Integers that equal those of an exact oracle have passed. */
+    expectation.rounds_integers &=
+        distance.differing || expectation.layout || *get_string(judging->oracle, "obstacle");
     if (has_free_order && distance.failures)
         judging->unordered++;
     else

@@ -48,7 +48,8 @@ static const char *oracle_method(const struct program *program, const struct cas
 static bool lacks_a_limit(const struct program *program, const struct case_test *test) {
     for (const struct argument *a = test->arguments; a < test->arguments + test->argument_count; a++)
         if (a->out.fill == FILL_ORACLE && a->out.tolerance.kind == TOLERANCE_NONE &&
-            (type_info[a->out.shape.type].is_float || is_rounded_image(program, a)))
+            (type_info[a->out.shape.type].is_float || is_rounded_image(program, a) ||
+             kernel_rounds_to_integers(program, test->launch.kernel)))
             return true;
     return false;
 }

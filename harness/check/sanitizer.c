@@ -198,6 +198,16 @@ bool is_unsafe_to_launch(const struct user_case *compiled, size_t place) {
     return sanitizer_report(compiled, place) && compiled->reports[place].is_unsafe;
 }
 
+/* Whether a cell shows the harm that a doubtful finding can do. */
+static bool bears_out(const struct record *record, const struct record *report) {
+    if (record->verdict == VERDICT_ERROR && record->output_count) /* drivers differ on the oracle */
+        return report->causes != CAUSE_BIT(CAUSE_DATA_RACE);
+    if (record->verdict == VERDICT_ERROR || record->verdict == VERDICT_CRASH)
+        return report->causes == CAUSE_BIT(CAUSE_UNDEFINED);
+    return (record->verdict == VERDICT_FAIL && record->failures && !(record->causes & KERNEL_FAULTS)) ||
+           (record->causes & CAUSE_BIT(CAUSE_NONDETERMINISTIC));
+}
+
 void sanitizer_amend(struct record *record, const struct record *report) {
     if (!report || record->verdict == VERDICT_SKIP || record->verdict == VERDICT_BUILD_ERROR)
         return;
@@ -209,9 +219,7 @@ void sanitizer_amend(struct record *record, const struct record *report) {
     if (*report->note && !*record->note)
         replace_text(&record->note, duplicate(report->note));
     const bool is_doubt = report->verdict == VERDICT_MEASURED;
-    const bool went_wrong =
-        (record->verdict == VERDICT_FAIL && record->failures && !(record->causes & KERNEL_FAULTS)) ||
-        (record->causes & CAUSE_BIT(CAUSE_NONDETERMINISTIC));
+    const bool went_wrong = bears_out(record, report);
     if (is_doubt && !went_wrong && report->location_count)
         replace_text(&record->note,
                      format("%s%sWarning: %s:%d: %s. %s", record->note, *record->note ? " " : "",

@@ -34,7 +34,7 @@ struct sanitizing {
     bool is_open; /* the size of its work-groups is left to the driver */
     unsigned watch;
     struct record report;
-    struct record doubt; /* a failure if a barrier lacks only its flag */
+    struct record doubt; /* a failure that may do no harm, such as a barrier that lacks only its flag */
     struct strings gaps; /* what was not covered, in words */
     bool is_guarded;     /* the finding is one that the guards make safe to run */
 };
@@ -116,6 +116,9 @@ static void weigh_alarms(struct sanitizing *run, struct simulation_order order,
     }
     if (run->report.verdict != VERDICT_FAIL)
         weigh_races(run, order, &place);
+    for (enum alarm_kind kind = ALARM_MISALIGNED; kind <= ALARM_OFF_IMAGE; kind++)
+        if (alarm_of_kind(alarms, kind) && run->doubt.verdict != VERDICT_FAIL)
+            report_alarm(&run->doubt, &place, alarm_of_kind(alarms, kind));
     const struct alarm *other = alarm_of_kind(alarms, ALARM_OTHER);
     if (other)
         replace_text(&run->report.note, format("Oclgrind remarks on line %d of %s: %.200s.",

@@ -5,6 +5,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/memory.h"
+#include "harness/check/builtins.h"
 #include "harness/check/test_launch.h"
 #include "harness/process/protocol.h"
 
@@ -168,8 +169,19 @@ struct simulation simulate(struct simulator *simulator, struct simulation_order 
         text_add(&text, "#define clgauge_fence_mark %lluul\n", (unsigned long long)FENCE_MARK);
     if (order.all_fences)
         text_add(&text, "#define clgauge_all_fences\n");
+    const struct program *program = &simulator->chain->program;
+    const struct case_test *test = &program->file.tests[order.place];
+    if (reads_plain_images(program, test))
+        text_add(&text, "#define clgauge_image_mark %lluul\n#define clgauge_unclamped %d\n",
+                 (unsigned long long)IMAGE_MARK, samples_unclamped(program, test));
     add_kernel_file(&text, "check/sanitizer.cl");
-    text_add(&text, "#line 1\n%s", order.text ? order.text : simulator->chain->program.text);
+    /* Oclgrind tells barriers apart by their instruction, so each call of a helper needs a copy of its own.
+     */
+    const bool inlines = helper_has_barrier(program, test->launch.kernel);
+    text_add(&text, "%s#line 1\n%s%s",
+             inlines ? "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)\n"
+                     : "",
+             order.text ? order.text : program->text, inlines ? "\n\n#pragma clang attribute pop\n" : "");
     build(simulator, text_take(&text), order.watch);
     struct simulation simulation = {.ending = ENDING_CRASH};
     if (!simulator->built) {

@@ -42,7 +42,11 @@ void read_sanitizer(struct subject *subject) {
     if (!coverage)
         return;
     sanitizer_amend(subject->record, report);
-    has[FACT_SANITIZER_FINDING] = report->verdict == VERDICT_FAIL && subject->record->verdict == VERDICT_FAIL;
+    /* A barrier that lacks only its flag is too common to settle the matter. */
+    const bool is_borne_out = report->causes && report->causes != CAUSE_BIT(CAUSE_DATA_RACE) &&
+                              subject->record->causes == report->causes;
+    has[FACT_SANITIZER_FINDING] =
+        (report->verdict == VERDICT_FAIL || is_borne_out) && subject->record->verdict == VERDICT_FAIL;
     has[FACT_CLEAN] =
         report->verdict == VERDICT_PASS && coverage->groups == coverage->total_groups && !*coverage->reason;
     has[FACT_NO_SANITIZER] = !sanitizer_device(subject->target->explainer->session);

@@ -15,6 +15,7 @@ enum cause {
     CAUSE_DATA_RACE,
     CAUSE_UNINITIALIZED,
     CAUSE_DIVERGENT_BARRIER,
+    CAUSE_UNDEFINED, /* in another way than those above */
     CAUSE_RELAXED_MATH,
     CAUSE_NONDETERMINISTIC,
     CAUSE_OPTIMIZER,
@@ -31,7 +32,7 @@ enum {
                     CAUSE_BIT(CAUSE_UNWRITTEN_OUTPUT),
     /* What a guard or the sanitizer finds: the kernel is wrong on every device. */
     KERNEL_FAULTS = MEMORY_FAULTS | CAUSE_BIT(CAUSE_DATA_RACE) | CAUSE_BIT(CAUSE_UNINITIALIZED) |
-                    CAUSE_BIT(CAUSE_DIVERGENT_BARRIER),
+                    CAUSE_BIT(CAUSE_DIVERGENT_BARRIER) | CAUSE_BIT(CAUSE_UNDEFINED),
 };
 
 enum conclusion {

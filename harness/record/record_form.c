@@ -34,6 +34,7 @@ const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_DATA_RACE] = "data-race",
     [CAUSE_UNINITIALIZED] = "uninitialized",
     [CAUSE_DIVERGENT_BARRIER] = "divergent-barrier",
+    [CAUSE_UNDEFINED] = "undefined",
     [CAUSE_RELAXED_MATH] = "relaxed-math",
     [CAUSE_NONDETERMINISTIC] = "nondeterministic",
     [CAUSE_OPTIMIZER] = "optimizer",

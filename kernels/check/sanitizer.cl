@@ -87,3 +87,39 @@ __attribute__((overloadable)) void clgauge_fill(const volatile local void *clgau
 kernel void clgauge_address(global ulong *clgauge_out) {
     *clgauge_out = (ulong)clgauge_out;
 }
+
+/* A read outside an image is undefined without a sampler, and with CLK_ADDRESS_NONE. Oclgrind gives zeros, so these
+ * mark it with a read that cannot succeed. `nodebug` leaves that on the caller's line. */
+#if defined(clgauge_image_mark) && __OPENCL_C_VERSION__ >= 120
+#define clgauge_in_place __attribute__((overloadable, always_inline, nodebug))
+#define clgauge_mark(outside) (outside) ? (void)*(volatile global char *)clgauge_image_mark : (void)0
+#define clgauge_beyond(at, size) any((at) < 0 || (at) >= (size))
+#define clgauge_read(color, read, image, place, beyond)                                                      \
+    clgauge_in_place color clgauge_##read(read_only image clgauge_image, place clgauge_at) {                 \
+        clgauge_mark(beyond);                                                                                \
+        return read(clgauge_image, clgauge_at);                                                              \
+    }
+#define clgauge_sampled(color, read, image, place, beyond)                                                    \
+    clgauge_in_place color clgauge_##read(read_only image clgauge_image, sampler_t clgauge_sampler,          \
+                                          place clgauge_at) {                                                \
+        clgauge_mark(clgauge_unclamped && (beyond));                                                         \
+        return read(clgauge_image, clgauge_sampler, clgauge_at);                                             \
+    }
+#define clgauge_reads(color, read, image, lanes, beyond)                                                     \
+    clgauge_read(color, read, image, int##lanes, beyond) clgauge_sampled(color, read, image, int##lanes, beyond) \
+    clgauge_sampled(color, read, image, float##lanes, 0)
+#define clgauge_off_row (clgauge_at < 0 || clgauge_at >= get_image_width(clgauge_image))
+#define clgauge_all_reads(color, read)                                                                       \
+    clgauge_read(color, read, image1d_buffer_t, int, clgauge_off_row)                                        \
+    clgauge_reads(color, read, image1d_t, , clgauge_off_row)                                                 \
+    clgauge_reads(color, read, image1d_array_t, 2, clgauge_at.x < 0 || clgauge_at.x >= get_image_width(clgauge_image)) \
+    clgauge_reads(color, read, image2d_t, 2, clgauge_beyond(clgauge_at, get_image_dim(clgauge_image)))       \
+    clgauge_reads(color, read, image2d_array_t, 4, clgauge_beyond(clgauge_at.xy, get_image_dim(clgauge_image))) \
+    clgauge_reads(color, read, image3d_t, 4, clgauge_beyond(clgauge_at.xyz, get_image_dim(clgauge_image).xyz))
+clgauge_all_reads(float4, read_imagef)
+clgauge_all_reads(int4, read_imagei)
+clgauge_all_reads(uint4, read_imageui)
+#define read_imagef clgauge_read_imagef
+#define read_imagei clgauge_read_imagei
+#define read_imageui clgauge_read_imageui
+#endif

@@ -79,6 +79,7 @@ static const struct failure_words *words_of_finding(unsigned causes) {
         [CAUSE_DATA_RACE] = {"race", "rac", "there is a data race"},
         [CAUSE_UNINITIALIZED] = {"uninit", "ini", "a value is uninitialized"},
         [CAUSE_DIVERGENT_BARRIER] = {"barrier", "bar", "not all work-items reach a barrier"},
+        [CAUSE_UNDEFINED] = {"undefined", "und", "the kernel does what is undefined"},
     };
     return &words[__builtin_ctz(causes)];
 }

@@ -92,7 +92,7 @@ static const struct family_words families[] = {
      .rule = "A kernel without races gives the same result in every launch, under any load."},
     {.prefix = "case/",
      .noun = "kernels",
-     .rule = "The outputs must be within the case's tolerance, or else within what rounding can explain."},
+     .rule = "The outputs must be within the case's tolerance, or its default."},
     {.prefix = "", .noun = "tests", .rule = AS_WRITTEN "."},
 };
 

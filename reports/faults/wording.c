@@ -25,6 +25,8 @@ static const struct finding_words {
     [CAUSE_DIVERGENT_BARRIER] =
         {"has a barrier that not all work-items reach",
          "All work-items of a group must reach a barrier, or none (Synchronization Functions)."},
+    [CAUSE_UNDEFINED] = {"does what is undefined",
+                         "Where the language leaves a result undefined, any device may give any."},
     [CAUSE_RELAXED_MATH] = {"is broken by its own build flags",
                             "Flags that relax the arithmetic let the compiler reorder it, or assume that no "
                             "NaN or infinity occurs (Optimization Options)."},
@@ -233,6 +235,8 @@ static const char *call_form_text(const struct sighting_group *group) {
 
 char *title_of(const struct sighting_group *group) {
     const struct cell_sighting *example = group->example;
+    if (example->record->failure_kind == FAILURE_BAD_OPTIONS)
+        return duplicate("the driver rejects the build options: check their spelling");
     if (is_users(example))
         return users_title(group);
     if (*example->record->signature)
@@ -274,6 +278,9 @@ char *rule_of(const struct sighting_group *group) {
     const bool of_math = starts_with(example->subject, "math/");
     if (example->effect == EFFECT_FINDING)
         return duplicate(findings[example->cause].rule);
+    if (example->record->failure_kind == FAILURE_BAD_OPTIONS)
+        return duplicate(
+            "A driver need accept only the options that the specification defines (Compiler Options).");
     if (gives_no_result(example->effect))
         return duplicate(example->effect == EFFECT_NO_BUILD ? "A valid program must build."
                                                             : "A valid kernel must run to its end.");

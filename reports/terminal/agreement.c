@@ -45,7 +45,7 @@ static bool same_bits(const struct test_cells *cells, size_t a, size_t b, size_t
 
 static bool is_floating(const struct output_figures *output) {
     return starts_with(output->type, "float") || starts_with(output->type, "double") ||
-           starts_with(output->type, "half");
+           starts_with(output->type, "half") || strstr(output->type, "FLOAT]");
 }
 
 /* "devices 0, 2; device 1 with none, mad", for the cells that are `chosen`. A device whose every flag set is

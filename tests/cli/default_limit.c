@@ -38,6 +38,26 @@ TEST(a_cancelled_sum_is_rounding_and_one_wrong_term_is_not) {
 }
 END_TEST
 
+/* 10 * 0.7f is just under 7, and rounds to 7 in float. */
+TEST(integers_that_are_rounded_from_floats_may_differ_by_rounding) {
+    put_file(
+        "a.cl",
+        "/*!\n[config]\nkernel_name: k\nreference_kernel: r\nglobal_size: 256 0 0\n"
+        "[test]\nname: rounds\narg_out: 0 buffer uchar[256] oracle\narg_in: 1 float 0.7\narg_in: 2 int -1\n"
+        "[test]\nname: exact\narg_out: 0 buffer uchar[256] oracle\narg_in: 1 float 0.5\narg_in: 2 int -1\n"
+        "[test]\nname: wrong\narg_out: 0 buffer uchar[256] oracle\narg_in: 1 float 0.7\narg_in: 2 int "
+        "5\n!*/\n"
+        "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+        "kernel void k(global uchar *out, float gain, int odd) { int i = get_global_id(0);\n"
+        "    out[i] = convert_uchar_sat(i * gain) + (i == odd); }\n"
+        "kernel void r(global uchar *out, double gain, int odd) { int i = get_global_id(0);\n"
+        "    out[i] = convert_uchar_sat(i * gain); }\n");
+    assert_status(shell("clgauge check a.cl --flags=none --no-sanitizer -o r.json"), 1);
+    assert_verdict("case/a/rounds", "measured");
+    assert_verdict("case/a/exact", "pass");
+    assert_verdict("case/a/wrong", "fail");
+}
+
 TEST(a_miss_has_its_kind) {
     put_file("a.cl", "/*!\n[config]\nkernel_name: k\nglobal_size: 1 0 0\n"
                      "[test]\nname: far\narg_out: 0 buffer float[1] 2 tolerance 3 ulp\n"

@@ -276,3 +276,10 @@ TEST(a_rerun_rebuilds_the_packed_kernel_that_a_fault_needs) {
     assert_status(again, 1);
     assert_contains(again.out, "fma stores no result, in a kernel with other functions");
 }
+
+TEST(rejected_flags_are_one_fault_that_names_them_as_the_cause) {
+    const struct outcome run =
+        shell("clgauge run math/sqrt/f32 math/exp/f32 --widths 1 --flags=-cl-bogus -o a.json");
+    assert_contains(run.out, "the driver rejects the build options");
+    ck_assert_str_eq(faults_in("a.json"), "cl-bogus-no-build:2");
+}

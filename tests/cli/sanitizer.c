@@ -44,6 +44,8 @@ static const struct {
      "element 2 of an array of 2"},
     {"out[i] = in[i @];", "+ 5000000", "", "out-of-bounds-read", 1, "element 5000000 of argument 1 (in)"},
     {"if (@ > 0)\n" BARRIER "\nout[i] = 1;", "me", "get_group_id(0)", "divergent-barrier", 2, "only 3 of"},
+    {"event_t e = async_work_group_copy(t, in, 4, 0);\n@;\nout[i] = 1;", "", "wait_group_events(1, &e)",
+     "undefined", 4, "without waiting"},
     {"float a = 1, x;\nif (i > 3) x = a;\nout[i] = @;", "x", "select(0.0f, x, (int)(i > 3))", "uninitialized",
      3, "'x'"},
     {"local float4 v[4]; v[me] = 1;" BARRIER "\nv[me].x = 2;\nout[i] = v[me ^ 1].@;", "x", "y", "data-race",
@@ -118,3 +120,50 @@ TEST(a_barrier_without_the_global_fence_is_a_warning_while_results_are_right) {
     assert_cause(record_of("case/wrong/t"), "data-race");
 }
 END_TEST
+
+TEST(two_calls_of_a_helper_are_two_barriers) {
+    put_case("faulty.cl", "t[me] = in[i];\nif (@ < 2) meet(); else meet();\nout[i] = t[3 - me];", "me", 8);
+    put_case("sound.cl", "t[me] = in[i];\nif (@ < 1) meet(); else meet();\nout[i] = t[3 - me];",
+             "get_group_id(0)", 8);
+    assert_status(shell("sed -i 's/^kernel/void meet(void) { " BARRIER " }\\n&/' faulty.cl sound.cl && "
+                        "clgauge check faulty.cl sound.cl --flags=none -o r.json"),
+                  1);
+    assert_cause(record_of("case/faulty/t"), "divergent-barrier");
+    ck_assert_str_eq(get_string(record_of("case/sound/t"), "verdict"), "pass");
+}
+
+/* The expected value is out of reach in the first test, and any value will do in the second. */
+static const struct {
+    const char *input, *parameter, *value, *cause, *words;
+} doubts[] = {
+    {"buffer float[8] repeat 1", "global const char *in", "*(global const float *)(in + 2)", "undefined",
+     "not aligned"},
+    {"image float4 repeat 1 image_width 2 image_height 2", "read_only image2d_t in",
+     "read_imagef(in, (int2)(2, 0)).x", "out-of-bounds-read", "outside of an image"},
+    {"image float4 repeat 1 image_width 2 image_height 2", "read_only image2d_t in",
+     "read_imagef(in, CLK_ADDRESS_NONE | CLK_FILTER_NEAREST, (int2){0, 2}).x", "out-of-bounds-read",
+     "outside of an image"},
+    {"image float4 repeat 1 image_width 2 image_height 2", "read_only image2d_t in",
+     "read_imagef(in, CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST, (int2)(0, 2)).x"},
+};
+
+TEST_EACH(a_doubt_counts_where_the_result_is_wrong, COUNT_OF(doubts)) {
+    char *text = format("/*!\n[config]\nkernel_name: k\nglobal_size: 1 0 0\n"
+                        "[test]\nname: wrong\narg_out: 0 buffer int[1] 7\narg_in: 1 %s\n"
+                        "[test]\nname: right\narg_out: 0 buffer int[1] 0\narg_in: 1 %s\n!*/\n"
+                        "kernel void k(global int *out, %s) {\n*out = %s == 12345;\n}\n",
+                        doubts[_i].input, doubts[_i].input, doubts[_i].parameter, doubts[_i].value);
+    put_file("a.cl", text);
+    free(text);
+    assert_status(shell("clgauge check a.cl --flags=none -o r.json"), 1);
+    const json_t *wrong = record_of("case/a/wrong"), *right = record_of("case/a/right");
+    ck_assert_str_eq(get_string(right, "verdict"), "pass");
+    ck_assert_int_eq(get_integer(json_object_get(right, "sanitizer"), "groups"), 1);
+    if (!doubts[_i].cause) {
+        ck_assert_ptr_null(json_object_get(wrong, "causes"));
+        return;
+    }
+    assert_cause(wrong, doubts[_i].cause);
+    ck_assert_int_eq(get_integer(location(wrong, 0), "line"), 15);
+    assert_contains(get_string(right, "note"), doubts[_i].words);
+}
