@@ -52,12 +52,10 @@ static bool has_word(const struct kernel_code *code, const char *words) {
 /* The shortest array in local memory that the kernel declares; 0 if it has none. */
 static size_t shortest_local_array(const struct kernel_code *code) {
     size_t shortest = 0;
-    for (const struct tree_item *item = code->items; item < code->items + code->item_count; item++)
-        for (uint32_t i = item->first_node; i < item->end_node; i++) {
-            const struct node *node = &code->tree->nodes[i];
-            if (node->kind == NODE_VARIABLE && node->type.space == SPACE_LOCAL && node->value > 1)
-                shortest = shortest ? smaller(shortest, (size_t)node->value) : (size_t)node->value;
-        }
+    EACH_NODE(node, code) {
+        if (node->kind == NODE_VARIABLE && node->type.space == SPACE_LOCAL && node->value > 1)
+            shortest = shortest ? smaller(shortest, (size_t)node->value) : (size_t)node->value;
+    }
     return shortest;
 }
 

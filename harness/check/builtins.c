@@ -157,30 +157,24 @@ bool samples_unclamped(const struct program *program, const struct case_test *te
     return without && !with;
 }
 
-/* Whether a node of the kernel's code matches, in a helper or, if `own`, in the kernel itself too. */
-static bool has_node(const struct program *program, const char *kernel, bool own,
-                     bool (*matches)(const struct tree *, const struct node *)) {
+bool helper_has_barrier(const struct program *program, const char *kernel) {
     const struct kernel_code code = kernel_code(&program->tree, kernel);
     bool found = false;
-    for (const struct tree_item *item = code.items; item < code.items + code.item_count; item++) {
-        const struct node *first = &code.tree->nodes[item->first_node],
-                          *end = &code.tree->nodes[item->end_node];
-        for (const struct node *node = first;
-             (own || code.kernel < first || code.kernel >= end) && node < end; node++)
-            found |= matches(code.tree, node);
+    EACH_NODE(node, &code) {
+        const bool is_own = code.kernel && node->start >= code.kernel->start && node->end <= code.kernel->end;
+        found |= !is_own && is_builtin_call(node) &&
+                 token_is(node_name(code.tree, node), "barrier work_group_barrier");
     }
     free(code.items);
     return found;
 }
 
-static bool is_barrier(const struct tree *tree, const struct node *node) {
-    return is_builtin_call(node) && token_is(node_name(tree, node), "barrier work_group_barrier");
-}
-
-bool helper_has_barrier(const struct program *program, const char *kernel) {
-    return has_node(program, kernel, false, is_barrier);
-}
-
 bool kernel_rounds_to_integers(const struct program *program, const char *kernel) {
-    return has_node(program, kernel, true, converts_to_integer);
+    const struct kernel_code code = kernel_code(&program->tree, kernel);
+    bool found = false;
+    EACH_NODE(node, &code) {
+        found |= converts_to_integer(code.tree, node);
+    }
+    free(code.items);
+    return found;
 }

@@ -7,6 +7,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/check/builtins.h"
+#include "harness/source/instrument.h"
 
 enum {
     TRIAL_SHIFT = 10, /* of the offset in z. PoCL 3.1 takes that to be below 2^16 if the sizes are */
@@ -29,11 +30,6 @@ struct doubt {
     int bits;
     double relative, absolute;
 };
-
-static bool is_floating(const struct node *node) {
-    return node->type.kind == CLASS_NUMBER && !node->type.indirections &&
-           type_info[node->type.scalar].is_float;
-}
 
 /* What is no number, such as a struct or an image, has the type TYPE_COUNT. */
 static int precision_of(enum type type) {
@@ -60,7 +56,7 @@ static void disturb(struct noise *noise, const struct node *node, struct doubt d
     const struct node *written = as_written(noise->tree, node);
     const bool is_whole =
         written->kind == NODE_LITERAL && written->value == (int16_t)fmin(written->value, 2048);
-    if (!is_floating(node) || is_whole || (node->type.scalar == F16 && !noise->settings.in_double))
+    if (!is_floating(node->type) || is_whole || (node->type.scalar == F16 && !noise->settings.in_double))
         return;
     char *arguments = doubt_text(noise, node, doubt), *after = format(")), %s)", arguments);
     edit_wrap(&noise->edits, node,
@@ -75,12 +71,12 @@ static void disturb(struct noise *noise, const struct node *node, struct doubt d
 /* The left side of a += b is rounded in place. A lane has no address, so its whole vector is. */
 static void disturb_in_place(struct noise *noise, const struct node *target) {
     const struct tree *tree = noise->tree;
-    while (target->kind != NODE_OPERATOR && target->first && is_floating(&tree->nodes[target->first]))
+    while (target->kind != NODE_OPERATOR && target->first && is_floating(tree->nodes[target->first].type))
         target = &tree->nodes[target->first];
     const bool is_lane = target->first && target->kind == NODE_PART &&
                          tree->nodes[target->first].type.width != target->type.width &&
                          tree->nodes[target->first].type.kind == CLASS_NUMBER;
-    if (!is_floating(target) || is_lane || (target->type.scalar == F16 && !noise->settings.in_double))
+    if (!is_floating(target->type) || is_lane || (target->type.scalar == F16 && !noise->settings.in_double))
         return;
     char *arguments = doubt_text(noise, target, rounding_of(target->type.scalar));
     char *after = format("); *clgauge_p = clgauge_round(*clgauge_p, %s); clgauge_p; }))", arguments);

@@ -60,7 +60,7 @@ void add_reach(const json_t *oracle, const struct program *program, size_t place
                      &ignored))
         expectation->reach = reach.values;
     expectation->rounds_integers |=
-        expectation->reach && !expectation->layout &&
+        expectation->reach && !expectation->layout && !type_info[argument->out.shape.type].is_float &&
         kernel_rounds_to_integers(program, program->file.tests[place].launch.kernel);
 }
 

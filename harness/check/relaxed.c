@@ -38,11 +38,10 @@ static bool divides_floats(const struct tree *tree, const struct node *node) {
 static void add_lines(struct record *record, const struct kernel_code *code,
                       bool (*matches)(const struct tree *, const struct node *), const char *what) {
     const struct tree *tree = code->tree;
-    for (const struct tree_item *item = code->items; item < code->items + code->item_count; item++)
-        for (const struct node *node = &tree->nodes[item->first_node]; node < &tree->nodes[item->end_node];
-             node++)
-            if (record->location_count < MOST_LINES && matches(tree, node))
-                record_add_location(record, tree->strings + node->file, node->line, what);
+    EACH_NODE(node, code) {
+        if (record->location_count < MOST_LINES && matches(tree, node))
+            record_add_location(record, tree->strings + node->file, node->line, what);
+    }
 }
 
 void blame_own_licences(struct record *record, const struct program *program, const char *kernel) {

@@ -45,14 +45,12 @@ static void list_memories(struct unset_trial *trial) {
                    (struct unset_memory){parameter, tree->nodes[trial->code.kernel->last].start,
                                          shape_bytes(test->arguments[index - 1].in.shape)});
     }
-    for (const struct tree_item *item = trial->code.items; item < trial->code.items + trial->code.item_count;
-         item++)
-        for (const struct node *node = &tree->nodes[item->first_node]; node < &tree->nodes[item->end_node];
-             node++)
-            if (node->kind == NODE_VARIABLE && !node->is_global && declarator_end(tree, node) &&
-                (node->type.kind == CLASS_NUMBER || node->type.kind == CLASS_RECORD))
-                APPEND(trial->memories, trial->count,
-                       (struct unset_memory){node, .sign = declarator_end(tree, node)});
+    EACH_NODE(node, &trial->code) {
+        if (node->kind == NODE_VARIABLE && !node->is_global && declarator_end(tree, node) &&
+            (node->type.kind == CLASS_NUMBER || node->type.kind == CLASS_RECORD))
+            APPEND(trial->memories, trial->count,
+                   (struct unset_memory){node, .sign = declarator_end(tree, node)});
+    }
 }
 
 /* `float a, b;` becomes `float a, *p = (fill(&a), 0), b;`, which may stand wherever the declaration does. */

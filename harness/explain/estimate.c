@@ -11,11 +11,11 @@ static bool leaves_groups_open(const struct program *program, const struct case_
     const struct signature *signature = signature_named(&program->signatures, test->launch.kernel);
     const struct kernel_code code = kernel_code(&program->tree, test->launch.kernel);
     bool asks = false;
-    for (size_t i = 0; i < code.item_count; i++)
-        for (uint32_t n = code.items[i].first_node; n < code.items[i].end_node; n++)
-            asks |= is_builtin_call(&code.tree->nodes[n]) &&
-                    token_is(node_name(code.tree, &code.tree->nodes[n]),
-                             "get_local_id get_local_size get_local_linear_id get_group_id get_num_groups");
+    EACH_NODE(node, &code) {
+        asks |= is_builtin_call(node) &&
+                token_is(node_name(code.tree, node),
+                         "get_local_id get_local_size get_local_linear_id get_group_id get_num_groups");
+    }
     free(code.items);
     return asks && !test->launch.local[0] && !(signature && signature->group_size[0]) &&
            test->launch.global[0] * larger(test->launch.global[1], 1) * larger(test->launch.global[2], 1) > 1;

@@ -79,11 +79,10 @@ struct node_context *node_contexts(const struct tree *tree, const struct strings
     struct node_context *contexts = allocate(tree->node_count, sizeof *contexts);
     for (size_t k = 0; k < kernels->count; k++) {
         const struct kernel_code code = kernel_code(tree, kernels->items[k]);
-        for (size_t i = 0; i < code.item_count; i++)
-            for (uint32_t n = code.items[i].first_node; n < code.items[i].end_node; n++)
-                if (tree->nodes[n].kind == NODE_FUNCTION &&
-                    tree->nodes[tree->nodes[n].last].kind == NODE_BLOCK)
-                    contexts[tree->nodes[n].last].runs = true;
+        EACH_NODE(node, &code) {
+            if (node->kind == NODE_FUNCTION && tree->nodes[node->last].kind == NODE_BLOCK)
+                contexts[node->last].runs = true;
+        }
         free(code.items);
     }
     for (uint32_t i = 1; i < tree->node_count; i++)

@@ -240,9 +240,9 @@ struct kernel_code kernel_code(const struct tree *tree, const char *kernel) {
     struct kernel_code code = {.tree = tree};
     json_t *seen = json_object();
     add_items(&code, seen, kernel, strlen(kernel));
-    for (size_t i = 0; i < code.item_count; i++)
-        for (uint32_t n = code.items[i].first_node; n < code.items[i].end_node; n++)
-            code.kernel = is_kernel(tree, &tree->nodes[n]) ? &tree->nodes[n] : code.kernel;
+    EACH_NODE(node, &code) {
+        code.kernel = is_kernel(tree, node) ? node : code.kernel;
+    }
     for (size_t i = 0; i < code.item_count; i++) {
         struct token token = first_token(tree->text + code.items[i].start);
         for (const char *before = ""; token.start < tree->text + code.items[i].end;

@@ -71,3 +71,9 @@ struct kernel_code {
 
 /* The caller frees `items`. */
 struct kernel_code kernel_code(const struct tree *tree, const char *kernel);
+
+/* Two loops in one: `break` leaves only the item at hand. */
+#define EACH_NODE(each, code)                                                                                \
+    for (size_t each##_item = 0; each##_item < (code)->item_count; each##_item++)                            \
+        for (const struct node *(each) = &(code)->tree->nodes[(code)->items[each##_item].first_node];        \
+             (each) < &(code)->tree->nodes[(code)->items[each##_item].end_node]; (each)++)

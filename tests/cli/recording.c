@@ -98,7 +98,6 @@ TEST(a_baseline_notices_a_kernel_that_goes_wrong) {
                     " fail differ 001-twice.cl:");
 }
 
-/* A reference that takes the values from the other end stands for a device with another order. */
 /* The oracle has the same race, so the distance from it would look like a small error. */
 TEST(a_racy_kernel_gets_no_error_figure) {
     assert_status(
@@ -106,6 +105,7 @@ TEST(a_racy_kernel_gets_no_error_figure) {
     assert_contains(shell("clgauge check rec --flags=none | tr -s ' '").out, "\ntwice 1 - - fail ");
 }
 
+/* A reference that takes the values from the other end stands for a device with another order. */
 TEST(a_list_that_is_filled_through_an_atomic_counter_is_no_fault) {
 #define LIST_TEST(name, limit)                                                                               \
     "[test]\nname: " name "\nkernel_name: " name "\nreference_kernel: backwards\nglobal_size: 1 0 0\n"       \
