@@ -37,19 +37,28 @@ static void print_worst(struct table_style style, const struct record *record) {
     print_field(style, "at", worst->where);
 }
 
-static void print_rerun(struct table_style style, const struct results *results,
-                        const struct record *record) {
-    struct strings words = rerun_words(results, record);
-    fputs("    rerun ", style.stream);
-    for (size_t i = 0, column = 10; i < words.count; i++) {
-        size_t length = 1 + (size_t)text_columns(words.items[i]);
-        if (i > 0 && column + length > PAGE_WIDTH - 2)
-            column = (size_t)fprintf(style.stream, " \\\n%12s", "") - 3;
+/* It must work when pasted: a line ends with a backslash, and no word is cut. */
+static void print_command(struct table_style style, enum ink ink, const char *label, const char *const *words,
+                          size_t count) {
+    const int indent = text_columns(label) + 2;
+    print_padded(style, ink, 0, label);
+    for (int i = 0, column = indent - 2; (size_t)i < count; i++) {
+        const int length = 1 + text_columns(words[i]);
+        if (i > 0 && column + length > PAGE_WIDTH - 2) {
+            fprintf(style.stream, " \\\n%*s", indent, "");
+            column = indent;
+        }
         fputc(' ', style.stream);
-        print_padded(style, INK_PLAIN, 0, words.items[i]);
+        print_padded(style, ink, 0, words[i]);
         column += length;
     }
     fputc('\n', style.stream);
+}
+
+static void print_rerun(struct table_style style, const struct results *results,
+                        const struct record *record) {
+    struct strings words = rerun_words(results, record);
+    print_command(style, INK_PLAIN, "    rerun ", (const char *const *)words.items, words.count);
     strings_free(&words);
 }
 
@@ -302,8 +311,11 @@ static void print_next_steps(struct table_style style, const struct member *memb
         return;
     }
     char *word = shell_path(path);
-    print_owned(style, INK_FAINT, 0, 4, format("Details:     clgauge report %s -v", word));
-    print_owned(style, INK_FAINT, 0, 4, format("Reproducer:  clgauge repro %s %s -o bug", word, fault->id));
+    const char *const details[] = {"clgauge report", word, "-v"}, *const reproducer[] = {"clgauge repro",
+                                                                                         word, fault->id,
+                                                                                         "-o bug"};
+    print_command(style, INK_FAINT, "Details:    ", details, COUNT_OF(details));
+    print_command(style, INK_FAINT, "Reproducer: ", reproducer, COUNT_OF(reproducer));
     free(word);
 }
 

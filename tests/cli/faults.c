@@ -28,7 +28,7 @@
 
 /* "ID:CELLS ...", of the file as merge writes it. */
 static const char *faults_in(const char *path) {
-    assert_status(shell("rm -f merged.json; clgauge merge %s -o merged.json", path), 0);
+    assert_status(shell("rm -f merged.json; clgauge merge '%s' -o merged.json", path), 0);
     const json_t *faults = json_object_get(load_json("merged.json"), "faults");
     struct text text = {0};
     for (size_t i = 0; i < json_array_size(faults); i++)
@@ -170,20 +170,36 @@ TEST(a_wrong_result_for_zero_breaks_the_rule_for_edge_cases) {
 static const char *const quick_runs[] = {"intel-cpu", "pocl-3.1", "rusticl"};
 
 TEST_EACH(a_quick_run_fits_a_page_and_ends_with_its_verdict, COUNT_OF(quick_runs)) {
-    assert_status(
-        shell("clgauge report %s/%s-quick.json >out", project_path("reports/devices"), quick_runs[_i]), 0);
+    assert_status(shell("(cd '%s' && clgauge report %s-quick.json) >out", project_path("reports/devices"),
+                        quick_runs[_i]),
+                  0);
     ck_assert_str_eq(shell("awk 'length > 100 || NR > 100' out").out, "");
     assert_contains(shell("tail -n 1 out").out, " of them grave, in ");
 }
 
+/* A shell function in the place of clgauge prints the words that it gets. */
+TEST(the_next_steps_can_be_pasted_however_long_the_path) {
+    for (int length = 30; length <= 120; length += 15) {
+        char *path = format("my  runs%0*d.json", length, 0),
+             *words = format("report|%s|-v|repro|%s|max-tree-fails|-o|bug|", path, path);
+        const struct outcome pasted =
+            shell("ln -s '%s' '%s' && clgauge report '%s' >out; clgauge() { printf '%%s|' \"$@\"; }\n"
+                  "eval \"$(sed -n '/^Details:/,$p' out | sed -E '$d; s/^[A-Za-z]+://')\"",
+                  project_path("reports/devices/pocl-3.1-quick.json"), path, path);
+        ck_assert_str_eq(pasted.out, words);
+        free(words);
+        free(path);
+    }
+}
+
 TEST(a_grave_fault_has_a_row_however_late_its_test_comes) {
-    shell("clgauge report %s >out", project_path("reports/devices/pocl-3.1-quick.json"));
+    shell("clgauge report '%s' >out", project_path("reports/devices/pocl-3.1-quick.json"));
     assert_contains(shell("grep '^compiler/max_tree/f32 ' out").out, "timeout!");
 }
 
 TEST(a_narrow_table_explains_its_short_words) {
     const char *out =
-        shell("clgauge report %s | tr '\\n' ' '", project_path("reports/devices/nvidia-h200-standard.json"))
+        shell("clgauge report '%s' | tr '\\n' ' '", project_path("reports/devices/nvidia-h200-standard.json"))
             .out;
     assert_contains(out, "bld: no build");
     assert_contains(out, ">1x: so many times the limit");
