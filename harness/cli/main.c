@@ -6,7 +6,7 @@
 #include "harness/process/task.h"
 
 int main(int count, char **arguments) {
-    remove_openmp_marker();
+    remove_openmp_markers();
     if (count == 2 && strcmp(arguments[1], WORKER_ARGUMENT) == 0)
         return worker_serve();
     return (int)command_dispatch(arguments + (count > 0));

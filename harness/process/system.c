@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -97,10 +98,16 @@ void scratch_remove(const char *directory) {
     temporary_remove(directory);
 }
 
-/* LLVM's OpenMP library makes this file as it starts, only to notice a second copy of itself. */
-void remove_openmp_marker(void) {
-    char *name = format("/__KMP_REGISTERED_LIB_%d_%d", (int)getpid(), (int)getuid());
-    omp_get_max_threads();
+static void remove_own_marker(void) {
+    char name[64];
+    snprintf(name, sizeof name, "/__KMP_REGISTERED_LIB_%d_%d", (int)getpid(), (int)getuid());
     shm_unlink(name);
-    free(name);
+}
+
+/* LLVM's OpenMP library makes this file as it starts and again after each fork, only to notice a second copy
+ * of itself. It starts first here, so that its handler of a fork runs before ours. */
+void remove_openmp_markers(void) {
+    omp_get_max_threads();
+    remove_own_marker();
+    pthread_atfork(NULL, NULL, remove_own_marker);
 }

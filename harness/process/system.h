@@ -22,5 +22,5 @@ bool interrupted(void);
 /* A new private directory under $TMPDIR, or NULL. */
 char *scratch_create(struct error *error);
 void scratch_remove(const char *directory);
-/* Leaves nothing in /dev/shm if this process is killed later. */
-void remove_openmp_marker(void);
+/* Leaves nothing in /dev/shm however this process and its forks end. */
+void remove_openmp_markers(void);

@@ -107,6 +107,13 @@ TEST(a_run_without_cells_does_not_replace_a_finished_one) {
 }
 END_TEST
 
+TEST(a_forked_process_leaves_no_shared_memory) {
+    const struct outcome outcome = shell(
+        "clgauge record -o rec -- sh -c 'echo $$ >pid'; test -s pid && ! ls /dev/shm | grep _$(cat pid)_");
+    assert_status(outcome, 0);
+}
+END_TEST
+
 TEST(the_next_run_sweeps_what_a_killed_one_left_and_nothing_else) {
     char *live, *abandoned;
     shell("mkdir tmp tmp/clgauge-mine tmp/clgauge+elsewhere+1-0.tmp; touch tmp/mine.tmp mine.tmp");
