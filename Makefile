@@ -66,7 +66,10 @@ test:
 
 # The Check tests of one file are a suite, and mostly keep one core busy. SUITES='ulp diff' picks some.
 SUITES ?= $(basename $(notdir $(wildcard tests/cli/*.c tests/unit/*.c)))
-run_suites = printf '%s\n' $(SUITES) | xargs -P $(CORES) -I{} env CK_RUN_SUITE={} $(1)/clgauge-tests
+# What the failed suites printed comes last, where the end of a long log shows it.
+run_suites = : >$(1)/failed.log; printf '%s\n' $(SUITES) | xargs -P $(CORES) -I{} sh -c \
+    'said=$$(CK_RUN_SUITE={} $(1)/clgauge-tests 2>&1) && printf "%s\n" "$$said" || \
+        { printf "%s\n" "$$said" >>$(1)/failed.log; exit 1; }' || { cat $(1)/failed.log; false; }
 unit-tests: all $(BUILD)/clgauge-tests
 	@$(call run_suites,$(BUILD))
 

@@ -7,4 +7,4 @@ $(BUILD)/reports/html/write_html.o: $(wildcard $(addprefix reports/html/*.,html 
 test-browser:
 	@ci/setup browser
 	@$(SUBMAKE) all
-	CLGAUGE=$(abspath $(BUILD)/clgauge) node tests/browser/report.mjs
+	CLGAUGE='$(abspath $(BUILD)/clgauge)' node tests/browser/report.mjs

@@ -58,7 +58,7 @@ END_TEST
 static struct outcome claiming(const char *il, const char *settings, const char *arguments) {
     return shell(
         "program=$(command -v clgauge); OPENCL_LAYERS=${program%%/*}/libclgauge-mutants.so "
-        "CLGAUGE_MUTANT='{\"claim\":[\"CL_DEVICE_IL_VERSION %s\"],\"directory\":[\".\"]}' %s $program %s",
+        "CLGAUGE_MUTANT='{\"claim\":[\"CL_DEVICE_IL_VERSION %s\"],\"directory\":[\".\"]}' %s \"$program\" %s",
         il, settings, arguments);
 }
 
