@@ -112,7 +112,6 @@ static SRunner *collect_tests(void) {
 int main(void) {
     struct error error;
     closefrom(STDERR_FILENO + 1); /* a test counts on the number of open files */
-    remove_openmp_markers();
     root = realpath(".", NULL);
     char *programs = keep(program_path());
     *strrchr(programs, '/') = '\0';
