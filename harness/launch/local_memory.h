@@ -3,8 +3,8 @@
 
 #include "harness/process/task.h"
 
-/* It takes local memory, the number of its words and the word; then a buffer and a count, which may be null
- * and 0. */
+/* It takes local memory, the number of its words, the word, a buffer that holds 0, and the number of threads
+ * that a CPU driver has, or 0. */
 #define LOCAL_FILL_KERNEL "clgauge_fill_local"
 extern const char local_fill_source[];
 

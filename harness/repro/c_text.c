@@ -17,7 +17,7 @@ extern const char standalone_template[];
 
 static const char *const part_names[] = {
     "LAUNCHES", "REQUIRES", "CLAIM", "GUARDS", "READS",  "COPIES", "FILES",  "STEADY",  "EXPECTS", "SLACK",
-    "IMAGES",   "SAMPLERS", "VIEWS", "UNSET",  "FIELDS", "NORM",   "PRINTS", "BUFFERS", "SPIRV"};
+    "IMAGES",   "SAMPLERS", "VIEWS", "UNSET",  "FIELDS", "NORM",   "PRINTS", "BUFFERS", "SPIRV",   "LOCAL"};
 
 void c_add_string(struct text *text, const char *string) {
     text_add(text, "\"");

@@ -25,6 +25,7 @@ enum part {
     PART_PRINTS = 1 << 16,
     PART_BUFFERS = 1 << 17,
     PART_SPIRV = 1 << 18,
+    PART_LOCAL = 1 << 19,
 };
 
 /* Starts as {.directory = ...}. */

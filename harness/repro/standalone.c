@@ -59,11 +59,8 @@ static bool add_launch(struct translation *translation, size_t place) {
     struct text *steps = &translation->c.steps, arguments = {0};
     const bool ok = translate_arguments(translation, place, &arguments),
                judges_text = test->printed && place + 1 == translation->file->test_count;
-    if (translation->fills_local)
-        text_add(steps, "    launch(\"" LOCAL_FILL_KERNEL "\", 1, NULL, (size_t[]){1 << 16}, NULL, 5,\n"
-                        "           (struct argument[]){{16384, NULL}, {4, &(cl_uint){4096}},\n"
-                        "                               {4, &(cl_uint){0x01010101U * POISON(0)}},\n"
-                        "                               {sizeof(cl_mem), NULL}, {4, &(cl_uint){0}}});\n");
+    if (translation->c.parts & PART_LOCAL)
+        text_add(steps, "    poison_local_memory(\"" LOCAL_FILL_KERNEL "\");\n");
     text_add(steps, "%s", judges_text ? "    catch_text();\n" : "");
     text_add(steps, "    launch(");
     c_add_string(steps, launch->kernel);
@@ -177,7 +174,7 @@ static bool add_program(struct translation *translation) {
         (flags_in_force(standalone->flags) | flags_in_force(own ? own : "")) & FLAG_CONTRACT_OFF;
     const char *text = strstr(standalone->program->file.source, "\n!*/\n") + strlen("\n!*/\n\n");
     char *source = format("%s%s%s", unfused ? "#pragma OPENCL FP_CONTRACT OFF\n" : "", text,
-                          translation->fills_local ? local_fill_source : "");
+                          translation->c.parts & PART_LOCAL ? local_fill_source : "");
     struct text *data = &translation->c.data;
     const bool from_module = flags_in_force(translation->options) & FLAG_SPIRV;
     const bool ok = !from_module || add_module(translation, source);
@@ -216,13 +213,12 @@ bool standalone_save(const struct standalone *standalone, struct error *error) {
     struct translation translation = {
         .standalone = standalone,
         .file = file,
-        .c = {.directory = standalone->directory},
+        .c = {.directory = standalone->directory, .parts = reads_unset ? PART_LOCAL : 0},
         .buffers = allocate(file->test_count, sizeof(size_t *)),
         .guarded = reads_outside || has_cause(failure, CAUSE_OUT_OF_BOUNDS_WRITE),
         .steady = !failure->record->order_dependent &&
                   (reads_outside || reads_unset || has_cause(failure, CAUSE_NONDETERMINISTIC) ||
                    (is_of_user(failure) && has_cause(failure, CAUSE_UNWRITTEN_OUTPUT))),
-        .fills_local = reads_unset,
         .options = program_build_options(standalone->program, failure->device, standalone->flags),
         .error = error};
     add_comment(&translation.c.summary, " *", failure->summary);

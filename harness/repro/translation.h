@@ -10,7 +10,7 @@ struct translation {
     struct c_program c;
     size_t **buffers; /* the number of each argument's buffer, by test */
     size_t buffer_count, steady_count;
-    bool guarded, steady, fills_local;
+    bool guarded, steady;
     char *options;
     struct error *error;
 };

@@ -141,6 +141,10 @@ TEST(unset_local_memory_is_found_and_reproduced) {
     assert_contains(written.out, "The case shows the fault");
     const struct outcome faulty = run_program("bug");
     assert_status(faulty, 1);
+    /* Each thread has local memory of its own, and any of them may get the kernel. */
+    const struct outcome often = shell("for _ in $(seq 10); do POCL_MAX_PTHREAD_COUNT=16 bug/repro; done");
+    assert_contains(often.out, "FAIL");
+    assert_lacks(often.out, "PASS");
 }
 END_TEST
 
