@@ -40,9 +40,10 @@ static void print_worst(struct table_style style, const struct record *record) {
 /* It must work when pasted: a line ends with a backslash, and no word is cut. */
 static void print_command(struct table_style style, enum ink ink, const char *label, const char *const *words,
                           size_t count) {
-    const int indent = text_columns(label) + 2;
+    int column = text_columns(label);
+    const int indent = column + 2;
     print_padded(style, ink, 0, label);
-    for (int i = 0, column = indent - 2; (size_t)i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const int length = 1 + text_columns(words[i]);
         if (i > 0 && column + length > PAGE_WIDTH - 2) {
             fprintf(style.stream, " \\\n%*s", indent, "");
@@ -311,9 +312,8 @@ static void print_next_steps(struct table_style style, const struct member *memb
         return;
     }
     char *word = shell_path(path);
-    const char *const details[] = {"clgauge report", word, "-v"}, *const reproducer[] = {"clgauge repro",
-                                                                                         word, fault->id,
-                                                                                         "-o bug"};
+    const char *const details[] = {"clgauge report", word, "-v"};
+    const char *const reproducer[] = {"clgauge repro", word, fault->id, "-o bug"};
     print_command(style, INK_FAINT, "Details:    ", details, COUNT_OF(details));
     print_command(style, INK_FAINT, "Reproducer: ", reproducer, COUNT_OF(reproducer));
     free(word);
